@@ -1,0 +1,3 @@
+//! Drives the two real binaries over a real socket. Only the model is replaced.
+
+mod support;
