@@ -1,3 +1,6 @@
+mod cache;
 mod error;
+mod index;
+mod java;
 
 fn main() {}

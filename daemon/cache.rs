@@ -1,0 +1,42 @@
+//! A cache of things made from a file's content, bounded in bytes.
+
+use std::sync::Arc;
+
+use lru::LruCache;
+use parking_lot::Mutex;
+
+use crate::error::Result;
+
+pub struct ContentCache<T> {
+    capacity: usize,
+    state: Mutex<State<T>>,
+}
+
+struct State<T> {
+    entries: LruCache<u64, (Arc<T>, usize)>,
+    bytes: usize,
+}
+
+impl<T> ContentCache<T> {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, state: Mutex::new(State { entries: LruCache::unbounded(), bytes: 0 }) }
+    }
+
+    /// `make` returns the value and its size. It runs unlocked, so two threads may both run it.
+    pub fn get_or_make(&self, hash: u64, make: impl FnOnce() -> Result<(T, usize)>) -> Result<Arc<T>> {
+        if let Some((value, _)) = self.state.lock().entries.get(&hash) {
+            return Ok(value.clone());
+        }
+        let (value, bytes) = make()?;
+        let value = Arc::new(value);
+        let mut state = self.state.lock();
+        state.bytes += bytes;
+        state.bytes -= state.entries.put(hash, (value.clone(), bytes)).map_or(0, |(_, replaced)| replaced);
+        while state.bytes > self.capacity
+            && let Some((_, (_, freed))) = state.entries.pop_lru()
+        {
+            state.bytes -= freed;
+        }
+        Ok(value)
+    }
+}

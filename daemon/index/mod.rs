@@ -1,0 +1,15 @@
+//! Keeps each repository's Java indexed.
+//!
+//! One writer thread per repository (`writer`) follows the disk (`update`), saves what it learns (`store`) and
+//! publishes immutable snapshots (`snapshot`). Readers only ever touch snapshots.
+
+mod registry;
+mod repository;
+mod snapshot;
+mod store;
+mod update;
+mod writer;
+
+pub use registry::{Limits, Registry};
+pub use repository::{Repository, Status};
+pub use snapshot::{File, FileId, Hit, Member, MemberId, Snapshot, Type, TypeId};

@@ -1,0 +1,184 @@
+//! A repository's code at one moment. Exact look-ups need neither the disk nor a query.
+
+mod hierarchy;
+mod lookup;
+mod search;
+mod sources;
+mod test_code;
+mod views;
+
+use std::sync::Arc;
+
+use lookup::{Key, Lookup};
+pub use search::Hit;
+pub use views::{File, Member, Type};
+
+use super::store::TextReader;
+use crate::java::symbols::{MemberKind, Symbols};
+
+/// Ids hold within one snapshot, and their order depends on its history: break ties with `Member::position`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TypeId {
+    pub file: FileId,
+    index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MemberId {
+    pub file: FileId,
+    index: u32,
+}
+
+pub(super) struct FileEntry {
+    path: String,
+    /// The hash of the file's bytes, which keys it in the stores.
+    content: u64,
+    is_test: bool,
+    symbols: Arc<Symbols>,
+}
+
+impl FileEntry {
+    pub fn new(path: String, content: u64, symbols: Arc<Symbols>) -> Self {
+        Self { is_test: test_code::is_test_code(&path, &symbols), path, content, symbols }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub files: u32,
+    pub classes: u32,
+    pub methods: u32,
+    pub fields: u32,
+    pub files_with_syntax_errors: u32,
+}
+
+impl Counts {
+    fn tally(&mut self, symbols: &Symbols, sign: i32) {
+        let fields = symbols.members.iter().filter(|member| member.kind == MemberKind::Field).count();
+        let add = |count: &mut u32, amount: usize| *count = count.wrapping_add_signed(sign * amount as i32);
+        add(&mut self.files, 1);
+        add(&mut self.classes, symbols.types.len());
+        add(&mut self.methods, symbols.members.len() - fields);
+        add(&mut self.fields, fields);
+        add(&mut self.files_with_syntax_errors, symbols.has_syntax_errors.into());
+    }
+}
+
+pub struct Snapshot {
+    files: Vec<Option<Arc<FileEntry>>>,
+    vacant: Vec<FileId>,
+    lookup: Lookup,
+    counts: Counts,
+    text: TextReader,
+}
+
+impl Snapshot {
+    pub(super) fn empty(text: TextReader) -> Self {
+        Self { files: Vec::new(), vacant: Vec::new(), lookup: Lookup::default(), counts: Counts::default(), text }
+    }
+
+    /// The next snapshot. It shares all that did not change with this one.
+    pub(super) fn edited(&self, removed: &[String], added: Vec<FileEntry>, text: TextReader) -> Self {
+        let (mut files, mut vacant, mut counts) = (self.files.clone(), self.vacant.clone(), self.counts);
+        let (mut old_keys, mut new_keys) = (Vec::new(), Vec::new());
+        let replaced = removed.iter().chain(added.iter().map(|entry| &entry.path));
+        for file in replaced.filter_map(|path| self.file_at(path)) {
+            if let Some(entry) = files[file.id.0 as usize].take() {
+                old_keys.extend(lookup::keys_of(&entry).map(|key| (key, file.id)));
+                counts.tally(&entry.symbols, -1);
+                vacant.push(file.id);
+            }
+        }
+        for entry in added {
+            let id = vacant.pop().unwrap_or_else(|| {
+                files.push(None);
+                FileId(files.len() as u32 - 1)
+            });
+            new_keys.extend(lookup::keys_of(&entry).map(|key| (key, id)));
+            counts.tally(&entry.symbols, 1);
+            files[id.0 as usize] = Some(Arc::new(entry));
+        }
+        Self { files, vacant, lookup: self.lookup.edited(old_keys, new_keys), counts, text }
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    pub fn file(&self, id: FileId) -> File<'_> {
+        let entry = self.files[id.0 as usize].as_deref().expect("an id is used only with the snapshot that gave it");
+        File { id, snapshot: self, entry }
+    }
+
+    pub fn class(&self, id: TypeId) -> Type<'_> {
+        self.file(id.file).type_number(id.index)
+    }
+
+    pub fn member(&self, id: MemberId) -> Member<'_> {
+        self.file(id.file).member_number(id.index)
+    }
+
+    /// In no fixed order.
+    pub fn files(&self) -> impl Iterator<Item = File<'_>> {
+        let present = self.files.iter().enumerate().filter(|(_, entry)| entry.is_some());
+        present.map(|(index, _)| self.file(FileId(index as u32)))
+    }
+
+    /// By its path in the repository.
+    pub fn file_at(&self, path: &str) -> Option<File<'_>> {
+        self.files_with(Key::path(path)).find(|file| file.path() == path)
+    }
+
+    /// By a name such as `Cart.java`, ignoring case, in path order.
+    pub fn files_named(&self, name: &str) -> Vec<File<'_>> {
+        let mut files = self.files_in_order(Key::file_name(name));
+        files.retain(|file| file.name().eq_ignore_ascii_case(name));
+        files
+    }
+
+    /// By simple name, ignoring case, in path order.
+    pub fn types_named(&self, name: &str) -> Vec<Type<'_>> {
+        let types = self.files_in_order(Key::type_name(name)).into_iter().flat_map(File::types);
+        types.filter(|class| class.name().eq_ignore_ascii_case(name)).collect()
+    }
+
+    /// By name, ignoring case, in path order. A constructor has its class's name.
+    pub fn members_named(&self, name: &str) -> Vec<Member<'_>> {
+        let members = self.files_in_order(Key::member_name(name)).into_iter().flat_map(File::members);
+        members.filter(|member| member.name().eq_ignore_ascii_case(name)).collect()
+    }
+
+    /// How many files declare a member of this name. Far cheaper than listing them.
+    pub fn files_declaring(&self, name: &str) -> usize {
+        self.lookup.get(Key::member_name(name)).len()
+    }
+
+    /// The type with exactly this name, its nested classes joined by dots. Of twins in several modules, the one
+    /// whose path is most like `near`.
+    pub fn type_qualified(&self, qualified: &str, near: &str) -> Option<Type<'_>> {
+        let simple = crate::java::simple_name(qualified);
+        let types = self.files_with(Key::qualified_name(qualified)).flat_map(File::types);
+        let shared = |path: &str| path.bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count();
+        types
+            .filter(|class| class.name() == simple && class.qualified_name() == qualified)
+            .min_by_key(|class| (std::cmp::Reverse(shared(class.file.path())), class.file.path()))
+    }
+
+    pub(super) fn files_with_content(&self, content: u64) -> impl Iterator<Item = File<'_>> {
+        self.files_with(Key::content(content)).filter(move |file| file.entry.content == content)
+    }
+
+    /// Keys are hashes, so the caller checks each file.
+    fn files_with(&self, key: Key) -> impl Iterator<Item = File<'_>> {
+        self.lookup.get(key).map(|id| self.file(id))
+    }
+
+    fn files_in_order(&self, key: Key) -> Vec<File<'_>> {
+        let mut files: Vec<_> = self.files_with(key).collect();
+        files.sort_unstable_by_key(|file| file.path());
+        files
+    }
+}

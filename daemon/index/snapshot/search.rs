@@ -1,0 +1,79 @@
+//! Ranked and fuzzy questions, answered from the text index.
+
+use super::{File, MemberId, Snapshot};
+use crate::error::Result;
+use crate::index::store::{Clause, TextField};
+use crate::java::words;
+
+/// A longer query is cut, to bound its cost.
+const MOST_QUERY_WORDS: usize = 32;
+const MOST_SIMILAR_NAMES: usize = 100;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub member: MemberId,
+    pub score: f64,
+}
+
+impl Snapshot {
+    /// The members whose name, signature or Javadoc best match some words, best first.
+    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
+        let stems = words::stems(query);
+        let identifiers = query.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let mut identifiers: Vec<_> = identifiers.take(MOST_QUERY_WORDS).map(str::to_lowercase).collect();
+        let whole_name_boost = 2.0 / identifiers.len().max(1) as f32;
+        identifiers.push(identifiers.concat());
+        identifiers.dedup();
+
+        let mut clauses: Vec<_> = identifiers
+            .iter()
+            .map(|term| Clause { field: TextField::Identifier, term, boost: whole_name_boost })
+            .collect();
+        for (field, boost) in [(TextField::Name, 2.0), (TextField::Signature, 1.0), (TextField::Javadoc, 1.0)] {
+            clauses.extend(stems.iter().take(MOST_QUERY_WORDS).map(|term| Clause { field, term, boost }));
+        }
+
+        let mut hits = Vec::new();
+        for found in self.text.best(&clauses, self.counts.methods + self.counts.fields, limit)? {
+            let Some(index) = found.member else { continue };
+            let members = self.files_with_content(found.content).map(|file| MemberId { file: file.id, index });
+            hits.extend(members.map(|member| Hit { member, score: found.score.into() }));
+        }
+        let position = |hit: &Hit| self.member(hit.member).position();
+        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| position(a).cmp(&position(b))));
+        hits.truncate(limit);
+        Ok(hits)
+    }
+
+    /// The files whose code best matches some weighted stems, best first.
+    pub fn files_about(&self, stems: &[(String, f32)], limit: usize) -> Result<Vec<File<'_>>> {
+        let clauses: Vec<_> =
+            stems.iter().map(|(term, boost)| Clause { field: TextField::Code, term, boost: *boost }).collect();
+        let mut files = Vec::new();
+        for found in self.text.best(&clauses, self.counts.files, limit)? {
+            files.extend(self.files_with_content(found.content).map(|file| (found.score, file)));
+        }
+        files.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.path().cmp(b.1.path())));
+        Ok(files.into_iter().take(limit).map(|(_, file)| file).collect())
+    }
+
+    /// The files whose code has all these identifiers, in path order.
+    pub fn files_mentioning(&self, identifiers: &[&str]) -> Result<Vec<File<'_>>> {
+        let contents = self.text.contents_mentioning(identifiers)?;
+        let mut files: Vec<_> = contents.into_iter().flat_map(|content| self.files_with_content(content)).collect();
+        files.sort_unstable_by_key(|file| file.path());
+        Ok(files)
+    }
+
+    /// The lower-case names of members and types within two edits of a name (one, if it is short), nearest first.
+    pub fn similar_names(&self, name: &str) -> Result<Vec<String>> {
+        let name = name.to_lowercase();
+        let mut names = self.text.names_near(&name)?;
+        // The term dictionary remembers the names of deleted files until its segments merge.
+        names.retain(|found| self.files_declaring(found) > 0 || !self.types_named(found).is_empty());
+        names.sort_by_cached_key(|found| (strsim::osa_distance(found, &name), found.clone()));
+        names.dedup();
+        names.truncate(MOST_SIMILAR_NAMES);
+        Ok(names)
+    }
+}

@@ -1,0 +1,214 @@
+//! Cheap handles on a snapshot's files, types and members.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::{FileEntry, FileId, MemberId, Snapshot, TypeId, sources};
+use crate::error::Result;
+use crate::java::javadoc;
+use crate::java::source::Source;
+use crate::java::symbols::{MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
+
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    pub id: FileId,
+    pub snapshot: &'a Snapshot,
+    pub(super) entry: &'a FileEntry,
+}
+
+#[derive(Clone, Copy)]
+pub struct Type<'a> {
+    pub id: TypeId,
+    pub file: File<'a>,
+    pub decl: &'a TypeDecl,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub id: MemberId,
+    pub file: File<'a>,
+    pub decl: &'a MemberDecl,
+}
+
+impl<'a> File<'a> {
+    /// Relative to the repository, with `/`.
+    pub fn path(self) -> &'a str {
+        &self.entry.path
+    }
+
+    pub fn name(self) -> &'a str {
+        file_name(self.path())
+    }
+
+    /// Of the text, whatever its encoding and line endings.
+    pub fn hash(self) -> u64 {
+        self.symbols().text_hash
+    }
+
+    pub fn is_test(self) -> bool {
+        self.entry.is_test
+    }
+
+    pub fn symbols(self) -> &'a Symbols {
+        &self.entry.symbols
+    }
+
+    pub fn package(self) -> &'a str {
+        self.symbols().name(self.symbols().package)
+    }
+
+    pub fn types(self) -> impl Iterator<Item = Type<'a>> {
+        (0..self.symbols().types.len() as u32).map(move |index| self.type_number(index))
+    }
+
+    /// In source order.
+    pub fn members(self) -> impl Iterator<Item = Member<'a>> {
+        (0..self.symbols().members.len() as u32).map(move |index| self.member_number(index))
+    }
+
+    /// The innermost method, constructor or initializer around a line. Never a field.
+    pub fn member_at(self, line: u32) -> Option<Member<'a>> {
+        let around = self.members().filter(|member| member.is_code() && member.lines().contains(&line));
+        around.min_by_key(|member| member.end_line() - member.start_line())
+    }
+
+    /// The text as it was when the snapshot was made.
+    pub fn source(self) -> Result<Arc<Source>> {
+        sources::load(self)
+    }
+
+    pub(super) fn type_number(self, index: u32) -> Type<'a> {
+        Type { id: TypeId { file: self.id, index }, file: self, decl: &self.symbols().types[index as usize] }
+    }
+
+    pub(super) fn member_number(self, index: u32) -> Member<'a> {
+        Member { id: MemberId { file: self.id, index }, file: self, decl: &self.symbols().members[index as usize] }
+    }
+}
+
+impl<'a> Type<'a> {
+    /// Empty for an anonymous class.
+    pub fn name(self) -> &'a str {
+        type_name(self.file.entry, self.id.index)
+    }
+
+    /// Such as `com.acme.Cart.Line`, `com.acme.Cart$1` and `com.acme.Cart$1Local`.
+    pub fn qualified_name(self) -> String {
+        qualified_name(self.file.entry, self.id.index, '.')
+    }
+
+    /// As the JVM has it, such as `com.acme.Cart$Line`.
+    pub fn binary_name(self) -> String {
+        qualified_name(self.file.entry, self.id.index, '$')
+    }
+
+    pub fn outer(self) -> Option<Type<'a>> {
+        self.decl.outer.map(|index| self.file.type_number(index))
+    }
+
+    /// This type, then each type around it.
+    pub fn outwards(self) -> impl Iterator<Item = Type<'a>> {
+        std::iter::successors(Some(self), |class| class.outer())
+    }
+
+    /// Its own members, without inherited ones or those of nested types.
+    pub fn members(self) -> impl Iterator<Item = Member<'a>> {
+        self.file.members().filter(move |member| member.decl.owner == self.id.index)
+    }
+}
+
+impl<'a> Member<'a> {
+    pub fn name(self) -> &'a str {
+        self.file.symbols().name(self.decl.name)
+    }
+
+    pub fn kind(self) -> MemberKind {
+        self.decl.kind
+    }
+
+    /// Whether it is a method, constructor or initializer.
+    pub fn is_code(self) -> bool {
+        self.kind() != MemberKind::Field
+    }
+
+    /// False for an abstract or native method, and for a field with no initializer.
+    pub fn has_body(self) -> bool {
+        self.decl.body_start < self.decl.extent.bytes.end
+    }
+
+    /// Simple erased types, such as `Entry`, `int[]` and `String...`.
+    pub fn params(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.file.symbols().list(self.decl.params)
+    }
+
+    /// The erased type of a field or of a method's result, as written.
+    pub fn value_type(self) -> &'a str {
+        self.file.symbols().name(self.decl.value_type)
+    }
+
+    pub fn owner(self) -> Type<'a> {
+        self.file.type_number(self.decl.owner)
+    }
+
+    /// Such as `com.acme.Cart.total(String, int)`. A field has no parentheses.
+    pub fn signature(self) -> String {
+        let name = format!("{}.{}", self.owner().qualified_name(), self.name());
+        if self.is_code() { format!("{name}({})", self.params().collect::<Vec<_>>().join(", ")) } else { name }
+    }
+
+    pub fn start_line(self) -> u32 {
+        self.decl.extent.start_line
+    }
+
+    pub fn end_line(self) -> u32 {
+        self.decl.extent.end_line
+    }
+
+    pub fn lines(self) -> RangeInclusive<u32> {
+        self.start_line()..=self.end_line()
+    }
+
+    /// An order that every index of the same files agrees on.
+    pub fn position(self) -> (&'a str, u32) {
+        (self.file.path(), self.id.index)
+    }
+
+    /// Its place among its file's members.
+    pub fn ordinal(self) -> usize {
+        self.id.index as usize
+    }
+
+    /// Its own Javadoc, without comment markers.
+    pub fn javadoc(self) -> Result<Option<String>> {
+        let doc = &self.decl.extent.doc;
+        if doc.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(javadoc::strip_markers(self.file.source()?.slice(doc))))
+    }
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(super) fn type_name(entry: &FileEntry, index: u32) -> &str {
+    let decl = &entry.symbols.types[index as usize];
+    match entry.symbols.name(decl.name) {
+        "" if decl.kind != TypeKind::Anonymous => file_name(&entry.path).trim_end_matches(".java"),
+        name => name,
+    }
+}
+
+pub(super) fn qualified_name(entry: &FileEntry, index: u32, separator: char) -> String {
+    let decl = &entry.symbols.types[index as usize];
+    let name = type_name(entry, index);
+    match (decl.outer, entry.symbols.name(entry.symbols.package)) {
+        (Some(outer), _) if decl.number > 0 => {
+            format!("{}${}{name}", qualified_name(entry, outer, separator), decl.number)
+        }
+        (Some(outer), _) => format!("{}{separator}{name}", qualified_name(entry, outer, separator)),
+        (None, "") => name.to_owned(),
+        (None, package) => format!("{package}.{name}"),
+    }
+}

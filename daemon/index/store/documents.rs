@@ -1,0 +1,154 @@
+//! What tantivy holds: for each distinct content, one document for the file and one for each member.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+use tantivy::TantivyDocument;
+use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+
+use crate::java::lexer::{Kind, Tokens, is_keyword};
+use crate::java::source::slice;
+use crate::java::symbols::{MemberDecl, Symbols};
+use crate::java::words::each_stem;
+
+/// Only so much of a Javadoc comment is searched.
+const LONGEST_JAVADOC: u32 = 4096;
+/// Longer string literals are data, and their words are not indexed.
+const LONGEST_LITERAL: usize = 200;
+
+pub const CONTENT: &str = "content";
+/// 0 for a file's document, and one more than the member's index for a member's.
+pub const ORDINAL: &str = "ordinal";
+
+#[derive(Clone, Copy)]
+pub enum TextField {
+    /// A member's whole name, in lower case. On a file, its types' names.
+    Identifier,
+    /// The stems of a member's name.
+    Name,
+    /// The stems of a member's class, parameter types and result type.
+    Signature,
+    Javadoc,
+    /// The stems of a file's identifiers and strings.
+    Code,
+    /// A file's identifiers as written.
+    Mentions,
+}
+
+impl TextField {
+    const NAMES: [&str; 6] = ["identifier", "name", "signature", "javadoc", "code", "mentions"];
+
+    pub fn field(self) -> Field {
+        FIELDS.words[self as usize]
+    }
+
+    /// A fixed figure in place of BM25's average length, which would make scores depend on the index's history.
+    pub fn usual_length(self) -> f32 {
+        match self {
+            Self::Identifier => 1.0,
+            Self::Name => 2.5,
+            Self::Signature => 5.0,
+            Self::Javadoc => 30.0,
+            Self::Code | Self::Mentions => 120.0,
+        }
+    }
+}
+
+pub struct Fields {
+    pub schema: Schema,
+    pub content: Field,
+    pub source: Field,
+    ordinal: Field,
+    words: [Field; 6],
+}
+
+pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
+    let mut builder = Schema::builder();
+    // Words arrive split and stemmed, each once, so tantivy only cuts at spaces and keeps no frequencies.
+    let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::Basic);
+    let options = TextOptions::default().set_indexing_options(indexing);
+    Fields {
+        content: builder.add_u64_field(CONTENT, INDEXED | FAST),
+        ordinal: builder.add_u64_field(ORDINAL, FAST),
+        source: builder.add_text_field("source", STORED),
+        words: TextField::NAMES.map(|name| builder.add_text_field(name, options.clone())),
+        schema: builder.build(),
+    }
+});
+
+pub fn documents(content: u64, tokens: &Tokens, symbols: &Symbols) -> Vec<TantivyDocument> {
+    let mut builder = Builder { content, symbols, tokens, words: String::new(), seen: FxHashSet::default() };
+    let mut documents = vec![builder.file()];
+    documents.extend(symbols.members.iter().zip(1..).map(|(member, ordinal)| builder.member(member, ordinal)));
+    documents
+}
+
+struct Builder<'a> {
+    content: u64,
+    symbols: &'a Symbols,
+    tokens: &'a Tokens<'a>,
+    words: String,
+    seen: FxHashSet<u64>,
+}
+
+impl Builder<'_> {
+    fn file(&mut self) -> TantivyDocument {
+        let (tokens, symbols) = (self.tokens, self.symbols);
+        let mut document = self.document(0, tokens.text.len() * 5 / 4);
+        document.add_text(FIELDS.source, tokens.text);
+
+        let of_kind = |kind| {
+            let indexes = (0..tokens.list.len()).filter(move |&index| tokens.list[index].kind == kind);
+            indexes.map(|index| tokens.text_at(index))
+        };
+        let identifiers: FxHashSet<_> = of_kind(Kind::Word).collect();
+        let identifiers: Vec<_> = identifiers.into_iter().filter(|word| !is_keyword(word)).collect();
+        document.add_text(TextField::Mentions.field(), identifiers.join(" "));
+        let literals = of_kind(Kind::Text).filter(|text| text.len() <= LONGEST_LITERAL && !text.contains("\\u"));
+        self.add_stems(&mut document, TextField::Code, identifiers.into_iter().chain(literals));
+
+        for class in &symbols.types {
+            document.add_text(TextField::Identifier.field(), symbols.name(class.name).to_lowercase());
+        }
+        document
+    }
+
+    fn member(&mut self, member: &MemberDecl, ordinal: u64) -> TantivyDocument {
+        let symbols = self.symbols;
+        let (name, owner) = (symbols.name(member.name), &symbols.types[member.owner as usize]);
+        let mut document = self.document(ordinal, 256);
+        document.add_text(TextField::Identifier.field(), name.to_lowercase());
+        self.add_stems(&mut document, TextField::Name, [name]);
+        let signature = [owner.name, member.params, member.value_type].map(|name| symbols.name(name));
+        self.add_stems(&mut document, TextField::Signature, signature);
+
+        let doc = slice(self.tokens.text, &member.extent.doc);
+        self.add_stems(&mut document, TextField::Javadoc, [&doc[..doc.floor_char_boundary(LONGEST_JAVADOC as usize)]]);
+        document
+    }
+
+    fn document(&self, ordinal: u64, capacity: usize) -> TantivyDocument {
+        let mut document = TantivyDocument::with_capacity(capacity);
+        document.add_u64(FIELDS.content, self.content);
+        document.add_u64(FIELDS.ordinal, ordinal);
+        document
+    }
+
+    fn add_stems<'t>(
+        &mut self,
+        document: &mut TantivyDocument,
+        field: TextField,
+        texts: impl IntoIterator<Item = &'t str>,
+    ) {
+        self.words.clear();
+        self.seen.clear();
+        for text in texts {
+            each_stem(text, |stem| {
+                if self.seen.insert(xxhash_rust::xxh3::xxh3_64(stem.as_bytes())) {
+                    self.words.extend([stem, " "]);
+                }
+            });
+        }
+        document.add_text(field.field(), &self.words);
+    }
+}

@@ -1,0 +1,227 @@
+//! One pass: from the dirty paths to the next snapshot.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tantivy::IndexWriter;
+
+use super::ingest::{self, Ingester, Outcome};
+use super::{Dirty, walk};
+use crate::error::{Error, Result};
+use crate::index::snapshot::{FileEntry, Snapshot};
+use crate::index::store::{Layout, Manifest, Records, RepoKey, TextIndex};
+use crate::java::Parser;
+
+const FILES_PER_THREAD: usize = 16;
+/// How many files are hashed to find the repository that this one is a worktree of.
+const DONOR_SAMPLE: usize = 32;
+
+/// What all repositories share.
+pub struct Stores {
+    pub layout: Layout,
+    pub records: Records,
+}
+
+pub struct Indexer {
+    root: PathBuf,
+    key: RepoKey,
+    stores: Arc<Stores>,
+    manifest: Manifest,
+    manifest_is_saved: bool,
+    /// `None` before the first pass, and after one that failed.
+    current: Option<(TextIndex, Arc<Snapshot>)>,
+    merging: Option<IndexWriter>,
+    pub skipped: BTreeMap<String, String>,
+    pub parsed_files: u32,
+    pub notices: Vec<String>,
+}
+
+impl Indexer {
+    pub fn new(root: PathBuf, stores: Arc<Stores>) -> Self {
+        let key = RepoKey::of(&root);
+        Self {
+            manifest: Manifest::load(&stores.layout.manifest(key)),
+            manifest_is_saved: false,
+            current: None,
+            merging: None,
+            skipped: BTreeMap::new(),
+            parsed_files: 0,
+            notices: Vec::new(),
+            root,
+            key,
+            stores,
+        }
+    }
+
+    /// Whether a change at this path can matter to the index.
+    pub fn is_affected_by(&self, path: &Path) -> bool {
+        let Some(name) = path.to_str() else { return true };
+        walk::is_java(path)
+            || path.ends_with(".gitignore")
+            || self.root.join(path).is_dir()
+            || keys_under(&self.manifest.files, name).chain(keys_under(&self.skipped, name)).next().is_some()
+    }
+
+    /// The first pass, and the one after a failure, must be told that everything is dirty.
+    pub fn update(&mut self, dirty: &Dirty, on_folder: impl FnMut(&Path)) -> Result<Arc<Snapshot>> {
+        self.finish_merging();
+        let current = self.current.take();
+        if let Err(cause) = std::fs::read_dir(&self.root) {
+            return Err(Error::Invalid(format!("cannot read the repository {}: {cause}", self.root.display())));
+        }
+        let listing = walk::list(&self.root, dirty, on_folder);
+        let (text, previous) = match current {
+            Some((text, snapshot)) => (text, Some(snapshot)),
+            None => (self.open_text(&listing.files)?, None),
+        };
+
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = threads.min(listing.files.len().div_ceil(FILES_PER_THREAD)).max(1);
+        let batch = text.batch(threads.div_ceil(2).min(4));
+        let ingester = Ingester { root: &self.root, key: self.key, records: &self.stores.records, batch: &batch };
+        let outcomes = self.ingest_all(&ingester, &listing.files, previous.is_some(), threads)?;
+        let (removed, added) = self.record(dirty, listing, outcomes);
+
+        let snapshot = match previous {
+            Some(snapshot) if removed.is_empty() && added.is_empty() => snapshot,
+            _ => {
+                self.merging = batch.commit(&self.manifest.files.values().map(|state| state.content).collect())?;
+                let base = previous.map_or_else(|| text.reader().map(Snapshot::empty).map(Arc::new), Ok)?;
+                Arc::new(base.edited(&removed, added, text.reader()?))
+            }
+        };
+        Ok(self.current.insert((text, snapshot)).1.clone())
+    }
+
+    /// The slow work that no reader waits for. The records go first, so that the manifest never names a lost one.
+    pub fn save(&mut self) {
+        self.finish_merging();
+        if self.manifest_is_saved || self.current.is_none() {
+            return;
+        }
+        let path = self.stores.layout.manifest(self.key);
+        let save = || self.manifest.save(&path).map_err(|cause| Error::storage(&path, cause));
+        match self.stores.records.flush().and_then(|()| save()) {
+            Ok(()) => self.manifest_is_saved = true,
+            Err(error) => tracing::warn!(%error, "the index was not saved, so the next start will be slower"),
+        }
+    }
+
+    pub fn notice(&mut self, text: String) {
+        if !self.notices.contains(&text) {
+            tracing::warn!(repo = %self.root.display(), "{text}");
+            self.notices.push(text);
+        }
+    }
+
+    fn finish_merging(&mut self) {
+        if let Some(Err(error)) = self.merging.take().map(IndexWriter::wait_merging_threads) {
+            tracing::warn!(%error, "segments were not merged");
+        }
+    }
+
+    fn open_text(&mut self, files: &[String]) -> Result<TextIndex> {
+        let path = self.stores.layout.text(self.key);
+        if let Some(text) = TextIndex::open(&path) {
+            return Ok(text);
+        }
+        if !self.manifest.files.is_empty() && TextIndex::exists(&path) {
+            self.notice("The search index was damaged, and has been rebuilt.".into());
+        }
+        let donor = self.donor(files).map(|donor| self.stores.layout.text(donor));
+        donor.and_then(|donor| TextIndex::cloned_from(&donor, &path)).map_or_else(|| TextIndex::create(&path), Ok)
+    }
+
+    /// The other repository that first parsed most of these files.
+    fn donor(&self, files: &[String]) -> Option<RepoKey> {
+        let sample = files.iter().step_by(files.len().div_ceil(DONOR_SAMPLE).max(1));
+        let origin = |path| Some(self.stores.records.get(ingest::read(&self.root.join(path)).ok()?.0.content).ok()??.0);
+        let mut votes = FxHashMap::<RepoKey, usize>::default();
+        for origin in sample.filter_map(origin) {
+            *votes.entry(origin).or_default() += 1;
+        }
+        votes
+            .into_iter()
+            .find(|&(origin, count)| origin != self.key && count > DONOR_SAMPLE / 2)
+            .map(|(origin, _)| origin)
+    }
+
+    fn ingest_all(
+        &self,
+        ingester: &Ingester,
+        files: &[String],
+        published: bool,
+        threads: usize,
+    ) -> Result<Vec<Outcome>> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let (mut parser, mut done) = (Parser::default(), Vec::new());
+            while let index = next.fetch_add(1, Ordering::Relaxed)
+                && let Some(path) = files.get(index)
+            {
+                let known = self.manifest.files.get(path).copied();
+                let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(&mut parser, path, known, published)));
+                let crashed = |_| Ok(Outcome::Skipped("the parser failed on it; please report this".into()));
+                done.push((index, outcome.unwrap_or_else(crashed)?));
+            }
+            Ok(done)
+        };
+        let shares: Result<Vec<_>> = std::thread::scope(|scope| {
+            let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            let joined = others.into_iter().map(|other| other.join().expect("panics are caught for each file"));
+            std::iter::once(work()).chain(joined).collect()
+        });
+        let mut outcomes: Vec<_> = shares?.into_iter().flatten().collect();
+        outcomes.sort_unstable_by_key(|&(index, _)| index);
+        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
+    }
+
+    /// Updates the manifest, and returns the paths to remove from the snapshot and the files to put in.
+    fn record(
+        &mut self,
+        dirty: &Dirty,
+        listing: walk::Listing,
+        outcomes: Vec<Outcome>,
+    ) -> (Vec<String>, Vec<FileEntry>) {
+        let dirty_names = dirty.paths().filter_map(Path::to_str);
+        let mut removed: FxHashSet<_> =
+            dirty_names.flat_map(|path| keys_under(&self.manifest.files, path)).cloned().collect();
+        self.skipped.retain(|path, _| !dirty.covers(Path::new(path)));
+        self.skipped.extend(listing.skipped);
+
+        let (mut added, mut lost_records) = (Vec::new(), 0);
+        for (path, outcome) in listing.files.into_iter().zip(outcomes) {
+            match outcome {
+                Outcome::Indexed { state, symbols, parsed } => {
+                    removed.remove(&path);
+                    added.extend(symbols.map(|symbols| FileEntry::new(path.clone(), state.content, symbols)));
+                    let before = self.manifest.files.insert(path, state);
+                    self.manifest_is_saved &= before == Some(state);
+                    self.parsed_files += u32::from(parsed);
+                    lost_records += usize::from(parsed && before.is_some_and(|before| before.content == state.content));
+                }
+                Outcome::Skipped(reason) => drop(self.skipped.insert(path, reason)),
+                Outcome::Gone => {}
+            }
+        }
+        for path in &removed {
+            self.manifest.files.remove(path);
+            self.manifest_is_saved = false;
+        }
+        if lost_records > 0 {
+            self.notice("The cache of parsed files was damaged, and has been rebuilt.".into());
+        }
+        (removed.into_iter().collect(), added)
+    }
+}
+
+/// The keys that are this path or lie under it.
+fn keys_under<'a, T>(map: &'a BTreeMap<String, T>, path: &'a str) -> impl Iterator<Item = &'a String> {
+    let from_here = map.range::<str, _>((Bound::Included(path), Bound::Unbounded)).map(|(key, _)| key);
+    from_here.take_while(move |key| key.starts_with(path)).filter(move |key| Path::new(key).starts_with(path))
+}

@@ -1,0 +1,11 @@
+//! Follows the disk: notices what changed, and turns that into the next snapshot.
+
+mod dirty;
+mod indexer;
+mod ingest;
+mod walk;
+mod watcher;
+
+pub use dirty::Dirty;
+pub use indexer::{Indexer, Stores};
+pub use watcher::{Change, Watcher};

@@ -1,0 +1,305 @@
+//! Cuts a file down to its declarations, which is all that the index needs parsed.
+//!
+//! Comments, annotation arguments and code are dropped. Classes declared inside code are kept, as bare statements.
+//! This makes parsing several times faster, and hides from the grammar the statements that are too new for it.
+
+use std::ops::Range;
+
+use super::lexer::{Kind, Token, Tokens};
+
+/// Classes nested deeper than this are left out.
+pub const DEEPEST_CLASS: usize = 64;
+
+/// Bounds each look ahead, so that no input costs quadratic time.
+const LOOK_AHEAD: usize = 1024;
+
+pub struct Skeleton {
+    pub text: String,
+    /// Where each piece of `text` starts, and the token that it stands for.
+    origins: Vec<(u32, Token)>,
+}
+
+impl Skeleton {
+    /// `None` if the brackets do not pair up.
+    pub fn of(tokens: &Tokens) -> Option<Self> {
+        let skeleton = Self { text: String::new(), origins: Vec::new() };
+        let mut cutter = Cutter { tokens, partners: tokens.partners()?, skeleton, depth: 0 };
+        cutter.declarations(0..tokens.list.len());
+        Some(cutter.skeleton)
+    }
+
+    /// The source token behind a byte of the skeleton.
+    pub fn origin(&self, offset: usize) -> Token {
+        let after = self.origins.partition_point(|&(start, _)| start as usize <= offset);
+        self.origins[after.saturating_sub(1)].1
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Body {
+    Class,
+    Enum,
+}
+
+struct Cutter<'a> {
+    tokens: &'a Tokens<'a>,
+    partners: Vec<u32>,
+    skeleton: Skeleton,
+    depth: usize,
+}
+
+impl Cutter<'_> {
+    fn declarations(&mut self, range: Range<usize>) {
+        let mut coming_body = None;
+        let mut at = range.start;
+        while at < range.end {
+            at = match self.tokens.list[at].kind {
+                Kind::Mark(b'@') if self.tokens.text_at(at + 1) != "interface" => self.annotation(at),
+                Kind::Mark(b'(') => self.without_annotations(at..self.after(at)),
+                Kind::Mark(b'=') => self.initializer(at, range.end),
+                Kind::Mark(b'{') => match coming_body.take() {
+                    Some(body) => self.class_body(at, body),
+                    None => self.block(at),
+                },
+                Kind::Word if self.is_dropped_clause(at) => self.next_mark(at..range.end, b";").unwrap_or(range.end),
+                _ => {
+                    coming_body = self.body_declared_at(at).or(coming_body);
+                    self.keep(at)
+                }
+            };
+        }
+    }
+
+    /// `import module m`, and an annotation element's `default` value.
+    fn is_dropped_clause(&self, at: usize) -> bool {
+        match self.tokens.text_at(at) {
+            "import" => self.tokens.text_at(at + 1) == "module" && self.tokens.is_word(at + 2),
+            "default" => self.tokens.follows(at, b')') && self.tokens.follows(at - 1, b'(') && !self.annotated(at - 2),
+            _ => false,
+        }
+    }
+
+    /// Whether the parenthesis at `open` belongs to an annotation with a simple name.
+    fn annotated(&self, open: usize) -> bool {
+        open > 0 && self.tokens.follows(open - 1, b'@')
+    }
+
+    fn body_declared_at(&self, at: usize) -> Option<Body> {
+        let tokens = self.tokens;
+        let body = match tokens.text_at(at) {
+            "class" | "interface" => Body::Class,
+            "record" if tokens.is_mark(at + 2, b'(') || tokens.is_mark(at + 2, b'<') => Body::Class,
+            "enum" => Body::Enum,
+            _ => return None,
+        };
+        let named = tokens.is_word(at + 1) && tokens.text_at(at + 1) != "instanceof";
+        (named && !tokens.follows(at, b'.')).then_some(body)
+    }
+
+    fn class_body(&mut self, open: usize, body: Body) -> usize {
+        let close = self.partners[open] as usize;
+        let mut at = self.keep(open);
+        if self.depth < DEEPEST_CLASS {
+            self.depth += 1;
+            while body == Body::Enum && at < close && !self.tokens.is_mark(at, b';') {
+                at = self.piece_of_enum_constant(at);
+            }
+            self.declarations(at..close);
+            self.depth -= 1;
+        }
+        self.keep(close)
+    }
+
+    fn piece_of_enum_constant(&mut self, at: usize) -> usize {
+        match self.tokens.list[at].kind {
+            Kind::Mark(b'@') => self.annotation(at),
+            Kind::Mark(b'{') => self.class_body(at, Body::Class),
+            Kind::Mark(b'(') => {
+                let close = self.partners[at] as usize;
+                self.keep(at);
+                self.expression(at + 1..close);
+                self.keep(close)
+            }
+            _ => self.keep(at),
+        }
+    }
+
+    fn block(&mut self, open: usize) -> usize {
+        let close = self.partners[open] as usize;
+        self.keep(open);
+        self.classes_in_code(open + 1..close);
+        self.keep(close)
+    }
+
+    fn initializer(&mut self, equals: usize, limit: usize) -> usize {
+        let mut end = equals + 1;
+        while let Some(mark) = self.next_mark(end..limit, b",;") {
+            if self.tokens.is_mark(mark, b';') || self.starts_declarator(mark + 1) {
+                self.keep(equals);
+                self.expression(equals + 1..mark);
+                return mark;
+            }
+            end = mark + 1;
+        }
+        self.keep(equals);
+        limit
+    }
+
+    /// Tells the comma of `int a = 1, b;` from that of `new Map<A, B>()`.
+    fn starts_declarator(&self, at: usize) -> bool {
+        let mut kinds = self.tokens.list[at..].iter().take(LOOK_AHEAD).map(|token| token.kind);
+        let stop = kinds.find(|kind| !matches!(kind, Kind::Word | Kind::Mark(b',' | b'[' | b']')));
+        matches!(stop, Some(Kind::Mark(b'=' | b';')))
+    }
+
+    /// Writes `0`, or a lambda that holds the expression's classes.
+    fn expression(&mut self, range: Range<usize>) {
+        let last = range.end - 1;
+        let (text_length, pieces) = (self.skeleton.text.len(), self.skeleton.origins.len());
+        self.write("()->{", range.start);
+        self.classes_in_code(range);
+        if self.skeleton.origins.len() > pieces + 1 {
+            self.write("}", last);
+        } else {
+            self.skeleton.text.truncate(text_length);
+            self.skeleton.origins.truncate(pieces);
+            self.write("0", last);
+        }
+    }
+
+    fn classes_in_code(&mut self, range: Range<usize>) {
+        // Anonymous classes whose arguments are still being passed: the type's tokens and the body's brace.
+        let mut awaited: Vec<(Range<usize>, usize)> = Vec::new();
+        let mut at = range.start;
+        while at < range.end {
+            if let Some((creation, _)) = awaited.pop_if(|(_, open)| *open == at) {
+                self.without_annotations(creation);
+                self.write("()", at);
+                at = self.class_body(at, Body::Class);
+                self.write(";", at - 1);
+            } else if !self.tokens.is_word(at) {
+                at += 1;
+            } else if let Some(local) = self.local_class_at(at, &range) {
+                at = local.end;
+                self.declarations(local);
+            } else {
+                awaited.extend(self.anonymous_class_at(at));
+                at += 1;
+            }
+        }
+    }
+
+    fn anonymous_class_at(&self, at: usize) -> Option<(Range<usize>, usize)> {
+        if self.tokens.text_at(at) != "new" || !(self.tokens.is_word(at + 1) || self.tokens.is_mark(at + 1, b'@')) {
+            return None;
+        }
+        let mut type_depth = 0;
+        let mut next = at + 1;
+        while next < at + LOOK_AHEAD {
+            match self.tokens.kind_at(next)? {
+                Kind::Mark(b'@') => next = self.end_of_annotation(next).1 - 1,
+                Kind::Mark(b'(') => {
+                    return self.tokens.is_mark(self.after(next), b'{').then(|| (at..next, self.after(next)));
+                }
+                Kind::Mark(b'<') => type_depth += 1,
+                Kind::Mark(b'>') => type_depth -= 1,
+                Kind::Word | Kind::Mark(b'.') => {}
+                Kind::Mark(b',' | b'?' | b'[' | b']') if type_depth > 0 => {}
+                _ => return None,
+            }
+            next += 1;
+        }
+        None
+    }
+
+    /// The tokens of a local class whose keyword is at `keyword`, from its first modifier.
+    fn local_class_at(&self, keyword: usize, code: &Range<usize>) -> Option<Range<usize>> {
+        self.body_declared_at(keyword)?;
+        let open = self.next_mark(keyword..code.end.min(keyword + LOOK_AHEAD), b"{;)]}")?;
+        let mut start = keyword;
+        while start > code.start && keyword - start < LOOK_AHEAD {
+            start = match self.tokens.list[start - 1].kind {
+                Kind::Word | Kind::Mark(b'@' | b'.') => start - 1,
+                Kind::Mark(b')') if self.annotated(self.partners[start - 1] as usize) => {
+                    self.partners[start - 1] as usize
+                }
+                _ => break,
+            };
+        }
+        self.tokens.is_mark(open, b'{').then(|| start..self.after(open))
+    }
+
+    fn annotation(&mut self, at: usize) -> usize {
+        let (name_end, end) = self.end_of_annotation(at);
+        for index in at..name_end {
+            self.keep(index);
+        }
+        end
+    }
+
+    /// The ends of an annotation's name and of its arguments.
+    fn end_of_annotation(&self, at: usize) -> (usize, usize) {
+        let mut end = at + 1 + usize::from(self.tokens.is_word(at + 1));
+        while self.tokens.is_mark(end, b'.') && self.tokens.is_word(end + 1) {
+            end += 2;
+        }
+        (end, if self.tokens.is_mark(end, b'(') { self.after(end) } else { end })
+    }
+
+    fn without_annotations(&mut self, range: Range<usize>) -> usize {
+        let mut at = range.start;
+        while at < range.end {
+            at = if self.tokens.is_mark(at, b'@') { self.end_of_annotation(at).1 } else { self.keep(at) };
+        }
+        at
+    }
+
+    /// The first of these marks that is outside any bracket opened in the range.
+    fn next_mark(&self, range: Range<usize>, marks: &[u8]) -> Option<usize> {
+        let mut at = range.start;
+        while at < range.end {
+            at = match self.tokens.list[at].kind {
+                Kind::Mark(mark) if marks.contains(&mark) => return Some(at),
+                Kind::Mark(b'(' | b'[' | b'{') => self.after(at),
+                _ => at + 1,
+            };
+        }
+        None
+    }
+
+    fn after(&self, open: usize) -> usize {
+        self.partners[open] as usize + 1
+    }
+
+    /// Copies a token and returns the index of the next.
+    fn keep(&mut self, at: usize) -> usize {
+        let text = self.tokens.text_at(at);
+        if text.contains('\\') {
+            self.write(&unescape(text), at);
+        } else {
+            self.write(text, at);
+        }
+        at + 1
+    }
+
+    fn write(&mut self, text: &str, origin: usize) {
+        let is_word_end = |c: char| !c.is_ascii_punctuation() || matches!(c, '_' | '$');
+        if self.skeleton.text.ends_with(is_word_end) && text.starts_with(is_word_end) {
+            self.skeleton.text.push(' ');
+        }
+        self.skeleton.origins.push((self.skeleton.text.len() as u32, self.tokens.list[origin]));
+        self.skeleton.text.push_str(text);
+    }
+}
+
+/// Reads the Unicode escapes of an identifier, which the grammar refuses.
+fn unescape(word: &str) -> String {
+    let mut pieces = word.split("\\u");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces.map(|piece| piece.trim_start_matches('u')) {
+        let (digits, rest) = piece.split_at_checked(4).unwrap_or(("", piece));
+        plain.push(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).unwrap_or('_'));
+        plain.push_str(rest);
+    }
+    plain
+}

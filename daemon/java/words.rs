@@ -1,0 +1,102 @@
+//! Splits identifiers and prose into the stemmed words that search and ranking compare.
+
+use std::cell::RefCell;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+
+/// Longer runs of letters are data, not words.
+const LONGEST_WORD: usize = 40;
+const MOST_CACHED_STEMS: usize = 50_000;
+
+thread_local! {
+    /// Stemming costs ten times as much as looking a word up. An empty stem marks a word to drop.
+    static STEMS: RefCell<FxHashMap<Box<str>, Box<str>>> = RefCell::default();
+}
+
+/// Visits the stem of each word that says something: `parseHTTPHeaders` gives `pars`, `http` and `header`.
+/// `visit` must not call back into this module.
+pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
+    STEMS.with_borrow_mut(|stems| {
+        if stems.len() > MOST_CACHED_STEMS {
+            stems.clear();
+        }
+        for word in split(text).filter(|word| (2..=LONGEST_WORD).contains(&word.len())) {
+            let stem = match stems.get(word) {
+                Some(stem) => stem,
+                None => &*stems.entry(word.into()).or_insert(stem(word)),
+            };
+            if !stem.is_empty() {
+                visit(stem);
+            }
+        }
+    });
+}
+
+/// The distinct stems of a text, sorted.
+pub fn stems(text: &str) -> Vec<String> {
+    let mut stems = Vec::new();
+    each_stem(text, |stem| stems.push(stem.to_owned()));
+    stems.sort_unstable();
+    stems.dedup();
+    stems
+}
+
+/// The words of a text as they are written. Digits are words of their own.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let is_lower = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_lowercase() || !byte.is_ascii());
+    let is_upper = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_uppercase);
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        at += bytes[at..].iter().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+        let start = at;
+        at += 1;
+        if bytes[start].is_ascii_digit() {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        } else if is_upper(start) && is_upper(at) {
+            // The last capital of `HTTPHeader` begins the next word.
+            while is_upper(at) && !is_lower(at + 1) {
+                at += 1;
+            }
+        } else {
+            while is_lower(at) {
+                at += 1;
+            }
+        }
+        Some(&text[start..at])
+    })
+}
+
+fn stem(word: &str) -> Box<str> {
+    let word = word.to_lowercase();
+    if is_filler(&word) { Box::default() } else { Stemmer::create(Algorithm::English).stem(&word).into() }
+}
+
+/// Words of English, Javadoc and Java that say nothing about what code does.
+#[rustfmt::skip]
+fn is_filler(word: &str) -> bool {
+    matches!(
+        word,
+        "an" | "and" | "are" | "as" | "be" | "by" | "in" | "it" | "its" | "of" | "on" | "or" | "that" | "the" | "was"
+            | "will" | "param" | "returns" | "link" | "since" | "see" | "li" | "ul" | "tt" | "br" | "public"
+            | "private" | "protected" | "static" | "final" | "void" | "this" | "return" | "if" | "else" | "new"
+            | "throws"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_split_at_case_digits_and_punctuation() {
+        let words: Vec<_> = split("parseHTTPHeaders2x MAX_SIZE größeÄndern").collect();
+        assert_eq!(words, ["parse", "HTTP", "Headers", "2", "x", "MAX", "SIZE", "größeÄndern"]);
+    }
+
+    #[test]
+    fn forms_of_a_word_share_a_stem_and_filler_has_none() {
+        assert_eq!(stems("Returns the parsed headers"), stems("parseHeader"));
+    }
+}
