@@ -1,0 +1,123 @@
+package autofl.agent;
+
+import autofl.agent.bytecode.ClassFile;
+import autofl.agent.bytecode.Code;
+import autofl.agent.bytecode.Method;
+import autofl.agent.bytecode.Snippet;
+import autofl.agent.frameworks.Hook;
+import autofl.agent.recording.Output;
+import autofl.agent.recording.Probes;
+import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.net.URISyntaxException;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Puts a probe before each line of the repository's classes, and hooks into the test frameworks.
+ *
+ * <p>It adds no field or method, so reflection, serialization and Mockito's retransformation see the class unchanged.
+ */
+final class Instrumenter implements ClassFileTransformer {
+    private final Sources sources;
+    private final Output output;
+
+    Instrumenter(Sources sources, Output output) {
+        this.sources = sources;
+        this.output = output;
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+        if (loader == null || name == null) {
+            return null;
+        }
+        try {
+            return instrument(loader, name, locationOf(domain), bytes);
+        } catch (IOException | RuntimeException problem) {
+            output.note(name.replace('/', '.') + " has no coverage: " + problem);
+            return null;
+        }
+    }
+
+    private byte[] instrument(ClassLoader loader, String name, String loadedFrom, byte[] bytes) throws IOException {
+        List<Hook> hooks = Hook.in(name);
+        if (hooks.isEmpty() && !sources.mayHold(name, loadedFrom)) {
+            return null;
+        }
+        ClassFile file = new ClassFile(bytes);
+        String path = sources.pathOf(name, file.sourceFile(), loadedFrom);
+        if (hooks.isEmpty() && path == null) {
+            return null;
+        }
+        if (!seesAgent(loader)) {
+            output.note("classes loaded by " + loader.getClass().getName() + " have no coverage: it hides the agent");
+            return null;
+        }
+        for (Method method : file.methodsWithCode()) {
+            if (path != null && !method.isBridge()) {
+                addProbes(file, method, path);
+            }
+            for (Hook hook : hooks) {
+                if (hook.fits(method)) {
+                    addHook(file, method, hook);
+                }
+            }
+        }
+        return file.toBytes();
+    }
+
+    private void addProbes(ClassFile file, Method method, String path) throws IOException {
+        Code code = method.code();
+        SortedMap<Integer, byte[]> probes = new TreeMap<>();
+        for (Map.Entry<Integer, Integer> start : code.lineStarts().entrySet()) {
+            // A probe that overflowed the stack inside a handler that catches its own exceptions would loop for ever.
+            if (!code.catchesItselfAt(start.getKey())) {
+                int probe = Probes.idOf(path, start.getValue());
+                probes.put(start.getKey(), new Snippet(file).push(probe).call(Probes.class, "hit", "(I)V"));
+            }
+        }
+        if (probes.isEmpty() || method.insert(probes)) {
+            return;
+        }
+        boolean entryFits = method.insert(probes.headMap(probes.firstKey() + 1));
+        String recorded = entryFits ? "only its first line is recorded" : "it has no coverage";
+        output.note(method.name() + " in " + path + " is too large for probes, so " + recorded);
+    }
+
+    private static void addHook(ClassFile file, Method method, Hook hook) throws IOException {
+        Snippet snippet = new Snippet(file).push(hook.ordinal());
+        for (int index = 0; index < 2; index++) {
+            snippet = index < hook.arguments() ? snippet.pushArgument(method, index) : snippet.pushNull();
+        }
+        SortedMap<Integer, byte[]> entry = new TreeMap<>();
+        entry.put(0, snippet.call(Hook.class, "fire", "(ILjava/lang/Object;Ljava/lang/Object;)V"));
+        method.insert(entry);
+    }
+
+    private static boolean seesAgent(ClassLoader loader) {
+        try {
+            return Class.forName(Probes.class.getName(), false, loader) == Probes.class;
+        } catch (ClassNotFoundException | LinkageError hidden) {
+            return false;
+        }
+    }
+
+    /** The folder or jar that a class comes from; empty if it is unknown. */
+    private static String locationOf(ProtectionDomain domain) {
+        CodeSource source = domain == null ? null : domain.getCodeSource();
+        if (source == null || source.getLocation() == null) {
+            return "";
+        }
+        try {
+            String path = source.getLocation().toURI().getPath();
+            return path == null ? "" : path;
+        } catch (URISyntaxException unescaped) {
+            return source.getLocation().getPath();
+        }
+    }
+}

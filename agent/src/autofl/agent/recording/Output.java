@@ -1,0 +1,111 @@
+package autofl.agent.recording;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One JVM's files in the run's directory, each made when it is first needed: {@code .jsonl} has the coverage,
+ * {@code .notes} what could not be recorded, and {@code .unfinished} the tests that were running at exit.
+ */
+public final class Output {
+    private static final String HEADER = "{\"autofl_coverage\":1}\n";
+
+    private final File directory;
+    private final Map<String, OutputStream> streams = new HashMap<>();
+    private final Map<String, Integer> fileIds = new HashMap<>();
+
+    public Output(File directory) {
+        this.directory = directory;
+    }
+
+    public void note(String problem) {
+        append(".notes", "", problem + "\n");
+    }
+
+    void unfinished(TestId test, StackTraceElement[] stack) {
+        StringBuilder text = new StringBuilder().append(test).append('\n');
+        for (StackTraceElement frame : stack) {
+            text.append("\tat ").append(frame).append('\n');
+        }
+        append(".unfinished", "", text.toString());
+    }
+
+    /** Only the recorder calls this, under its lock. */
+    void test(TestId test, Outcome outcome, BitSet hits) {
+        StringBuilder text = new StringBuilder();
+        Map<Integer, StringBuilder> lines = new TreeMap<>();
+        for (int id = hits.nextSetBit(0); id >= 0; id = hits.nextSetBit(id + 1)) {
+            Probes.Line line = Probes.line(id);
+            Integer file = declare(line.path, text);
+            if (lines.containsKey(file)) {
+                lines.get(file).append(',').append(line.number);
+            } else {
+                lines.put(file, new StringBuilder().append(line.number));
+            }
+        }
+        text.append("{\"class\":").append(quote(test.className)).append(",\"method\":").append(quote(test.method));
+        text.append(",\"name\":").append(quote(test.name));
+        text.append(",\"outcome\":").append(quote(outcome.name().toLowerCase(Locale.ROOT))).append(",\"lines\":{");
+        String separator = "";
+        for (Map.Entry<Integer, StringBuilder> file : lines.entrySet()) {
+            text.append(separator).append('"').append(file.getKey()).append("\":[").append(file.getValue()).append(']');
+            separator = ",";
+        }
+        append(".jsonl", HEADER, text.append("}}\n").toString());
+    }
+
+    /** Gives a file's number, and adds its record to the text if the file is new. */
+    private Integer declare(String path, StringBuilder text) {
+        if (!fileIds.containsKey(path)) {
+            text.append("{\"file\":").append(fileIds.size()).append(",\"path\":").append(quote(path)).append("}\n");
+            fileIds.put(path, fileIds.size());
+        }
+        return fileIds.get(path);
+    }
+
+    /** Writes at once, because a test JVM is often halted or killed. */
+    private synchronized void append(String extension, String header, String text) {
+        try {
+            if (!streams.containsKey(extension)) {
+                streams.put(extension, new FileOutputStream(newFile(extension)));
+                streams.get(extension).write(header.getBytes(StandardCharsets.UTF_8));
+            }
+            streams.get(extension).write(text.getBytes(StandardCharsets.UTF_8));
+        } catch (IOException unwritable) {
+            // A test must not fail for this. The client says so when it finds nothing recorded.
+        }
+    }
+
+    /** File.createTempFile would start SecureRandom, and so fix settings that a test may want to choose. */
+    private File newFile(String extension) throws IOException {
+        for (int number = 1; ; number++) {
+            File file = new File(directory, "jvm-" + number + extension);
+            if (file.createNewFile()) {
+                return file;
+            }
+        }
+    }
+
+    private static String quote(String text) {
+        if (text == null) {
+            return "null";
+        }
+        StringBuilder quoted = new StringBuilder("\"");
+        for (char letter : text.toCharArray()) {
+            if (letter < ' ' || letter == '"' || letter == '\\') {
+                quoted.append("\\u").append(Integer.toHexString(0x10000 | letter).substring(1));
+            } else {
+                quoted.append(letter);
+            }
+        }
+        return quoted.append('"').toString();
+    }
+}
