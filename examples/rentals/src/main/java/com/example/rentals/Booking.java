@@ -1,0 +1,3 @@
+package com.example.rentals;
+
+public record Booking(Car car, Period period, long priceInCents) {}
