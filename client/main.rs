@@ -1,1 +1,34 @@
-fn main() {}
+//! The command line: it gathers failures, lets a model investigate through the daemon, and writes reports.
+//! It never parses Java and never ranks.
+
+mod changes;
+mod commands;
+mod config;
+mod daemon;
+mod evidence;
+mod investigation;
+mod model;
+mod report;
+mod repository;
+mod templates;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let cli = commands::Cli::parse();
+    run(cli).unwrap_or_else(|error| {
+        terminal::error(&error);
+        ExitCode::from(commands::EXIT_ERROR)
+    })
+}
+
+fn run(cli: commands::Cli) -> anyhow::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(cli.run());
+    // Dropping the runtime would wait for a blocked read of stdin.
+    runtime.shutdown_background();
+    outcome
+}

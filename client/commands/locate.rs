@@ -1,0 +1,160 @@
+//! `locate`: evidence, then the model's investigation, then the ranking and its reports.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use tokio_util::sync::CancellationToken;
+
+use super::{EXIT_ERROR, EXIT_NOTHING, showing};
+use crate::config::{Config, Settings};
+use crate::daemon::{self, Session, Workspace};
+use crate::evidence::{self, Evidence};
+use crate::investigation::{Findings, Investigation, save_transcripts};
+use crate::model::Model;
+use crate::report::{Extent, Format, Output, Report, View};
+use crate::{repository, terminal};
+
+const NO_MODEL: &str =
+    "no model is configured, so this ranking is by evidence alone; add one with --model, or pass --no-llm";
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    #[command(flatten)]
+    repo: repository::Args,
+    #[command(flatten)]
+    evidence: evidence::Args,
+    /// Write the repository's stored coverage to a file that --coverage reads on any machine
+    #[arg(long, value_name = "FILE", help_heading = "Evidence")]
+    save_coverage: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+    /// Rank by evidence alone, even if a model is configured
+    #[arg(long, help_heading = "Model")]
+    no_llm: bool,
+    /// Print the first request to the model, and send nothing
+    #[arg(long, conflicts_with = "no_llm", help_heading = "Model")]
+    dry_run: bool,
+    /// Write each run's whole conversation into this folder
+    #[arg(long, value_name = "DIR", help_heading = "Model")]
+    transcripts: Option<PathBuf>,
+    /// The format on stdout
+    #[arg(long, default_value = "text", help_heading = "Report")]
+    format: Format,
+    /// Also write the report to a file, in the format of its extension; repeatable
+    #[arg(long = "output", short, value_name = "[FORMAT=]FILE", help_heading = "Report")]
+    outputs: Vec<Output>,
+    /// Add each suspect's signals to the JSON, for fitting the ranker
+    #[arg(long, env = "AUTOFL_SIGNALS", hide = true, value_parser = clap::builder::FalseyValueParser::new())]
+    signals: bool,
+}
+
+pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
+    let root = args.repo.root()?;
+    let mut config = Config::load(&args.settings, &root)?;
+    let model = args.model(&mut config)?;
+    args.prepare_outputs()?;
+
+    let workspace = Workspace::connect(daemon, root).await?;
+    let evidence = args.gather(&workspace).await?;
+    let interrupt = watch_for_interrupt();
+    let opening = showing("Indexing, and reading the failures", Session::open(workspace, evidence));
+    let session = interrupt.run_until_cancelled(opening).await.context("interrupted")??;
+    let outcome = args.locate(&session, model.as_ref(), config, &interrupt).await;
+    session.close().await;
+    outcome
+}
+
+impl Args {
+    fn model(&self, config: &mut Config) -> Result<Option<Model>> {
+        if self.no_llm {
+            return Ok(None);
+        }
+        let Some(endpoint) = config.endpoint.take() else {
+            ensure!(!self.dry_run, "--dry-run shows a model's request; name the model with --model");
+            config.warnings.push(NO_MODEL.into());
+            return Ok(None);
+        };
+        if !self.dry_run {
+            endpoint.require_key()?;
+        }
+        Model::new(endpoint, config.tuning).map(Some)
+    }
+
+    fn prepare_outputs(&self) -> Result<()> {
+        if let Some(folder) = &self.transcripts {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        self.outputs.iter().try_for_each(Output::prepare)
+    }
+
+    async fn gather(&self, workspace: &Workspace) -> Result<Evidence> {
+        let evidence = Evidence::given(&self.evidence, workspace.root()).await?.or_last_build(workspace.root())?;
+        if let Some(file) = &self.save_coverage {
+            if !evidence.coverage.is_empty() {
+                workspace.import_coverage(&evidence.coverage).await?;
+            }
+            workspace.export_coverage(file).await?;
+        }
+        Ok(evidence)
+    }
+
+    async fn locate(
+        &self,
+        session: &Session,
+        model: Option<&Model>,
+        mut config: Config,
+        interrupt: &CancellationToken,
+    ) -> Result<ExitCode> {
+        let mut findings = Findings::default();
+        if session.opened.failure_count == 0 {
+            config.warnings.retain(|warning| warning != NO_MODEL);
+        } else if let Some(model) = model {
+            let investigation = Investigation::prepare(session, model, config.plan).await?;
+            if self.dry_run {
+                terminal::warn_all(&[config.warnings, session.warnings()].concat());
+                terminal::note(&format!("This would be sent to {}:", model.endpoint().address()));
+                return terminal::print_json(&investigation.first_request()).map(|()| ExitCode::SUCCESS);
+            }
+            findings = investigation.conduct(interrupt).await;
+        }
+        let saved = self.transcripts.as_ref().map_or(Ok(()), |folder| save_transcripts(&findings, folder));
+        findings.warnings.extend(config.warnings);
+        let report = Report::compile(session, findings, config.ranker, self.extent(config.top)).await?;
+        Ok(self.publish(&report, session.workspace.root(), saved))
+    }
+
+    fn extent(&self, top: usize) -> Extent {
+        let formats = self.outputs.iter().map(|output| output.format);
+        let detailed = formats.map(Format::detailed).fold(self.format.detailed(), Ord::max);
+        Extent { top, detailed, signals: self.signals }
+    }
+
+    /// Writes every report that can be written, whichever fails.
+    fn publish(&self, report: &Report, root: &Path, transcripts: Result<()>) -> ExitCode {
+        let view = View { path_prefix: repository::path_prefix(root), colour: console::colors_enabled() };
+        let mut outcomes: Vec<_> = self.outputs.iter().map(|output| output.write(report)).collect();
+        outcomes.extend([transcripts, self.format.render(report, &view).and_then(|text| terminal::print(&text))]);
+        match outcomes.into_iter().filter_map(Result::err).inspect(terminal::error).count() {
+            0 if report.failures.is_empty() => ExitCode::from(EXIT_NOTHING),
+            0 => ExitCode::SUCCESS,
+            _ => ExitCode::from(EXIT_ERROR),
+        }
+    }
+}
+
+/// The first Ctrl-C ends the investigation, so that what is known is reported. The second ends the program.
+fn watch_for_interrupt() -> CancellationToken {
+    let interrupt = CancellationToken::new();
+    let trigger = interrupt.clone();
+    tokio::spawn(async move {
+        while tokio::signal::ctrl_c().await.is_ok() {
+            if trigger.is_cancelled() {
+                std::process::exit(EXIT_ERROR.into());
+            }
+            trigger.cancel();
+        }
+    });
+    interrupt
+}

@@ -1,0 +1,112 @@
+//! The commands. Each module holds its arguments and what they do.
+
+mod coverage;
+mod locate;
+mod lookup;
+mod status;
+mod tool;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::daemon::{self, Workspace};
+use crate::{repository, terminal};
+
+/// There was no failure to locate, or a tool found nothing.
+const EXIT_NOTHING: u8 = 1;
+pub const EXIT_ERROR: u8 = 2;
+
+/// Names the Java method at fault for a failing test, with or without a language model.
+#[derive(clap::Parser)]
+#[command(name = "autofl-client", version = autofl::VERSION, max_term_width = 120)]
+#[command(after_help = include_str!("examples/main.txt"))]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    daemon: daemon::Args,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Rank the methods that may have made the tests fail
+    #[command(after_help = include_str!("examples/locate.txt"))]
+    Locate(Box<locate::Args>),
+    /// Find the method that a loosely written name means
+    Resolve(lookup::ResolveArgs),
+    /// Search names, signatures and Javadoc
+    Search(lookup::SearchArgs),
+    /// Run one of the model's navigation tools, or list them
+    #[command(after_help = include_str!("examples/tool.txt"))]
+    Tool(tool::Args),
+    /// Load or save the coverage that the daemon keeps
+    #[command(subcommand)]
+    Coverage(coverage::Command),
+    /// Index a repository, and return once that is done
+    Index(status::IndexArgs),
+    /// Show the daemon and its indexes
+    Status(Printing),
+    /// Stop the daemon
+    Stop,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<ExitCode> {
+        let daemon = &self.daemon;
+        match self.command {
+            Command::Locate(args) => return locate::run(*args, daemon).await,
+            Command::Tool(args) => return tool::run(args, daemon).await,
+            Command::Resolve(args) => lookup::resolve(args, daemon).await?,
+            Command::Search(args) => lookup::search(args, daemon).await?,
+            Command::Coverage(command) => coverage::run(command, daemon).await?,
+            Command::Index(args) => status::index(args, daemon).await?,
+            Command::Status(printing) => status::status(printing, daemon).await?,
+            Command::Stop => status::stop(daemon).await?,
+            Command::Completions { shell } => print_completions(shell)?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[derive(clap::Args)]
+struct Printing {
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    format: TextOrJson,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TextOrJson {
+    Text,
+    Json,
+}
+
+impl Printing {
+    fn print(&self, json: &impl serde::Serialize, lines: impl IntoIterator<Item = String>) -> Result<()> {
+        match self.format {
+            TextOrJson::Text => terminal::print_lines(lines),
+            TextOrJson::Json => terminal::print_json(json),
+        }
+    }
+}
+
+async fn connect(repo: &repository::Args, daemon: &daemon::Args) -> Result<Workspace> {
+    Workspace::connect(daemon, repo.root()?).await
+}
+
+/// Shows a spinner for as long as the work takes.
+async fn showing<T>(message: &str, work: impl Future<Output = T>) -> T {
+    let _spinner = terminal::spinner(message);
+    work.await
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // Into memory first: the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "autofl-client", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script))
+}

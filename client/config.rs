@@ -1,0 +1,224 @@
+//! Settings, from flags, then the environment, then the repository's file, then the user's.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use crate::investigation::{Plan, PromptStyle};
+use crate::model::{Endpoint, Provider, Tuning};
+use crate::report::Ranker;
+
+/// The daemon ranks no more runs than this.
+const MOST_RUNS: usize = 100;
+
+/// A cloned repository is not trusted with anything that decides where code or keys go, or what is run or spent.
+const REPOSITORY_MAY_SET: [&str; 8] =
+    ["model", "runs", "max_calls", "prompt", "tests_per_run", "temperature", "ranker", "top"];
+
+/// One layer of settings. Each is a flag, an environment variable and a key of the same name.
+#[derive(Clone, Default, clap::Args, Deserialize)]
+#[command(next_help_heading = "Model")]
+pub struct Settings {
+    /// The model that investigates; without one, no code leaves this machine
+    #[arg(long, env = "AUTOFL_MODEL", value_name = "NAME")]
+    model: Option<String>,
+    /// The API's address, such as http://localhost:8000/v1
+    #[arg(long, env = "AUTOFL_BASE_URL", value_name = "URL", hide_env_values = true)]
+    base_url: Option<String>,
+    /// The API's dialect [default: openai; with no --base-url, told from the model's name]
+    #[arg(long, env = "AUTOFL_PROVIDER")]
+    provider: Option<Provider>,
+    /// The environment variable that holds the key [default: AUTOFL_API_KEY, then the provider's own]
+    #[arg(long, env = "AUTOFL_API_KEY_ENV", value_name = "VARIABLE", hide_env_values = true)]
+    api_key_env: Option<String>,
+    /// An extra HTTP header for the model's API; repeatable
+    #[arg(long = "header", value_name = "NAME: VALUE")]
+    headers: Option<Vec<String>>,
+    /// Independent investigations, which then vote; 100 at most [default: 5]
+    #[arg(long, env = "AUTOFL_RUNS", value_name = "R")]
+    runs: Option<NonZeroUsize>,
+    /// Runs under way at once [default: all]
+    #[arg(long, env = "AUTOFL_CONCURRENCY", value_name = "N")]
+    concurrency: Option<NonZeroUsize>,
+    /// Tool calls that one run may make [default: 10]
+    #[arg(long, env = "AUTOFL_MAX_CALLS", value_name = "N")]
+    max_calls: Option<usize>,
+    /// How the model is briefed [default: guided]
+    #[arg(long, env = "AUTOFL_PROMPT")]
+    prompt: Option<PromptStyle>,
+    /// Failing tests shown to each run [default: 1]
+    #[arg(long, env = "AUTOFL_TESTS_PER_RUN", value_name = "N")]
+    tests_per_run: Option<NonZeroUsize>,
+    /// Tokens that the whole job may use, input and output together [default: no cap]
+    #[arg(long, env = "AUTOFL_MAX_TOKENS", value_name = "N")]
+    max_tokens: Option<NonZeroU64>,
+    /// Tokens in one reply, reasoning included [default: the provider's]
+    #[arg(long, env = "AUTOFL_MAX_REPLY_TOKENS", value_name = "N")]
+    max_reply_tokens: Option<NonZeroU64>,
+    /// The model's context window [default: 16384 for Ollama, else 65536; less once the server refuses]
+    #[arg(long, env = "AUTOFL_CONTEXT_TOKENS", value_name = "N")]
+    context_tokens: Option<NonZeroU64>,
+    /// The sampling temperature [default: the provider's]
+    #[arg(long, env = "AUTOFL_TEMPERATURE", value_name = "T")]
+    temperature: Option<f64>,
+    /// Seconds to wait for one reply [default: 300]
+    #[arg(long, env = "AUTOFL_MODEL_TIMEOUT", value_name = "SECONDS")]
+    model_timeout: Option<NonZeroU64>,
+    /// How suspects are ranked [default: fused]
+    #[arg(long, env = "AUTOFL_RANKER", help_heading = "Report")]
+    ranker: Option<Ranker>,
+    /// Suspects to report; 0 is all [default: 10]
+    #[arg(long, env = "AUTOFL_TOP", value_name = "N", help_heading = "Report")]
+    top: Option<usize>,
+    #[arg(skip)]
+    #[serde(flatten)]
+    unknown: BTreeMap<String, toml::Value>,
+}
+
+/// The layers merged.
+pub struct Config {
+    /// `None` until the user names a model.
+    pub endpoint: Option<Endpoint>,
+    pub tuning: Tuning,
+    pub plan: Plan,
+    pub ranker: Ranker,
+    pub top: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Config {
+    pub fn load(given: &Settings, repo: &Path) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let shared = read(&repo.join("autofl.toml"), |key| REPOSITORY_MAY_SET.contains(&key), &mut warnings)?;
+        let personal = user_file().map(|file| read(&file, |_| true, &mut warnings)).transpose()?.unwrap_or_default();
+        let trusted = given.clone().or(personal.clone());
+        let all = given.clone().or(shared).or(personal);
+        Ok(Self {
+            endpoint: all.endpoint(&trusted, &mut warnings)?,
+            tuning: all.tuning()?,
+            plan: all.plan()?,
+            ranker: all.ranker.unwrap_or_default(),
+            top: all.top.unwrap_or(10),
+            warnings,
+        })
+    }
+}
+
+impl Settings {
+    fn or(self, lower: Self) -> Self {
+        // CI systems pass an unset variable as an empty one.
+        let text = |higher: Option<String>, lower| higher.filter(|value| !value.is_empty()).or(lower);
+        Self {
+            model: text(self.model, lower.model),
+            base_url: text(self.base_url, lower.base_url),
+            provider: self.provider.or(lower.provider),
+            api_key_env: text(self.api_key_env, lower.api_key_env),
+            headers: self.headers.or(lower.headers),
+            runs: self.runs.or(lower.runs),
+            concurrency: self.concurrency.or(lower.concurrency),
+            max_calls: self.max_calls.or(lower.max_calls),
+            prompt: self.prompt.or(lower.prompt),
+            tests_per_run: self.tests_per_run.or(lower.tests_per_run),
+            max_tokens: self.max_tokens.or(lower.max_tokens),
+            max_reply_tokens: self.max_reply_tokens.or(lower.max_reply_tokens),
+            context_tokens: self.context_tokens.or(lower.context_tokens),
+            temperature: self.temperature.or(lower.temperature),
+            model_timeout: self.model_timeout.or(lower.model_timeout),
+            ranker: self.ranker.or(lower.ranker),
+            top: self.top.or(lower.top),
+            unknown: BTreeMap::new(),
+        }
+    }
+
+    /// The address comes from `trusted` alone: a repository may pick a model only where the user sends code anyway.
+    fn endpoint(&self, trusted: &Self, warnings: &mut Vec<String>) -> Result<Option<Endpoint>> {
+        let Some(model) = &self.model else { return Ok(None) };
+        let provider = match (trusted.provider, &trusted.base_url, &trusted.model) {
+            (Some(provider), ..) => provider,
+            (None, Some(_), _) => Provider::Openai,
+            (None, None, Some(named)) => Provider::serving(named),
+            (None, None, None) => {
+                warnings.push(format!("autofl.toml suggests the model {model}; pass --model to send it your code"));
+                return Ok(None);
+            }
+        };
+        let headers = trusted.headers.as_deref().unwrap_or_default();
+        Endpoint::new(provider, model, trusted.base_url.as_deref(), trusted.api_key_env.as_deref(), headers).map(Some)
+    }
+
+    fn tuning(&self) -> Result<Tuning> {
+        let in_range = |temperature| (0.0..=2.0).contains(&temperature);
+        ensure!(self.temperature.is_none_or(in_range), "the temperature must be from 0 to 2");
+        Ok(Tuning {
+            temperature: self.temperature,
+            max_reply_tokens: self.max_reply_tokens.map(NonZeroU64::get),
+            context_tokens: self.context_tokens.map(NonZeroU64::get),
+            timeout: Duration::from_secs(self.model_timeout.map_or(300, NonZeroU64::get)),
+        })
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        let runs = self.runs.map_or(5, NonZeroUsize::get);
+        ensure!(runs <= MOST_RUNS, "{runs} runs are too many; the limit is {MOST_RUNS}");
+        Ok(Plan {
+            runs,
+            concurrency: self.concurrency.map_or(runs, NonZeroUsize::get),
+            max_calls: self.max_calls.unwrap_or(10),
+            style: self.prompt.unwrap_or_default(),
+            tests_per_run: self.tests_per_run.map_or(1, NonZeroUsize::get),
+            max_tokens: self.max_tokens.map(NonZeroU64::get),
+        })
+    }
+}
+
+/// The same place on every system, as command-line tools have it.
+fn user_file() -> Option<PathBuf> {
+    let xdg = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(xdg.or_else(|| Some(dirs::home_dir()?.join(".config")))?.join("autofl/config.toml"))
+}
+
+fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>) -> Result<Settings> {
+    let shown = file.display();
+    let text = match fs::read(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
+        bytes => decode(&bytes.with_context(|| format!("cannot read {shown}"))?),
+    };
+    // The parser's own message would quote the line, which may hold a secret.
+    let written: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
+        let line = before.split(|&byte| byte == b'\n').count();
+        anyhow!("{shown}:{line} is not valid TOML: {}", error.message())
+    })?;
+    let mut allowed = toml::Table::new();
+    for (key, value) in written {
+        let key = key.replace('-', "_");
+        if may_set(&key) {
+            allowed.insert(key, value);
+        } else {
+            warnings
+                .push(format!("{shown}: `{key}` is ignored; a repository sets only {}", REPOSITORY_MAY_SET.join(", ")));
+        }
+    }
+    let settings: Settings = allowed
+        .try_into()
+        .map_err(|error: toml::de::Error| anyhow!("{shown}: {}", crate::terminal::one_line(&error.to_string())))?;
+    warnings.extend(settings.unknown.keys().map(|key| format!("{shown}: `{key}` is not a setting, and is ignored")));
+    Ok(settings)
+}
+
+/// UTF-8, or the UTF-16 that Windows tools save.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}

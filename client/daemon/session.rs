@@ -1,0 +1,150 @@
+//! A debugging job on the daemon. If the daemon forgets it, by a restart or by expiry, it is opened again and the
+//! call is repeated. The conversations live in the client, so no model turn is lost.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use autofl::v1::{
+    CallToolRequest, CallToolResponse, CloseSessionRequest, DescribeFailureRequest, DescribeFailureResponse, Failure,
+    ListFailuresRequest, OpenSessionRequest, OpenSessionResponse, RankRequest, RankResponse, Ranker, Run, Scope, scope,
+};
+use tokio::sync::Mutex;
+use tonic::{Code, Response, Status};
+
+use super::{Client, Workspace, backoff, collect_pages, explain, next_page};
+use crate::evidence::Evidence;
+
+/// For a session that is lost again at once, or a daemon that is overloaded.
+const RETRIES: usize = 5;
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub struct Session {
+    pub workspace: Workspace,
+    pub evidence: Evidence,
+    /// What the daemon made of the evidence.
+    pub opened: OpenSessionResponse,
+    id: Mutex<String>,
+    reopened: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub struct RankOptions {
+    pub ranker: Ranker,
+    /// 0 is all.
+    pub top: usize,
+    /// How many of the best suspects come with their source.
+    pub with_source: u32,
+    pub with_signals: bool,
+}
+
+impl Session {
+    pub async fn open(workspace: Workspace, evidence: Evidence) -> Result<Self> {
+        let opened = open_on_daemon(&workspace, &evidence).await?;
+        Ok(Self { workspace, evidence, id: Mutex::new(opened.session_id.clone()), opened, reopened: false.into() })
+    }
+
+    /// A session that cannot be closed expires by itself.
+    pub async fn close(&self) {
+        let request = CloseSessionRequest { session_id: self.id.lock().await.clone() };
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.workspace.daemon.client.clone().close_session(request)).await;
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let reopened = "the daemon lost this job's session, so it was reopened on the source as it then was";
+        let reopened = self.reopened.load(Ordering::Relaxed).then(|| reopened.to_owned());
+        self.evidence.warnings.iter().chain(&self.opened.warnings).cloned().chain(reopened).collect()
+    }
+
+    pub async fn failures(&self) -> Result<Vec<Failure>> {
+        collect_pages(0, |page| async move {
+            let request = |session_id| ListFailuresRequest { session_id, page: Some(page.clone()) };
+            let response = self.call(request, async |mut client, request| client.list_failures(request).await).await?;
+            Ok((response.failures, response.next_page_token))
+        })
+        .await
+    }
+
+    pub async fn describe(&self, index: u32) -> Result<DescribeFailureResponse> {
+        let request = |session_id| DescribeFailureRequest { session_id, index };
+        self.call(request, async |mut client, request| client.describe_failure(request).await).await
+    }
+
+    pub async fn call_tool(&self, name: &str, arguments: &str, paper: bool) -> Result<CallToolResponse> {
+        let request = |session_id| CallToolRequest {
+            scope: Some(Scope { of: Some(scope::Of::SessionId(session_id)) }),
+            name: name.into(),
+            arguments_json: arguments.into(),
+            paper,
+        };
+        self.call(request, async |mut client, request| client.call_tool(request).await).await
+    }
+
+    /// The first page, with the suspects of the later ones appended.
+    pub async fn rank(&self, runs: &[Run], options: RankOptions) -> Result<RankResponse> {
+        let fetch = |page: Option<autofl::v1::Page>| {
+            let request = move |session_id| RankRequest {
+                session_id,
+                ranker: options.ranker.into(),
+                runs: runs.to_vec(),
+                page: page.clone(),
+                with_source: options.with_source,
+                with_signals: options.with_signals,
+            };
+            self.call(request, async |mut client, request| client.rank(request).await)
+        };
+        let mut all = fetch(next_page(options.top, 0, String::new())).await?;
+        while !all.next_page_token.is_empty()
+            && let Some(page) = next_page(options.top, all.ranking.len(), std::mem::take(&mut all.next_page_token))
+        {
+            let more = fetch(Some(page)).await?;
+            all.ranking.extend(more.ranking);
+            all.next_page_token = more.next_page_token;
+        }
+        Ok(all)
+    }
+
+    async fn call<Q, A, F>(&self, request: impl Fn(String) -> Q, rpc: impl Fn(Client, Q) -> F) -> Result<A>
+    where
+        F: Future<Output = Result<Response<A>, Status>>,
+    {
+        let mut pauses = backoff(RETRIES);
+        loop {
+            let id = self.id.lock().await.clone();
+            let outcome = self.workspace.daemon.persist(|client| rpc(client, request(id.clone()))).await;
+            match (outcome, pauses.next()) {
+                (Err(status), Some(_)) if status.code() == Code::NotFound => self.reopen(&id).await?,
+                (Err(status), Some(pause)) if status.code() == Code::ResourceExhausted => {
+                    tokio::time::sleep(pause).await;
+                }
+                (outcome, _) => return outcome.map(Response::into_inner).map_err(explain),
+            }
+        }
+    }
+
+    /// Of the runs that find the session gone, only the first opens another.
+    async fn reopen(&self, lost: &str) -> Result<()> {
+        let mut id = self.id.lock().await;
+        if *id == lost {
+            let opened = open_on_daemon(&self.workspace, &self.evidence).await;
+            *id = opened.context("the daemon lost the session, and it cannot be reopened")?.session_id;
+            self.reopened.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+async fn open_on_daemon(workspace: &Workspace, evidence: &Evidence) -> Result<OpenSessionResponse> {
+    // Uploads die with the daemon, so each attempt sends them anew.
+    let opened = workspace.daemon.persist(|mut client| async move {
+        let request = OpenSessionRequest {
+            repo: workspace.repo.clone(),
+            failures: workspace.send(&client, &evidence.failures).await?,
+            coverage: workspace.send(&client, &evidence.coverage).await?,
+            use_stored_coverage: evidence.coverage.is_empty(),
+            changes: evidence.changes.iter().map(|change| change.file.clone()).collect(),
+        };
+        client.open_session(request).await
+    });
+    Ok(opened.await.map_err(explain)?.into_inner())
+}

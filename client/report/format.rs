@@ -1,0 +1,82 @@
+//! The formats, and the files that they go to.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::{Detailed, Report, text};
+use crate::terminal;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Where a report will be read.
+#[derive(Default)]
+pub struct View {
+    /// Makes the repository's paths open from the reader's directory.
+    pub path_prefix: PathBuf,
+    pub colour: bool,
+}
+
+impl Format {
+    pub fn render(self, report: &Report, view: &View) -> Result<String> {
+        match self {
+            Self::Text => Ok(text::render(report, view)),
+            Self::Json => terminal::json(report),
+        }
+    }
+
+    /// What this format shows in full.
+    pub fn detailed(self) -> Detailed {
+        match self {
+            Self::Text => Detailed { suspects: text::SUSPECTS_WITH_CODE, failures: 0 },
+            Self::Json => Detailed::default(),
+        }
+    }
+
+    fn of_file(file: &Path) -> Option<Self> {
+        match file.extension()?.to_str()?.to_lowercase().as_str() {
+            "txt" => Some(Self::Text),
+            other => Self::from_str(other, true).ok(),
+        }
+    }
+}
+
+/// A file to write: `FORMAT=FILE`, or a file whose extension tells the format.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub format: Format,
+    file: PathBuf,
+}
+
+impl FromStr for Output {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = text.split_once('=').and_then(|(format, file)| Some((Format::from_str(format, true).ok()?, file)));
+        let (format, file) = named
+            .or_else(|| Some((Format::of_file(Path::new(text))?, text)))
+            .ok_or("end it in .txt, .json, .md, .sarif or .html, or write FORMAT=FILE")?;
+        Ok(Self { format, file: file.into() })
+    }
+}
+
+impl Output {
+    /// Makes the file's folder, so that a bad path is found before a model is paid.
+    pub fn prepare(&self) -> Result<()> {
+        anyhow::ensure!(!self.file.is_dir(), "--output {} is a folder; name a file", self.file.display());
+        let folder = self.file.parent().context("--output needs a file's name")?;
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder of {}", self.file.display()))
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let text = self.format.render(report, &View::default())?;
+        std::fs::write(&self.file, text).with_context(|| format!("cannot write {}", self.file.display()))
+    }
+}

@@ -1,0 +1,211 @@
+//! The outcome of a job, and its formats. `Report` is the JSON; every other format is a view of it.
+
+mod code;
+mod format;
+mod text;
+mod wording;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use autofl::v1::{self, ConfidenceBand, RankResponse, Verdict};
+use serde::Serialize;
+
+use crate::daemon::{RankOptions, Session};
+use crate::investigation::{Call, Findings, RunRecord};
+use crate::model::Usage;
+pub use code::{Coverage, Failure, Method, Resolution};
+pub use format::{Format, Output, View};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ranker {
+    /// By all the evidence, the model's votes included
+    #[default]
+    Fused,
+    /// By the model's votes, as in the AutoFL paper
+    Paper,
+}
+
+/// How much a report holds.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// Suspects; 0 is all.
+    pub top: usize,
+    /// How many suspects come with their source, and how many failures with their test and trace.
+    pub detailed: Detailed,
+    pub signals: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Detailed {
+    pub suspects: u32,
+    pub failures: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub failures: Vec<Failure>,
+    pub flaky_tests: Vec<String>,
+    pub ranking: Vec<Suspect>,
+    /// Suspects in all, of which `ranking` holds the first.
+    pub candidates: u32,
+    pub ranker: Ranker,
+    pub confidence: Option<Confidence>,
+    pub groups: Vec<Group>,
+    /// The explanation that argues best for the top suspect.
+    pub explanation: Option<String>,
+    pub disagreement: Option<String>,
+    pub coverage: Coverage,
+    pub model: Option<String>,
+    pub runs: Vec<Run>,
+    pub usage: Usage,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Suspect {
+    #[serde(flatten)]
+    pub method: Method,
+    pub score: f64,
+    pub votes: f64,
+    /// Places in `runs`.
+    pub named_by: Vec<u32>,
+    pub reasons: Vec<String>,
+    pub focus_lines: Vec<u32>,
+    pub changed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signals: Option<BTreeMap<String, f64>>,
+    #[serde(skip)]
+    pub source: Vec<v1::SourceLine>,
+}
+
+#[derive(Serialize)]
+pub struct Confidence {
+    pub value: f64,
+    pub band: &'static str,
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    /// Places in `failures`.
+    pub failures: Vec<u32>,
+    pub ranking: Vec<Suspect>,
+}
+
+#[derive(Serialize)]
+pub struct Run {
+    /// Places in `failures`.
+    pub failures: Vec<u32>,
+    pub calls: Vec<Call>,
+    pub explanation: String,
+    pub answer: Option<String>,
+    /// The signatures that the answer was taken for.
+    pub named: Vec<String>,
+    pub unresolved: Vec<String>,
+    pub error: Option<String>,
+    pub usage: Usage,
+}
+
+impl Report {
+    /// Has the daemon rank the session, and gathers all that is known.
+    pub async fn compile(session: &Session, findings: Findings, ranker: Ranker, extent: Extent) -> Result<Self> {
+        let mut report = Self {
+            flaky_tests: session.opened.flaky_tests.clone(),
+            coverage: session.opened.coverage.clone().unwrap_or_default().into(),
+            ranker,
+            model: findings.model,
+            ..Self::default()
+        };
+        let mut notes = findings.warnings;
+        if !findings.runs.is_empty() && findings.runs.iter().all(|run| run.answer.is_none()) {
+            report.ranker = Ranker::Fused;
+            notes.push("no run gave an answer, so this ranking is by evidence alone".into());
+        }
+        if session.opened.failure_count > 0 {
+            report.failures = list_failures(session, extent.detailed.failures).await?;
+            let runs: Vec<_> = findings.runs.iter().map(RunRecord::for_ranking).collect();
+            let ranked = session.rank(&runs, extent.options(report.ranker)).await?;
+            report.take_ranking(ranked, findings.runs, extent.signals);
+        }
+        report.warnings = [session.warnings(), notes].concat();
+        Ok(report)
+    }
+
+    fn take_ranking(&mut self, ranked: RankResponse, records: Vec<RunRecord>, signals: bool) {
+        let band = match ranked.confidence_band() {
+            ConfidenceBand::Unspecified => None,
+            ConfidenceBand::Low => Some("low"),
+            ConfidenceBand::Medium => Some("medium"),
+            ConfidenceBand::High => Some("high"),
+        };
+        self.confidence = band.map(|band| Confidence { value: ranked.confidence, band });
+        let suspects = |ranking: Vec<_>, signals| ranking.into_iter().map(|one| Suspect::new(one, signals)).collect();
+        self.ranking = suspects(ranked.ranking, signals);
+        self.candidates = ranked.total;
+        let group =
+            |group: v1::FailureGroup| Group { failures: group.failures, ranking: suspects(group.ranking, false) };
+        self.groups = ranked.groups.into_iter().map(group).collect();
+        self.disagreement = non_empty(ranked.disagreement);
+
+        let readings = ranked.runs.into_iter().chain(std::iter::repeat_with(Default::default));
+        self.runs = records.into_iter().zip(readings).map(|(record, reading)| Run::new(record, reading)).collect();
+        let explaining = ranked.explaining_run.and_then(|place| self.runs.get(place as usize));
+        self.explanation = explaining.and_then(|run| non_empty(run.explanation.clone()));
+        self.runs.iter().for_each(|run| self.usage += run.usage);
+    }
+}
+
+async fn list_failures(session: &Session, detailed: usize) -> Result<Vec<Failure>> {
+    let mut failures: Vec<Failure> = session.failures().await?.into_iter().map(Failure::from).collect();
+    for (index, failure) in failures.iter_mut().enumerate().take(detailed) {
+        let described = session.describe(index as u32).await?;
+        (failure.test_source, failure.trace) = (described.test_source, described.trace);
+    }
+    Ok(failures)
+}
+
+impl Extent {
+    fn options(self, ranker: Ranker) -> RankOptions {
+        let ranker = match ranker {
+            Ranker::Fused => v1::Ranker::Fused,
+            Ranker::Paper => v1::Ranker::Paper,
+        };
+        RankOptions { ranker, top: self.top, with_source: self.detailed.suspects, with_signals: self.signals }
+    }
+}
+
+impl Suspect {
+    fn new(suspect: v1::Suspect, signals: bool) -> Self {
+        Self {
+            method: suspect.method.unwrap_or_default().into(),
+            score: suspect.score,
+            votes: suspect.votes,
+            named_by: suspect.named_by,
+            reasons: suspect.reasons,
+            focus_lines: suspect.focus_lines,
+            changed: suspect.changed,
+            signals: signals.then(|| suspect.signals.into_iter().collect()),
+            source: suspect.source,
+        }
+    }
+}
+
+impl Run {
+    fn new(record: RunRecord, reading: v1::RunReading) -> Self {
+        let (mut named, mut unresolved) = (Vec::new(), Vec::new());
+        for name in reading.names {
+            let resolution = name.resolution.unwrap_or_default();
+            match (resolution.verdict(), resolution.matches.into_iter().next()) {
+                (Verdict::Exact | Verdict::Likely, Some(method)) => named.push(method.signature),
+                _ => unresolved.push(name.text),
+            }
+        }
+        let RunRecord { failures, calls, explanation, answer, error, usage, .. } = record;
+        Self { failures, calls, explanation, answer, named, unresolved, error, usage }
+    }
+}
+
+fn non_empty(text: String) -> Option<String> {
+    (!text.is_empty()).then_some(text)
+}

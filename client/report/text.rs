@@ -1,0 +1,123 @@
+//! The report for a terminal.
+
+use console::Style;
+
+use super::{Report, Suspect, View};
+use crate::terminal::{count, one_line, plain};
+
+pub const SUSPECTS_WITH_CODE: u32 = 3;
+const FAILURES_SHOWN: usize = 3;
+const FLAKY_SHOWN: usize = 5;
+const SUSPECTS_PER_GROUP: usize = 3;
+
+pub fn render(report: &Report, view: &View) -> String {
+    let mut page = Page { report, view, text: String::new() };
+    page.failures();
+    if !report.failures.is_empty() {
+        page.suspects();
+        page.groups();
+        page.explanation();
+        page.text += "\n";
+        page.line(0, Style::new().dim(), &report.basis());
+    }
+    for warning in &report.warnings {
+        page.line(0, Style::new().yellow(), &format!("warning: {}", one_line(warning)));
+    }
+    page.text
+}
+
+struct Page<'a> {
+    report: &'a Report,
+    view: &'a View,
+    text: String,
+}
+
+impl Page<'_> {
+    /// All text passes through here, and so loses its control codes.
+    fn line(&mut self, indent: usize, style: Style, text: &str) {
+        let style = style.force_styling(self.view.colour);
+        for line in plain(text).lines() {
+            let indent = if line.is_empty() { 0 } else { indent };
+            self.text += &format!("{:indent$}{}\n", "", style.apply_to(line));
+        }
+    }
+
+    fn heading(&mut self, text: &str) {
+        self.text += "\n";
+        self.line(0, Style::new().bold().underlined(), text);
+    }
+
+    fn failures(&mut self) {
+        let Report { failures, flaky_tests, .. } = self.report;
+        self.line(0, Style::new().bold().underlined(), &self.report.headline());
+        for failure in failures.iter().take(FAILURES_SHOWN) {
+            self.line(2, Style::new().red(), &one_line(&failure.title()));
+            self.line(4, Style::new(), &failure.summary());
+        }
+        if failures.len() > FAILURES_SHOWN {
+            self.line(2, Style::new().dim(), &format!("and {} more", failures.len() - FAILURES_SHOWN));
+        }
+        if !flaky_tests.is_empty() {
+            let names = flaky_tests[..flaky_tests.len().min(FLAKY_SHOWN)].join(", ");
+            let more = if flaky_tests.len() > FLAKY_SHOWN { ", …" } else { "" };
+            let flaky = count(flaky_tests.len(), "flaky test");
+            self.line(2, Style::new().yellow(), &one_line(&format!("{flaky} passed on a retry: {names}{more}")));
+        }
+    }
+
+    fn suspects(&mut self) {
+        let Some(confidence) = self.report.confidence.as_ref().filter(|_| !self.report.ranking.is_empty()) else {
+            return self.heading("No suspects: nothing in the failures leads to this repository's code; check --repo");
+        };
+        self.heading(&format!("Suspects ({} confidence)", confidence.band));
+        let width = self.report.ranking.len().to_string().len().max(2);
+        for (place, suspect) in self.report.ranking.iter().enumerate() {
+            let detailed = place < SUSPECTS_WITH_CODE as usize;
+            let changed = if suspect.changed { "  [changed]" } else { "" };
+            let (signature, score) = (&suspect.method.signature, self.report.score_of(suspect));
+            let style = if detailed { Style::new().bold() } else { Style::new() };
+            self.line(0, style, &format!("{:width$}. {signature}  {score}{changed}", place + 1));
+            self.line(width + 2, Style::new().cyan(), &suspect.method.place(&self.view.path_prefix, suspect.line()));
+            if detailed {
+                self.details(suspect, width + 2);
+                self.text += if place + 1 < self.report.ranking.len() { "\n" } else { "" };
+            }
+        }
+    }
+
+    fn details(&mut self, suspect: &Suspect, indent: usize) {
+        for reason in &suspect.reasons {
+            self.line(indent, Style::new(), &format!("- {}", one_line(reason)));
+        }
+        for line in suspect.excerpt() {
+            let in_focus = line.as_ref().is_some_and(|line| suspect.focus_lines.contains(&line.number));
+            let style = if in_focus { Style::new().yellow() } else { Style::new().dim() };
+            self.line(indent, style, &suspect.numbered(line.as_ref()));
+        }
+    }
+
+    fn groups(&mut self) {
+        if self.report.groups.is_empty() {
+            return;
+        }
+        self.heading(&format!("The failures seem to have {}", count(self.report.groups.len(), "cause")));
+        for group in &self.report.groups {
+            self.line(2, Style::new().red(), &one_line(&self.report.members_of(group)));
+            for suspect in group.ranking.iter().take(SUSPECTS_PER_GROUP) {
+                let place = suspect.method.place(&self.view.path_prefix, suspect.line());
+                self.line(4, Style::new(), &format!("{}  {place}", suspect.method.signature));
+            }
+        }
+    }
+
+    fn explanation(&mut self) {
+        if let Some(explanation) = &self.report.explanation {
+            self.heading("The model's explanation");
+            self.line(2, Style::new(), explanation);
+        }
+        if let Some(disagreement) = &self.report.disagreement {
+            self.heading("The model and the evidence differ");
+            self.line(2, Style::new(), disagreement);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The sentences and excerpts that the formats for people share.
+
+use autofl::v1::SourceLine;
+
+use super::code::Kind;
+use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
+use crate::terminal::{count, excerpt};
+
+/// A method up to this long is shown whole.
+const SHORT_METHOD: usize = 12;
+/// Lines shown on each side of a focus line.
+const CONTEXT_LINES: u32 = 2;
+
+impl Report {
+    pub fn headline(&self) -> String {
+        match self.failures.len() {
+            0 => "No failure to locate".into(),
+            failures => count(failures, "failure"),
+        }
+    }
+
+    /// What the ranking rests on.
+    pub fn basis(&self) -> String {
+        let coverage = self.coverage.describe();
+        let answered = self.runs.iter().filter(|run| run.answer.is_some()).count();
+        let Some(model) = self.model.as_ref().filter(|_| answered > 0) else {
+            return format!("Ranked by evidence alone, with {coverage}.");
+        };
+        let by = if self.ranker == Ranker::Paper { "the votes of" } else { "evidence and" };
+        let about = if self.usage.estimated { "about " } else { "" };
+        let (runs, tokens) = (count(answered, "run"), self.usage.total());
+        format!("Ranked by {by} {runs} of {model} ({about}{tokens} tokens), with {coverage}.")
+    }
+
+    /// A share of the suspicion, or votes.
+    pub fn score_of(&self, suspect: &Suspect) -> String {
+        match (self.ranker, suspect.score) {
+            (Ranker::Paper, 1.0) => "1 vote".into(),
+            (Ranker::Paper, votes) => format!("{} votes", (votes * 100.0).round() / 100.0),
+            (Ranker::Fused, ..0.005) => "<1%".into(),
+            (Ranker::Fused, 0.995..1.0) => ">99%".into(),
+            (Ranker::Fused, share) => format!("{:.0}%", share * 100.0),
+        }
+    }
+
+    /// Such as "CartTest.total and 3 more".
+    pub fn members_of(&self, group: &Group) -> String {
+        let first = group.failures.first().and_then(|&index| self.failures.get(index as usize));
+        let first = first.map(Failure::title).unwrap_or_default();
+        match group.failures.len() {
+            0 | 1 => first,
+            size => format!("{first} and {} more", size - 1),
+        }
+    }
+}
+
+impl Coverage {
+    pub fn describe(&self) -> String {
+        match self.kind {
+            Kind::None => "no coverage".into(),
+            Kind::Aggregate => "aggregate coverage".into(),
+            Kind::FailingOnly => "coverage of the failing tests".into(),
+            Kind::Spectrum => "coverage of failing and passing tests".into(),
+        }
+    }
+}
+
+impl Failure {
+    pub fn title(&self) -> String {
+        match (self.test_name(), &self.reported_as) {
+            (Some(name), Some(reported)) => format!("{name} ({})", excerpt(reported, 80)),
+            (name, _) => name.unwrap_or_else(|| "A stack trace".into()),
+        }
+    }
+
+    /// The exception, its message and its root cause, on one line.
+    pub fn summary(&self) -> String {
+        let message = excerpt(&self.message, 240);
+        let parts = [self.exception.as_deref().unwrap_or_default(), &message];
+        let thrown = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        match &self.root_cause {
+            Some(cause) if self.root_cause != self.exception => format!("{thrown} (caused by {cause})"),
+            _ => thrown,
+        }
+    }
+}
+
+impl Suspect {
+    /// The line to open first.
+    pub fn line(&self) -> u32 {
+        self.focus_lines.first().copied().unwrap_or(self.method.start_line)
+    }
+
+    /// The lines worth reading first, without their common indentation. `None` stands for lines left out.
+    pub fn excerpt(&self) -> Vec<Option<SourceLine>> {
+        let is_near_focus =
+            |line: &SourceLine| self.focus_lines.iter().any(|at| at.abs_diff(line.number) <= CONTEXT_LINES);
+        let shows_head = self.source.len() <= SHORT_METHOD || self.focus_lines.is_empty();
+        let mut lines: Vec<Option<SourceLine>> = Vec::new();
+        for (place, line) in dedent(&self.source).into_iter().enumerate() {
+            if (shows_head && place < SHORT_METHOD) || is_near_focus(&line) {
+                lines.push(Some(line));
+            } else if lines.last().is_some_and(Option::is_some) {
+                lines.push(None);
+            }
+        }
+        lines
+    }
+
+    /// One line of the excerpt, numbered, with an arrow at a focus line.
+    pub fn numbered(&self, line: Option<&SourceLine>) -> String {
+        let width = self.method.end_line.to_string().len();
+        let Some(line) = line else { return format!("  {:width$} ⋮", "") };
+        let mark = if self.focus_lines.contains(&line.number) { '>' } else { ' ' };
+        format!("{mark} {:width$} | {}", line.number, line.text).trim_end().into()
+    }
+}
+
+pub fn dedent(lines: &[SourceLine]) -> Vec<SourceLine> {
+    let indent = |line: &SourceLine| line.text.len() - line.text.trim_start_matches([' ', '\t']).len();
+    let common = lines.iter().filter(|line| !line.text.trim().is_empty()).map(indent).min().unwrap_or(0);
+    let shift = |line: &SourceLine| line.text[common.min(indent(line))..].replace('\t', "    ");
+    lines.iter().map(|line| SourceLine { text: shift(line), ..*line }).collect()
+}
