@@ -5,6 +5,7 @@ mod extract;
 pub mod javadoc;
 pub mod lexer;
 mod parse;
+pub mod references;
 mod skeleton;
 pub mod source;
 pub mod symbols;

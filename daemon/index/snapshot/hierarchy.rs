@@ -101,21 +101,24 @@ impl<'a> Member<'a> {
         self.same_method_in(|owner| owner.descendants())
     }
 
-    fn same_method_in(self, relatives: impl Fn(Type<'a>) -> Vec<Type<'a>>) -> Vec<Member<'a>> {
-        let is_virtual = |member: Member| {
-            member.kind() == MemberKind::Method && !member.decl.modifiers.is_static && !member.decl.modifiers.is_private
-        };
-        if !is_virtual(self) {
-            return Vec::new();
-        }
-        let members = relatives(self.owner()).into_iter().flat_map(Type::members);
-        members.filter(|&other| other.name() == self.name() && is_virtual(other) && self.same_params(other)).collect()
+    /// Whether a subclass can override it.
+    pub fn is_virtual(self) -> bool {
+        self.kind() == MemberKind::Method && !self.decl.modifiers.is_static && !self.decl.modifiers.is_private
     }
 
-    /// A name of one or two characters is taken for a type variable, which any type can stand in for.
-    fn same_params(self, other: Member) -> bool {
+    /// Whether one would override the other, if their classes were related.
+    pub fn is_same_method(self, other: Member) -> bool {
+        // A name of one or two characters is taken for a type variable, which any type can stand in for.
         let is_variable = |name: &str| name.trim_end_matches(['[', ']', '.']).len() <= 2;
-        self.params().count() == other.params().count()
+        self.name() == other.name()
+            && self.is_virtual()
+            && other.is_virtual()
+            && self.params().count() == other.params().count()
             && self.params().zip(other.params()).all(|(a, b)| a == b || is_variable(a) || is_variable(b))
+    }
+
+    fn same_method_in(self, relatives: impl Fn(Type<'a>) -> Vec<Type<'a>>) -> Vec<Member<'a>> {
+        let relatives = if self.is_virtual() { relatives(self.owner()) } else { Vec::new() };
+        relatives.into_iter().flat_map(Type::members).filter(|&other| self.is_same_method(other)).collect()
     }
 }

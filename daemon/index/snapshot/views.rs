@@ -1,6 +1,6 @@
 //! Cheap handles on a snapshot's files, types and members.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::{FileEntry, FileId, MemberId, Snapshot, TypeId, sources};
@@ -173,9 +173,14 @@ impl<'a> Member<'a> {
         (self.file.path(), self.id.index)
     }
 
-    /// Its place among its file's members.
-    pub fn ordinal(self) -> usize {
-        self.id.index as usize
+    /// The bytes of its body or initializer.
+    pub fn code(self) -> Range<u32> {
+        self.decl.body_start..self.decl.extent.bytes.end
+    }
+
+    /// The same for this member of any file with the same text.
+    pub fn content_key(self) -> u64 {
+        self.file.hash().wrapping_add(self.id.index.into())
     }
 
     /// Its own Javadoc, without comment markers.

@@ -1,0 +1,62 @@
+//! Who calls whom. Edges are worked out on demand from tokens and declared types, with no compiler, so a call whose
+//! receiver cannot be typed goes to every likely method of its name.
+
+mod overloads;
+mod resolver;
+
+pub use resolver::{Edge, Graph};
+
+use crate::error::Result;
+use crate::index::Member;
+use crate::java::symbols::MemberKind;
+
+/// Bounds the search for callers of a very common name.
+const MOST_CALLER_FILES: usize = 300;
+
+/// A method at one end of a call, and the line of the call.
+#[derive(Clone, Copy)]
+pub struct CallSite<'a> {
+    pub member: Member<'a>,
+    pub line: u32,
+}
+
+/// The repository's methods and constructors that a member may call, overriding ones too, in order of first call.
+pub fn callees(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
+    let mut sites: Vec<CallSite> = Vec::new();
+    for edge in Graph::default().edges(member)?.iter().filter(|edge| edge.is_call()) {
+        if sites.iter().all(|site| site.member.id != edge.target.id) {
+            sites.push(CallSite { member: edge.target, line: edge.line });
+        }
+    }
+    Ok(sites)
+}
+
+/// The members that may call this one, in path order. Of a very common name, only the nearest files are read.
+pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
+    let (snapshot, name) = (member.file.snapshot, member.name());
+    let mut files = snapshot.files_mentioning(&[name])?;
+    if files.len() > MOST_CALLER_FILES {
+        let aware = snapshot.files_mentioning(&[name, member.owner().name()])?;
+        files.sort_by_cached_key(|file| {
+            let names_owner = aware.binary_search_by_key(&file.path(), |other| other.path()).is_ok();
+            (file.id != member.file.id, !names_owner, file.package() != member.file.package())
+        });
+        files.truncate(MOST_CALLER_FILES);
+    }
+    let (mut graph, mut sites) = (Graph::default(), Vec::new());
+    for file in files {
+        let source = file.source()?;
+        // `this(…)` and `super(…)` call a constructor without naming it.
+        let may_call = |other: &Member| {
+            source.slice(&other.code()).contains(name)
+                || (member.kind() == MemberKind::Constructor && other.kind() == MemberKind::Constructor)
+        };
+        for caller in file.members().filter(may_call) {
+            let edges = graph.edges(caller)?;
+            let call = edges.iter().find(|edge| edge.is_call() && edge.target.id == member.id);
+            sites.extend(call.map(|edge| CallSite { member: caller, line: edge.line }));
+        }
+    }
+    sites.sort_by_key(|site| site.member.position());
+    Ok(sites)
+}

@@ -1,0 +1,271 @@
+//! Turns a member's references into edges to other members.
+
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+use super::overloads::best_fitting;
+use crate::cache::ContentCache;
+use crate::error::Result;
+use crate::index::{Member, MemberId, Type, TypeId};
+use crate::java::references::{Action, Reference, Value, references};
+use crate::java::simple_name;
+use crate::java::symbols::MemberKind;
+
+/// An untyped call goes nowhere if more files than this declare its name.
+const MOST_GUESSED_FILES: usize = 12;
+const MOST_OVERRIDERS: usize = 80;
+
+static REFERENCES: LazyLock<ContentCache<Vec<Reference>>> = LazyLock::new(|| ContentCache::new(24 << 20));
+
+#[derive(Clone, Copy)]
+pub struct Edge<'a> {
+    /// A method, a constructor, or a field that is named.
+    pub target: Member<'a>,
+    pub line: u32,
+    /// How many targets the same reference may have.
+    pub rivals: u32,
+}
+
+impl Edge<'_> {
+    pub fn is_call(&self) -> bool {
+        self.target.is_code()
+    }
+}
+
+/// The type of an expression.
+#[derive(Clone, Copy)]
+enum Typing<'a, 'r> {
+    Known(Type<'a>),
+    Library(&'r str),
+    Unknown,
+}
+
+/// Remembers what it has worked out, so use one for a whole job.
+#[derive(Default)]
+pub struct Graph<'a> {
+    /// If the methods that ran are known, calls go only to those. By name.
+    ran: Option<FxHashMap<&'a str, Vec<Member<'a>>>>,
+    edges: FxHashMap<MemberId, Rc<[Edge<'a>]>>,
+    types: FxHashMap<TypeId, FxHashMap<Box<str>, Option<Type<'a>>>>,
+    visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
+    descendants: FxHashMap<TypeId, Rc<[Type<'a>]>>,
+}
+
+impl<'a> Graph<'a> {
+    /// A graph whose calls into main code go only to methods that are known to have run.
+    pub fn among(members: impl Iterator<Item = Member<'a>>) -> Self {
+        let mut ran = FxHashMap::<_, Vec<_>>::default();
+        for member in members {
+            ran.entry(member.name()).or_default().push(member);
+        }
+        Self { ran: Some(ran), ..Self::default() }
+    }
+
+    pub fn edges(&mut self, member: Member<'a>) -> Result<Rc<[Edge<'a>]>> {
+        if let Some(edges) = self.edges.get(&member.id) {
+            return Ok(edges.clone());
+        }
+        let edges: Rc<[Edge]> = if member.has_body() { self.resolve(member)?.into() } else { Rc::new([]) };
+        self.edges.insert(member.id, edges.clone());
+        Ok(edges)
+    }
+
+    fn resolve(&mut self, member: Member<'a>) -> Result<Vec<Edge<'a>>> {
+        let (source, references) = (member.file.source()?, references_of(member)?);
+        let (scope, start) = (member.owner(), member.decl.extent.bytes.start);
+        let mut typings = Vec::with_capacity(references.len());
+        let mut declared = Vec::with_capacity(references.len());
+        for reference in references.iter() {
+            let (members, typing) = self.look_up(reference, scope, &typings);
+            declared.push(members);
+            typings.push(typing);
+        }
+        // Arguments come after their call in the text, so overloads are chosen once all is typed.
+        let mut edges = Vec::new();
+        for (reference, members) in references.iter().zip(declared) {
+            let targets = self.targets(reference, members, scope, &typings);
+            let (line, rivals) = (source.line_of(start + reference.offset), targets.len() as u32);
+            edges.extend(targets.into_iter().map(|target| Edge { target, line, rivals }));
+        }
+        Ok(edges)
+    }
+
+    /// The members that a reference may name, and its own type.
+    fn look_up<'r>(&mut self, reference: &'r Reference, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> (Vec<Member<'a>>, Typing<'a, 'r>)
+    where
+        'a: 'r,
+    {
+        let receiver = self.typing(&reference.receiver, scope, typings);
+        let name = &*reference.name;
+        if reference.action == Action::Create {
+            let created = if name.is_empty() { receiver } else { self.named(name, scope) };
+            let Typing::Known(class) = created else { return (Vec::new(), created) };
+            return (class.members().filter(|member| member.kind() == MemberKind::Constructor).collect(), created);
+        }
+        let kind = if reference.action == Action::Call { MemberKind::Method } else { MemberKind::Field };
+        let members = match (&reference.receiver, receiver) {
+            (Value::Implicit, _) => self.in_scope(scope, name, kind),
+            (_, Typing::Known(class)) => self.members_of(class, name, kind),
+            _ => Vec::new(),
+        };
+        let typing = match (members.first(), receiver) {
+            (Some(member), _) => self.named(member.value_type(), member.owner()),
+            (None, _) if kind == MemberKind::Method || !name.starts_with(char::is_uppercase) => Typing::Unknown,
+            (None, Typing::Known(outer)) => self.named(name, outer),
+            (None, _) if name.contains(char::is_lowercase) || name.len() <= 4 => self.named(name, scope),
+            (None, _) => Typing::Unknown,
+        };
+        (members, typing)
+    }
+
+    fn targets<'r>(&mut self, reference: &'r Reference, members: Vec<Member<'a>>, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> Vec<Member<'a>>
+    where
+        'a: 'r,
+    {
+        if reference.action == Action::Name {
+            return members.into_iter().take(1).collect();
+        }
+        let type_name = |value: &'r Value| match (value, self.typing(value, scope, typings)) {
+            (Value::Typed(name), _) => Some(&**name),
+            (_, Typing::Known(class)) => Some(class.name()),
+            (_, Typing::Library(name)) => Some(simple_name(name)),
+            (_, Typing::Unknown) => None,
+        };
+        let arguments: Option<Vec<_>> = reference.arguments.as_ref().map(|values| values.iter().map(type_name).collect());
+        let mut targets = best_fitting(members, arguments.as_deref());
+        if reference.action == Action::Create {
+            targets.retain(|&target| self.may_have_run(target));
+            return targets;
+        }
+
+        let receiver = self.typing(&reference.receiver, scope, typings);
+        match (&reference.receiver, receiver) {
+            (Value::Super, _) => {}
+            (Value::Implicit, _) => self.add_overriders(&mut targets, scope),
+            (_, Typing::Known(class)) => self.add_overriders(&mut targets, class),
+            _ => {}
+        }
+        targets.retain(|&target| self.may_have_run(target));
+        if !targets.is_empty() {
+            return targets;
+        }
+        let guesses = match (&self.ran, receiver) {
+            (_, Typing::Library(name)) if is_final_in_library(name) => Vec::new(),
+            (Some(ran), _) => ran.get(&*reference.name).cloned().unwrap_or_default(),
+            (None, Typing::Unknown) if reference.receiver != Value::Implicit => guesses(scope, &reference.name),
+            (None, _) => Vec::new(),
+        };
+        best_fitting(guesses, arguments.as_deref())
+    }
+
+    fn may_have_run(&self, member: Member) -> bool {
+        let ran_by_name = |ran: &FxHashMap<&str, Vec<Member>>| {
+            ran.get(member.name()).is_some_and(|namesakes| namesakes.iter().any(|other| other.id == member.id))
+        };
+        member.file.is_test() || self.ran.as_ref().is_none_or(ran_by_name)
+    }
+
+    fn add_overriders(&mut self, targets: &mut Vec<Member<'a>>, receiver: Type<'a>) {
+        let declared: Vec<_> = targets.iter().copied().filter(|target| target.is_virtual()).collect();
+        if declared.is_empty() {
+            return;
+        }
+        let subtypes = self.descendants.entry(receiver.id).or_insert_with(|| receiver.descendants().into());
+        let overriders = subtypes.iter().flat_map(|subtype| subtype.members());
+        let overriders = overriders.filter(|&other| declared.iter().any(|target| target.is_same_method(other)));
+        targets.extend(overriders.take(MOST_OVERRIDERS));
+    }
+
+    fn typing<'r>(&mut self, value: &'r Value, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r> {
+        match value {
+            Value::This => Typing::Known(scope),
+            Value::Super => scope.supertypes().next().map_or(Typing::Unknown, Typing::Known),
+            Value::Typed(name) => self.named(name, scope),
+            Value::Result(index) => typings[*index],
+            Value::Implicit | Value::Unknown => Typing::Unknown,
+        }
+    }
+
+    fn named<'r>(&mut self, name: &'r str, scope: Type<'a>) -> Typing<'a, 'r> {
+        let known = self.types.entry(scope.id).or_default();
+        let class = known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(find_type(name, scope)));
+        match class {
+            Some(class) => Typing::Known(class),
+            // A type variable, or a type that says nothing.
+            None if name.len() <= 2 || name == "Object" => Typing::Unknown,
+            None => Typing::Library(name),
+        }
+    }
+
+    /// What a name with no receiver means: a member of this class or one around it, or a static import.
+    fn in_scope(&mut self, scope: Type<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
+        let symbols = scope.file.symbols();
+        let imported = symbols.list(symbols.static_imports).filter_map(|import| {
+            let (class, member) = import.rsplit_once('.')?;
+            (member == name || member == "*").then(|| scope.file.resolve_type(class))?
+        });
+        let mut found = scope.outwards().chain(imported).map(|class| self.members_of(class, name, kind));
+        found.find(|members| !members.is_empty()).unwrap_or_default()
+    }
+
+    /// Own and inherited members, without those that a nearer class overrides.
+    fn members_of(&mut self, class: Type<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
+        let visible = self.visible.entry(class.id).or_insert_with(|| {
+            let mut by_name = FxHashMap::<_, Vec<Member>>::default();
+            for member in std::iter::once(class).chain(class.ancestors()).flat_map(Type::members) {
+                let namesakes = by_name.entry(member.name()).or_default();
+                let overrides = |nearer: &Member| nearer.owner().id != member.owner().id && nearer.is_same_method(member);
+                if !namesakes.iter().any(overrides) {
+                    namesakes.push(member);
+                }
+            }
+            by_name.into()
+        });
+        visible.get(name).into_iter().flatten().copied().filter(|member| member.kind() == kind).collect()
+    }
+}
+
+fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
+    REFERENCES.get_or_make(member.content_key(), || {
+        let (source, bytes) = (member.file.source()?, &member.decl.extent.bytes);
+        let mut found = references(source.slice(bytes), member.decl.body_start.saturating_sub(bytes.start));
+        found.shrink_to_fit();
+        let size = 100 + found.len() * 2 * size_of::<Reference>();
+        Ok((found, size))
+    })
+}
+
+/// Code that is broken or cut may lack an import, so a name that only one class has is taken for it.
+fn find_type<'a>(name: &str, scope: Type<'a>) -> Option<Type<'a>> {
+    if name.len() <= 1 || name.ends_with("[]") || (name.starts_with(char::is_lowercase) && !name.contains('.')) {
+        return None;
+    }
+    scope.resolve_type(name).or_else(|| {
+        let symbols = scope.file.symbols();
+        let is_imported = symbols.list(symbols.imports).any(|import| simple_name(import) == name);
+        let mut namesakes = scope.file.snapshot.types_named(name);
+        namesakes.retain(|class| class.name() == name && !class.file.is_test());
+        (!is_imported && namesakes.len() == 1).then(|| namesakes[0])
+    })
+}
+
+fn guesses<'a>(scope: Type<'a>, name: &str) -> Vec<Member<'a>> {
+    let snapshot = scope.file.snapshot;
+    if snapshot.files_declaring(name) > MOST_GUESSED_FILES {
+        return Vec::new();
+    }
+    let mut members = snapshot.members_named(name);
+    members.retain(|member| {
+        let is_visible = !member.decl.modifiers.is_private || member.file.id == scope.file.id;
+        member.name() == name && member.kind() == MemberKind::Method && is_visible && !member.file.is_test()
+    });
+    members
+}
+
+/// No code of the repository runs in a call on one of these.
+fn is_final_in_library(name: &str) -> bool {
+    let common = ["String", "StringBuilder", "StringBuffer", "Math", "Integer", "Long", "Double", "Character", "System"];
+    common.contains(&name) || name.ends_with("[]")
+}
