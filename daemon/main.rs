@@ -1,5 +1,6 @@
 mod cache;
 mod error;
+mod graph;
 mod index;
 mod java;
 

@@ -93,7 +93,12 @@ impl<'a> Graph<'a> {
     }
 
     /// The members that a reference may name, and its own type.
-    fn look_up<'r>(&mut self, reference: &'r Reference, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> (Vec<Member<'a>>, Typing<'a, 'r>)
+    fn look_up<'r>(
+        &mut self,
+        reference: &'r Reference,
+        scope: Type<'a>,
+        typings: &[Typing<'a, 'r>],
+    ) -> (Vec<Member<'a>>, Typing<'a, 'r>)
     where
         'a: 'r,
     {
@@ -120,7 +125,13 @@ impl<'a> Graph<'a> {
         (members, typing)
     }
 
-    fn targets<'r>(&mut self, reference: &'r Reference, members: Vec<Member<'a>>, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> Vec<Member<'a>>
+    fn targets<'r>(
+        &mut self,
+        reference: &'r Reference,
+        members: Vec<Member<'a>>,
+        scope: Type<'a>,
+        typings: &[Typing<'a, 'r>],
+    ) -> Vec<Member<'a>>
     where
         'a: 'r,
     {
@@ -133,7 +144,8 @@ impl<'a> Graph<'a> {
             (_, Typing::Library(name)) => Some(simple_name(name)),
             (_, Typing::Unknown) => None,
         };
-        let arguments: Option<Vec<_>> = reference.arguments.as_ref().map(|values| values.iter().map(type_name).collect());
+        let arguments: Option<Vec<_>> =
+            reference.arguments.as_ref().map(|values| values.iter().map(type_name).collect());
         let mut targets = best_fitting(members, arguments.as_deref());
         if reference.action == Action::Create {
             targets.retain(|&target| self.may_have_run(target));
@@ -190,7 +202,8 @@ impl<'a> Graph<'a> {
 
     fn named<'r>(&mut self, name: &'r str, scope: Type<'a>) -> Typing<'a, 'r> {
         let known = self.types.entry(scope.id).or_default();
-        let class = known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(find_type(name, scope)));
+        let class =
+            known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(find_type(name, scope)));
         match class {
             Some(class) => Typing::Known(class),
             // A type variable, or a type that says nothing.
@@ -216,7 +229,8 @@ impl<'a> Graph<'a> {
             let mut by_name = FxHashMap::<_, Vec<Member>>::default();
             for member in std::iter::once(class).chain(class.ancestors()).flat_map(Type::members) {
                 let namesakes = by_name.entry(member.name()).or_default();
-                let overrides = |nearer: &Member| nearer.owner().id != member.owner().id && nearer.is_same_method(member);
+                let overrides =
+                    |nearer: &Member| nearer.owner().id != member.owner().id && nearer.is_same_method(member);
                 if !namesakes.iter().any(overrides) {
                     namesakes.push(member);
                 }
@@ -266,6 +280,7 @@ fn guesses<'a>(scope: Type<'a>, name: &str) -> Vec<Member<'a>> {
 
 /// No code of the repository runs in a call on one of these.
 fn is_final_in_library(name: &str) -> bool {
-    let common = ["String", "StringBuilder", "StringBuffer", "Math", "Integer", "Long", "Double", "Character", "System"];
+    let common =
+        ["String", "StringBuilder", "StringBuffer", "Math", "Integer", "Long", "Double", "Character", "System"];
     common.contains(&name) || name.ends_with("[]")
 }

@@ -46,7 +46,8 @@ pub struct Reference {
 pub fn references(text: &str, body: u32) -> Vec<Reference> {
     let tokens = tokenize(text);
     let Some(partners) = tokens.partners() else { return Vec::new() };
-    let mut scanner = Scanner { tokens: &tokens, partners, locals: FxHashMap::default(), at_token: FxHashMap::default() };
+    let mut scanner =
+        Scanner { tokens: &tokens, partners, locals: FxHashMap::default(), at_token: FxHashMap::default() };
     let mut found = Vec::new();
     let mut argument_lists = Vec::new();
     for index in (0..tokens.list.len()).filter(|&index| tokens.is_word(index)) {
@@ -137,7 +138,8 @@ impl Scanner<'_> {
             _ if after_colons => (Action::Call, word.into(), self.value_ending_at(at - 3), None),
             _ if open.is_some_and(|open| self.is_taken_or_declared(at, open)) => return None,
             _ => {
-                let receiver = if at > 1 && tokens.follows(at, b'.') { self.value_ending_at(at - 2) } else { Value::Implicit };
+                let receiver =
+                    if at > 1 && tokens.follows(at, b'.') { self.value_ending_at(at - 2) } else { Value::Implicit };
                 if open.is_none() && receiver == Value::Implicit && self.locals.contains_key(word) {
                     return None;
                 }
@@ -158,7 +160,8 @@ impl Scanner<'_> {
         let tokens = self.tokens;
         let in_type = |kind| matches!(kind, Kind::Word | Kind::Mark(b'.' | b'<' | b'>' | b',' | b'?'));
         let open = (new + 1..new + LONGEST_TYPE).find(|&at| !tokens.kind_at(at).is_some_and(in_type))?;
-        let name: String = (new + 1..open).take_while(|&at| !tokens.is_mark(at, b'<')).map(|at| tokens.text_at(at)).collect();
+        let name: String =
+            (new + 1..open).take_while(|&at| !tokens.is_mark(at, b'<')).map(|at| tokens.text_at(at)).collect();
         tokens.is_mark(open, b'(').then(|| (name.into(), open))
     }
 
@@ -190,7 +193,8 @@ impl Scanner<'_> {
 
     fn cast_at(&self, open: usize) -> Option<Value> {
         let close = self.tokens.is_mark(open, b'(').then(|| self.partners[open] as usize)?;
-        let has_operand = matches!(self.tokens.kind_at(close + 1)?, Kind::Word | Kind::Number | Kind::Text | Kind::Mark(b'('));
+        let has_operand =
+            matches!(self.tokens.kind_at(close + 1)?, Kind::Word | Kind::Number | Kind::Text | Kind::Mark(b'('));
         self.type_ending_at(close - 1).filter(|_| has_operand).map(|name| Value::Typed(name.into()))
     }
 
@@ -200,7 +204,9 @@ impl Scanner<'_> {
         while start < close {
             match self.tokens.list[at].kind {
                 Kind::Mark(b'(' | b'[' | b'{') => at = self.partners[at] as usize,
-                Kind::Word if self.tokens.text_at(at) == "new" => at = self.creation(at).map_or(at, |(_, open)| open - 1),
+                Kind::Word if self.tokens.text_at(at) == "new" => {
+                    at = self.creation(at).map_or(at, |(_, open)| open - 1)
+                }
                 _ if at == close || self.tokens.is_mark(at, b',') => {
                     arguments.push(self.argument(start, at - 1));
                     start = at + 1;
