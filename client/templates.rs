@@ -13,7 +13,7 @@ pub fn engine() -> Environment<'static> {
 }
 
 /// A Markdown code block whose fence is longer than any run of backticks in the text.
-fn fenced(text: &str, language: &str) -> String {
+pub fn fenced(text: &str, language: &str) -> String {
     let fence = "`".repeat(longest_backtick_run(text).max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }

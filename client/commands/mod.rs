@@ -3,6 +3,7 @@
 mod coverage;
 mod locate;
 mod lookup;
+mod mcp;
 mod status;
 mod tool;
 
@@ -44,6 +45,8 @@ enum Command {
     /// Load or save the coverage that the daemon keeps
     #[command(subcommand)]
     Coverage(coverage::Command),
+    /// Serve locate and the navigation tools to a coding agent, over MCP on stdio
+    Mcp(repository::Args),
     /// Index a repository, and return once that is done
     Index(status::IndexArgs),
     /// Show the daemon and its indexes
@@ -65,6 +68,7 @@ impl Cli {
             Command::Coverage(command) => coverage::run(command, daemon).await?,
             Command::Index(args) => status::index(args, daemon).await?,
             Command::Status(printing) => status::status(printing, daemon).await?,
+            Command::Mcp(repo) => mcp::run(repo, daemon).await?,
             Command::Stop => status::stop(daemon).await?,
             Command::Completions { shell } => print_completions(shell)?,
         }

@@ -51,8 +51,7 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
 }
 
 fn parameters(tool: &Tool) -> Vec<String> {
-    let schema: Value = serde_json::from_str(&tool.parameters_json).unwrap_or_default();
-    schema["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
+    tool.schema().get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned().collect()
 }
 
 fn usage(tool: &Tool) -> String {

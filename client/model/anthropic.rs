@@ -1,9 +1,10 @@
 //! Anthropic's Messages API.
 
+use autofl::v1::Tool;
 use serde_json::{Value, json};
 
 use super::conversation::Turn;
-use super::openai::{arguments_text, schema, text_of};
+use super::openai::{arguments_text, text_of};
 use super::{Conversation, Dialect, Reply, Request, ToolCall, ToolResult, Usage};
 
 pub const API_VERSION: &str = "2023-06-01";
@@ -23,8 +24,7 @@ impl Dialect for Messages {
         });
         // A history with calls in it is refused without the tools, so they stay even when none may be called.
         if !ask.tools.is_empty() {
-            let define =
-                |tool| json!({"input_schema": schema(tool), "name": tool.name, "description": tool.description});
+            let define = |tool: &Tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema()});
             body["tools"] = ask.tools.iter().map(define).collect();
             if !ask.may_call {
                 body["tool_choice"] = json!({"type": "none"});

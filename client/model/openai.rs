@@ -68,12 +68,8 @@ pub(super) fn messages(conversation: &Conversation, result: impl Fn(&ToolResult)
 
 pub(super) fn functions(tools: &[Tool]) -> Value {
     let function =
-        |tool: &Tool| json!({"name": tool.name, "description": tool.description, "parameters": schema(tool)});
+        |tool: &Tool| json!({"name": tool.name, "description": tool.description, "parameters": tool.schema()});
     tools.iter().map(|tool| json!({"type": "function", "function": function(tool)})).collect()
-}
-
-pub(super) fn schema(tool: &Tool) -> Value {
-    serde_json::from_str(&tool.parameters_json).unwrap_or_default()
 }
 
 /// Reads a message's calls, and writes an id into each that lacks one of its own.

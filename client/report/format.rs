@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::{Detailed, Report, text};
+use super::{Detailed, Report, html, markdown, sarif, text, wording};
 use crate::terminal;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
@@ -14,6 +14,9 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Markdown,
+    Sarif,
+    Html,
 }
 
 /// Where a report will be read.
@@ -29,20 +32,26 @@ impl Format {
         match self {
             Self::Text => Ok(text::render(report, view)),
             Self::Json => terminal::json(report),
+            Self::Markdown => Ok(markdown::render(report)),
+            Self::Sarif => terminal::json(&sarif::log(report)),
+            Self::Html => html::render(report),
         }
     }
 
     /// What this format shows in full.
     pub fn detailed(self) -> Detailed {
         match self {
-            Self::Text => Detailed { suspects: text::SUSPECTS_WITH_CODE, failures: 0 },
-            Self::Json => Detailed::default(),
+            Self::Text | Self::Markdown => Detailed { suspects: wording::SUSPECTS_WITH_CODE, failures: 0 },
+            Self::Json | Self::Sarif => Detailed::default(),
+            Self::Html => html::DETAILED,
         }
     }
 
     fn of_file(file: &Path) -> Option<Self> {
         match file.extension()?.to_str()?.to_lowercase().as_str() {
             "txt" => Some(Self::Text),
+            "md" => Some(Self::Markdown),
+            "htm" => Some(Self::Html),
             other => Self::from_str(other, true).ok(),
         }
     }

@@ -2,6 +2,9 @@
 
 mod code;
 mod format;
+mod html;
+mod markdown;
+mod sarif;
 mod text;
 mod wording;
 

@@ -2,12 +2,10 @@
 
 use console::Style;
 
+use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect, View};
 use crate::terminal::{count, one_line, plain};
 
-pub const SUSPECTS_WITH_CODE: u32 = 3;
-const FAILURES_SHOWN: usize = 3;
-const FLAKY_SHOWN: usize = 5;
 const SUSPECTS_PER_GROUP: usize = 3;
 
 pub fn render(report: &Report, view: &View) -> String {
@@ -16,7 +14,7 @@ pub fn render(report: &Report, view: &View) -> String {
     if !report.failures.is_empty() {
         page.suspects();
         page.groups();
-        page.explanation();
+        page.commentary();
         page.text += "\n";
         page.line(0, Style::new().dim(), &report.basis());
     }
@@ -48,7 +46,7 @@ impl Page<'_> {
     }
 
     fn failures(&mut self) {
-        let Report { failures, flaky_tests, .. } = self.report;
+        let failures = &self.report.failures;
         self.line(0, Style::new().bold().underlined(), &self.report.headline());
         for failure in failures.iter().take(FAILURES_SHOWN) {
             self.line(2, Style::new().red(), &one_line(&failure.title()));
@@ -57,19 +55,13 @@ impl Page<'_> {
         if failures.len() > FAILURES_SHOWN {
             self.line(2, Style::new().dim(), &format!("and {} more", failures.len() - FAILURES_SHOWN));
         }
-        if !flaky_tests.is_empty() {
-            let names = flaky_tests[..flaky_tests.len().min(FLAKY_SHOWN)].join(", ");
-            let more = if flaky_tests.len() > FLAKY_SHOWN { ", …" } else { "" };
-            let flaky = count(flaky_tests.len(), "flaky test");
-            self.line(2, Style::new().yellow(), &one_line(&format!("{flaky} passed on a retry: {names}{more}")));
+        if let Some(names) = self.report.flaky_names() {
+            self.line(2, Style::new().yellow(), &format!("Flaky, passed on a retry: {names}"));
         }
     }
 
     fn suspects(&mut self) {
-        let Some(confidence) = self.report.confidence.as_ref().filter(|_| !self.report.ranking.is_empty()) else {
-            return self.heading("No suspects: nothing in the failures leads to this repository's code; check --repo");
-        };
-        self.heading(&format!("Suspects ({} confidence)", confidence.band));
+        self.heading(&self.report.suspects_heading());
         let width = self.report.ranking.len().to_string().len().max(2);
         for (place, suspect) in self.report.ranking.iter().enumerate() {
             let detailed = place < SUSPECTS_WITH_CODE as usize;
@@ -110,14 +102,10 @@ impl Page<'_> {
         }
     }
 
-    fn explanation(&mut self) {
-        if let Some(explanation) = &self.report.explanation {
-            self.heading("The model's explanation");
-            self.line(2, Style::new(), explanation);
-        }
-        if let Some(disagreement) = &self.report.disagreement {
-            self.heading("The model and the evidence differ");
-            self.line(2, Style::new(), disagreement);
+    fn commentary(&mut self) {
+        for (heading, text) in self.report.commentary() {
+            self.heading(heading);
+            self.line(2, Style::new(), &wrap(text));
         }
     }
 }

@@ -6,6 +6,9 @@ use super::code::Kind;
 use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
 use crate::terminal::{count, excerpt};
 
+pub const FAILURES_SHOWN: usize = 3;
+pub const SUSPECTS_WITH_CODE: u32 = 3;
+const PROSE_COLUMNS: usize = 100;
 /// A method up to this long is shown whole.
 const SHORT_METHOD: usize = 12;
 /// Lines shown on each side of a focus line.
@@ -17,6 +20,25 @@ impl Report {
             0 => "No failure to locate".into(),
             failures => count(failures, "failure"),
         }
+    }
+
+    pub fn flaky_names(&self) -> Option<String> {
+        (!self.flaky_tests.is_empty()).then(|| excerpt(&self.flaky_tests.join(", "), 400))
+    }
+
+    pub fn suspects_heading(&self) -> String {
+        match &self.confidence {
+            _ if self.ranking.is_empty() => "No suspects: the failures lead to no code in this repository".into(),
+            Some(confidence) => format!("Suspects ({} confidence)", confidence.band),
+            None => "Suspects".into(),
+        }
+    }
+
+    /// What the model adds to the ranking, under headings.
+    pub fn commentary(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let parts =
+            [("The model's explanation", &self.explanation), ("The model and the evidence differ", &self.disagreement)];
+        parts.into_iter().filter_map(|(heading, text)| Some((heading, text.as_deref()?)))
     }
 
     /// What the ranking rests on.
@@ -55,12 +77,12 @@ impl Report {
 }
 
 impl Coverage {
-    pub fn describe(&self) -> String {
+    pub fn describe(&self) -> &'static str {
         match self.kind {
-            Kind::None => "no coverage".into(),
-            Kind::Aggregate => "aggregate coverage".into(),
-            Kind::FailingOnly => "coverage of the failing tests".into(),
-            Kind::Spectrum => "coverage of failing and passing tests".into(),
+            Kind::None => "no coverage",
+            Kind::Aggregate => "aggregate coverage",
+            Kind::FailingOnly => "coverage of the failing tests",
+            Kind::Spectrum => "coverage of failing and passing tests",
         }
     }
 }
@@ -114,6 +136,19 @@ impl Suspect {
         let mark = if self.focus_lines.contains(&line.number) { '>' } else { ' ' };
         format!("{mark} {:width$} | {}", line.number, line.text).trim_end().into()
     }
+}
+
+/// Breaks long lines between words.
+pub fn wrap(text: &str) -> String {
+    let mut lines = Vec::new();
+    for mut line in text.lines() {
+        while let Some(space) = line.char_indices().nth(PROSE_COLUMNS).and_then(|(end, _)| line[..end].rfind(' ')) {
+            lines.push(&line[..space]);
+            line = &line[space + 1..];
+        }
+        lines.push(line);
+    }
+    lines.join("\n")
 }
 
 pub fn dedent(lines: &[SourceLine]) -> Vec<SourceLine> {

@@ -1,0 +1,111 @@
+//! The report as one page that needs no other file and runs no script.
+
+mod highlight;
+
+use std::path::Path;
+
+use anyhow::Result;
+use minijinja::{Value, context};
+
+use super::wording::dedent;
+use super::{Detailed, Failure, Group, Report, Run, Suspect};
+use crate::investigation::Call;
+use crate::templates;
+use crate::terminal::{count, excerpt, plain};
+use highlight::Highlighter;
+
+pub const DETAILED: Detailed = Detailed { suspects: 50, failures: 20 };
+
+pub fn render(report: &Report) -> Result<String> {
+    let commentary = report.commentary().map(|(heading, text)| context! { heading, text => plain(text) });
+    let page = context! {
+        style => Value::from_safe_string(include_str!("page.css").into()),
+        headline => report.headline(),
+        basis => plain(&report.basis()),
+        suspects_heading => report.suspects_heading(),
+        groups_heading => format!("The failures seem to have {}", count(report.groups.len(), "cause")),
+        flaky => report.flaky_names(),
+        commentary => commentary.collect::<Vec<_>>(),
+        warnings => texts(&report.warnings),
+        failures => list(&report.failures, failure),
+        suspects => list(&report.ranking, |one| suspect(report, one)),
+        groups => list(&report.groups, |one| group(report, one)),
+        runs => list(&report.runs, |one| run(report, one)),
+    };
+    // The name's extension turns on HTML escaping.
+    Ok(templates::engine().render_named_str("page.html", include_str!("page.html"), page)? + "\n")
+}
+
+fn list<T>(items: &[T], view: impl Fn(&T) -> Value) -> Vec<Value> {
+    items.iter().map(view).collect()
+}
+
+fn texts(items: &[String]) -> Vec<Value> {
+    list(items, |text| plain(text).into())
+}
+
+fn failure(failure: &Failure) -> Value {
+    context! {
+        title => plain(&failure.title()),
+        summary => failure.summary(),
+        source => plain(&failure.test_source),
+        trace => plain(&failure.trace),
+    }
+}
+
+fn suspect(report: &Report, suspect: &Suspect) -> Value {
+    let best = report.ranking.first().map_or(0.0, |first| first.score);
+    let mut highlighter = Highlighter::default();
+    let lines = dedent(&suspect.source).into_iter().map(|line| {
+        let text = plain(&line.text);
+        let spans = highlighter.spans(&text).into_iter().map(|(class, text)| context! { class, text });
+        context! {
+            number => line.number,
+            spans => spans.collect::<Vec<_>>(),
+            heat => format!("{:.2}", line.suspicion),
+            run => line.run_by_failing,
+            focus => suspect.focus_lines.contains(&line.number),
+        }
+    });
+    context! {
+        signature => plain(&suspect.method.signature),
+        place => plain(&suspect.method.place(Path::new(""), suspect.line())),
+        score => report.score_of(suspect),
+        bar => if best > 0.0 { (100.0 * suspect.score / best).round() as u32 } else { 0 },
+        changed => suspect.changed,
+        reasons => texts(&suspect.reasons),
+        lines => lines.collect::<Vec<_>>(),
+    }
+}
+
+fn group(report: &Report, group: &Group) -> Value {
+    context! { members => plain(&report.members_of(group)), suspects => list(&group.ranking, |one| suspect(report, one)) }
+}
+
+fn run(report: &Report, run: &Run) -> Value {
+    let shown = run.failures.iter().filter_map(|&index| report.failures.get(index as usize));
+    context! {
+        failures => texts(&shown.map(Failure::title).collect::<Vec<_>>()),
+        size => format!("{}, {} tokens", count(run.calls.len(), "call"), run.usage.total()),
+        calls => list(&run.calls, call),
+        explanation => plain(&run.explanation),
+        named => texts(&run.named),
+        unresolved => texts(&run.unresolved),
+        error => run.error.as_deref().map(plain),
+    }
+}
+
+fn call(call: &Call) -> Value {
+    let show = |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let arguments = match call.arguments.as_object() {
+        Some(named) => named.values().map(show).collect::<Vec<_>>().join(", "),
+        None => show(&call.arguments),
+    };
+    context! {
+        name => excerpt(&call.name, 80),
+        arguments => excerpt(&arguments, 300),
+        remark => plain(&call.remark),
+        read => texts(&call.read),
+        failed => call.is_error,
+    }
+}

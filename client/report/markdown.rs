@@ -1,0 +1,94 @@
+//! The report for a pull request or a job summary. Untrusted text is in code spans and blocks, where it can hold no
+//! link, image or mention.
+
+use std::path::Path;
+
+use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
+use super::{Report, Suspect};
+use crate::templates::{fenced, longest_backtick_run};
+use crate::terminal::{count, one_line, plain};
+
+pub fn render(report: &Report) -> String {
+    let mut blocks = vec![format!("## AutoFL: {}", report.headline().to_lowercase())];
+    blocks.extend(failures(report));
+    if !report.failures.is_empty() {
+        blocks.push(format!("### {}", report.suspects_heading()));
+        blocks.extend(table(report));
+        blocks.extend(report.ranking.iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));
+        blocks.extend(groups(report));
+        for (heading, text) in report.commentary() {
+            blocks.extend([format!("### {heading}"), prose(text)]);
+        }
+        blocks.push(escaped(&report.basis()));
+    }
+    if !report.warnings.is_empty() {
+        blocks.extend(["### Warnings".into(), prose(&report.warnings.join("\n"))]);
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn failures(report: &Report) -> Option<String> {
+    let shown = report.failures.iter().take(FAILURES_SHOWN);
+    let mut items: Vec<_> =
+        shown.map(|failure| format!("- {}: {}", code(&failure.title()), code(&failure.summary()))).collect();
+    if let more @ 1.. = report.failures.len() - items.len() {
+        items.push(format!("- and {more} more"));
+    }
+    items.extend(report.flaky_names().map(|names| format!("- Flaky, passed on a retry: {}", code(&names))));
+    (!items.is_empty()).then(|| items.join("\n"))
+}
+
+fn table(report: &Report) -> Option<String> {
+    let cell = |text: &str| code(text).replace('|', "\\|");
+    let row = |(place, suspect): (usize, &Suspect)| {
+        let changed = if suspect.changed { " (changed)" } else { "" };
+        let (method, score) = (cell(&suspect.method.signature), escaped(&report.score_of(suspect)));
+        format!("\n| {} | {method}{changed} | {} | {score} |", place + 1, cell(&location(suspect)))
+    };
+    let rows: String = report.ranking.iter().enumerate().map(row).collect();
+    (!rows.is_empty()).then(|| format!("| # | Method | Where | Score |\n|--:|---|---|--:|{rows}"))
+}
+
+fn details((place, suspect): (usize, &Suspect)) -> impl Iterator<Item = String> {
+    let heading = format!("#### {}. {}", place + 1, code(&suspect.method.signature));
+    let reasons: Vec<_> = suspect.reasons.iter().map(|reason| format!("- {}", escaped(reason))).collect();
+    let lines: Vec<_> = suspect.excerpt().iter().map(|line| suspect.numbered(line.as_ref())).collect();
+    let source = if lines.is_empty() { String::new() } else { fenced(&plain(&lines.join("\n")), "java") };
+    [heading, reasons.join("\n"), source].into_iter().filter(|block| !block.is_empty())
+}
+
+fn groups(report: &Report) -> Option<String> {
+    let items = report.groups.iter().filter_map(|group| {
+        let suspect = group.ranking.first()?;
+        let (members, method) = (code(&report.members_of(group)), code(&suspect.method.signature));
+        Some(format!("\n- {members}: {method} at {}", code(&location(suspect))))
+    });
+    let items: String = items.collect();
+    (!items.is_empty())
+        .then(|| format!("### The failures seem to have {}\n{items}", count(report.groups.len(), "cause")))
+}
+
+fn location(suspect: &Suspect) -> String {
+    suspect.method.place(Path::new(""), suspect.line())
+}
+
+fn code(text: &str) -> String {
+    let text = one_line(text);
+    let ticks = "`".repeat(longest_backtick_run(&text) + 1);
+    let padding = if text.contains('`') || text.is_empty() { " " } else { "" };
+    format!("{ticks}{padding}{text}{padding}{ticks}")
+}
+
+fn prose(text: &str) -> String {
+    fenced(&wrap(&plain(text)), "text")
+}
+
+/// For the daemon's own sentences, which may quote a name.
+fn escaped(text: &str) -> String {
+    let escape = |character| match character {
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' => format!("\\{character}"),
+        '@' => "@\u{2060}".into(),
+        other => other.into(),
+    };
+    one_line(text).chars().map(escape).collect()
+}

@@ -1,0 +1,84 @@
+//! The report as SARIF 2.1.0, for code-scanning views.
+
+use serde_json::{Value, json};
+
+use super::{Failure, Report, Suspect};
+use crate::terminal::{one_line, plain};
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const RULE: &str = "suspect-method";
+/// GitHub shows no more related locations than this.
+const RELATED_FAILURES: usize = 100;
+
+pub fn log(report: &Report) -> Value {
+    let rule = json!({
+        "id": RULE,
+        "name": "SuspectMethod",
+        "shortDescription": {"text": "This method may have made a test fail"},
+        "fullDescription": {"text": "The failing tests' traces, text and coverage point at this method."},
+        "help": {"text": "Read the suspects in order of rank, starting at the marked line."},
+    });
+    let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
+    let notifications: Vec<_> = report.warnings.iter().map(notification).collect();
+    let results: Vec<_> = report.ranking.iter().enumerate().map(|(place, one)| result(report, place, one)).collect();
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "AutoFL", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": [rule]}},
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications}],
+            "results": results,
+        }],
+    })
+}
+
+fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
+    let method = &suspect.method;
+    let mut text = format!("Suspect {} ({}): {}.", place + 1, report.score_of(suspect), method.signature);
+    if !suspect.reasons.is_empty() {
+        text += &format!(" Reasons: {}.", one_line(&suspect.reasons.join("; ")));
+    }
+    if let Some(explanation) = report.explanation.as_ref().filter(|_| place == 0) {
+        text += &format!("\n\n{explanation}");
+    }
+    let mut physical = physical_location(&method.path, suspect.line());
+    physical["contextRegion"] = json!({"startLine": method.start_line, "endLine": method.end_line});
+    let related = report.failures.iter().take(RELATED_FAILURES).enumerate().filter_map(failing_test);
+    json!({
+        "ruleId": RULE,
+        "ruleIndex": 0,
+        "level": if place == 0 { "warning" } else { "note" },
+        "rank": 100.0 / (place + 1) as f64,
+        "message": message(&text),
+        "locations": [{
+            "physicalLocation": physical,
+            "logicalLocations": [{"fullyQualifiedName": method.signature, "kind": "function"}],
+        }],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "partialFingerprints": {"signature/v1": method.signature},
+        "properties": {"score": suspect.score, "votes": suspect.votes, "changed": suspect.changed},
+    })
+}
+
+fn failing_test((id, failure): (usize, &Failure)) -> Option<Value> {
+    let test = failure.test.as_ref()?;
+    let text = format!("{} failed: {}", failure.title(), failure.summary());
+    Some(
+        json!({"id": id, "physicalLocation": physical_location(&test.path, test.start_line), "message": message(&text)}),
+    )
+}
+
+fn physical_location(path: &str, line: u32) -> Value {
+    let encode = |byte: u8| match byte {
+        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).into(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    };
+    let uri: String = path.bytes().map(encode).collect();
+    json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": line}})
+}
+
+/// Even in plain text, SARIF reads braces as placeholders and `[text](target)` as a link.
+fn message(text: &str) -> Value {
+    json!({"text": plain(text).replace('{', "{{").replace('}', "}}").replace("](", "] (")})
+}
