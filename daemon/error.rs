@@ -26,6 +26,18 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// The same kind of error with another message.
+    pub fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(reword(message)),
+            Self::NotFound(message) => Self::NotFound(reword(message)),
+            Self::Forbidden(message) => Self::Forbidden(reword(message)),
+            Self::Exhausted(message) => Self::Exhausted(reword(message)),
+            Self::Storage(message) => Self::Storage(reword(message)),
+            Self::Internal(message) => Self::Internal(reword(message)),
+        }
+    }
+
     pub fn storage(place: &std::path::Path, cause: impl std::fmt::Display) -> Self {
         Self::Storage(format!(
             "cannot use {}: {cause}; free some space, or set AUTOFL_HOME to a writable directory",

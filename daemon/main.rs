@@ -2,6 +2,9 @@ mod cache;
 mod error;
 mod graph;
 mod index;
+mod inputs;
 mod java;
+mod roots;
+mod session;
 
 fn main() {}

@@ -1,0 +1,94 @@
+//! One line of a stack trace.
+
+/// For the class, method and file of one frame together.
+const MAX_NAME_BYTES: usize = 1 << 10;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Frame {
+    /// The binary name. Empty where the input gives only a file and line.
+    pub class: String,
+    pub method: String,
+    /// The source file's name, or empty.
+    pub file: String,
+    /// 0 if there is none.
+    pub line: u32,
+}
+
+impl Frame {
+    /// Finds a frame anywhere in a line. It works from the right, because anything may come before a frame and a
+    /// Kotlin method's name may hold spaces and parentheses.
+    pub(super) fn find(line: &str) -> Option<Self> {
+        let (open, (file, number)) =
+            line.rmatch_indices('(').take(3).find_map(|(open, _)| Some((open, location(&line[open + 1..])?)))?;
+        let (before, method) = line[..open].trim_end().rsplit_once('.')?;
+        let (lead, qualified) = before.rsplit_once(char::is_whitespace).unwrap_or(("", before));
+        // Class loaders and modules come first (app//, java.base@17/); a hidden class's address comes last.
+        let class = qualified.rsplit('/').find(|part| !part.starts_with(|first: char| first.is_ascii_digit()))?;
+        let introduced = match lead.trim().strip_suffix("at") {
+            // Mockito's messages point at code with an arrow.
+            Some(rest) => !rest.ends_with(char::is_alphabetic) && !rest.ends_with("-> "),
+            None => !lead.contains(char::is_alphabetic),
+        };
+        let valid = introduced && is_class_name(class) && !method.is_empty();
+        (valid && class.len() + method.len() + file.len() <= MAX_NAME_BYTES).then(|| Self {
+            class: class.into(),
+            method: method.into(),
+            file: file.into(),
+            line: number,
+        })
+    }
+
+    /// Whether a compiler or a proxy library made this frame, so that no source stands behind it.
+    pub fn is_generated(&self) -> bool {
+        const CLASS_MARKS: [&str; 8] = [
+            "$$Lambda",
+            "CGLIB$$",
+            "$$Enhancer",
+            "$HibernateProxy",
+            "$MockitoMock",
+            "$ByteBuddy$",
+            "_$$_",
+            "$auxiliary$",
+        ];
+        self.file == "<generated>"
+            || CLASS_MARKS.iter().any(|mark| self.class.contains(mark))
+            || ["access$", "CGLIB$", "$jacoco"].iter().any(|prefix| self.method.starts_with(prefix))
+            || self.method.contains("$accessor$")
+    }
+
+    /// The method as the source names it: `lambda$total$0` is in `total`.
+    pub fn source_method(&self) -> &str {
+        let Some(rest) = self.method.strip_prefix("lambda$") else { return &self.method };
+        match rest.split('$').next() {
+            Some("new") => "<init>",
+            Some("static") => "<clinit>",
+            name => name.unwrap_or(rest),
+        }
+    }
+}
+
+/// The file and line in what follows a frame's opening parenthesis.
+fn location(rest: &str) -> Option<(&str, u32)> {
+    let inside = rest.split_once(')')?.0.trim();
+    let (file, line) = match inside.rsplit_once(':') {
+        Some((file, line)) => (file, line.trim().parse::<i64>().ok()?.try_into().unwrap_or(0)),
+        None => (inside, 0),
+    };
+    // Thread dumps put the module here: (java.base@17/Thread.java:833).
+    match file.rsplit('/').next()? {
+        "Native Method" | "Unknown Source" | "SourceFile" => Some(("", line)),
+        "<generated>" => Some((file, 0)),
+        file => {
+            let (stem, extension) = file.rsplit_once('.')?;
+            let known = ["java", "kt", "kts", "groovy", "scala", "clj", "aj", "gradle"].contains(&extension);
+            (!stem.contains(' ') && (known || line > 0)).then_some((file, line))
+        }
+    }
+}
+
+pub(super) fn is_class_name(name: &str) -> bool {
+    name.split('.').all(|part| {
+        part.starts_with(|first: char| !first.is_ascii_digit())
+            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'))
+    })
+}

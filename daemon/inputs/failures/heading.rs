@@ -1,0 +1,123 @@
+//! The lines with which test runners announce a test's outcome in a log.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex, RegexSet};
+
+use super::TestName;
+use super::frame::is_class_name;
+use crate::inputs::text::pattern;
+
+pub enum Heading {
+    /// Its trace follows.
+    Failed(TestName),
+    Passed(TestName),
+    /// A test class begins, and its output follows.
+    Running(String),
+    /// A test class's counts, which come before its failures.
+    Counted {
+        class: String,
+        red: bool,
+    },
+    BuildPassed,
+    CompileError,
+    /// Some other line of the build tool's own, which ends any trace.
+    Progress,
+}
+
+/// Makes a heading from a match and the class that is running.
+type Reader = fn(&Captures, &str) -> Heading;
+
+const HEADINGS: [(&str, Reader); 14] = [
+    // Defects4J
+    (r"^--- ([^ :]+\.[^ :/]+)(?:::(.+))?$", |found, _| failed(&found[1], group(found, 2))),
+    // Surefire and Ant
+    (r"^(?:Running|Testsuite:) ([^ ]+)$", |found, _| Heading::Running(found[1].into())),
+    (r"^Tests run: [0-9]+, +Failures: ([0-9]+)(?:, Errors: ([0-9]+))?(?:.* in ([^ ]+)$)?", |found, _| {
+        let red = [1, 2].iter().any(|&count| !group(found, count).trim_matches('0').is_empty());
+        Heading::Counted { class: group(found, 3).into(), red }
+    }),
+    (r"^(.*?)(?: +--)? *Time elapsed: .*<<< (?:FAILURE|ERROR)!", |found, class| {
+        Heading::Failed(test_name(&found[1], class))
+    }),
+    (r"^Testcase: (.+?)(?::\s*(?:FAILED|Caused an ERROR))$", |found, class| {
+        Heading::Failed(test_name(&found[1], class))
+    }),
+    // Gradle
+    (r"^([^>].* > .+) FAILED(?: \(.*\))?$", |found, _| Heading::Failed(gradle_name(&found[1]))),
+    (r"^([^>].* > .+) PASSED(?: \(.*\))?$", |found, _| Heading::Passed(gradle_name(&found[1]))),
+    // JUnit 4's own runner, as in Bazel's test.log
+    (r"^[0-9]+\) (.+\([^ ()]+\.[^ ()]+\)|(?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$", |found, _| {
+        Heading::Failed(test_name(&found[1], ""))
+    }),
+    // JUnit 5's console launcher
+    (r"^(?:Method|Class)Source \[className = '([^']+)'(?:, methodName = '([^']+)')?", |found, _| {
+        failed(&found[1], group(found, 2))
+    }),
+    // TestNG's own runner
+    (r"^FAILED(?: CONFIGURATION)?: (?:@[A-Za-z]+ )?([A-Za-z0-9_$.]+(?:\(.*\))?)$", |found, _| {
+        Heading::Failed(test_name(&found[1], ""))
+    }),
+    (r"^(?:BUILD SUCCESS|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
+    (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: ", |_, _| {
+        Heading::CompileError
+    }),
+    (
+        r"^(?:> Task :|[0-9]+ tests? completed|BUILD FAIL|FAILURE: Build|FAILURES!!!|Test run finished|Results ?:$|Testcase: )",
+        |_, _| Heading::Progress,
+    ),
+    (r"^JUnit (?:Jupiter|Vintage):| > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED|STARTED)$", |_, _| Heading::Progress),
+];
+
+impl Heading {
+    pub fn parse(line: &str, running_class: &str) -> Option<Self> {
+        static ANY: LazyLock<RegexSet> =
+            LazyLock::new(|| RegexSet::new(HEADINGS.map(|(regex, _)| regex)).expect("the patterns are valid"));
+        static EACH: [std::sync::OnceLock<Regex>; HEADINGS.len()] = [const { std::sync::OnceLock::new() }; _];
+        let line = line.trim();
+        let index = ANY.is_match(line).then(|| ANY.matches(line).into_iter().next())??;
+        let (regex, read) = HEADINGS[index];
+        Some(read(&EACH[index].get_or_init(|| pattern(regex)).captures(line)?, running_class))
+    }
+}
+
+fn group<'a>(found: &Captures<'a>, index: usize) -> &'a str {
+    found.get(index).map_or("", |group| group.as_str())
+}
+
+fn failed(class: &str, name: &str) -> Heading {
+    Heading::Failed(TestName::new(class, name))
+}
+
+/// Reads `method(a.Class)`, `a.Class.method(int)[2]`, `a.Class`, or a name alone.
+pub fn test_name(text: &str, running_class: &str) -> TestName {
+    let is_class = |name: &str| {
+        is_class_name(name) && name.rsplit('.').next().is_some_and(|simple| simple.starts_with(char::is_uppercase))
+    };
+    let text = text.trim();
+    let (text, class) = match text.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
+        Some((name, class))
+            if class == running_class && !class.is_empty() || class.contains('.') && is_class(class) =>
+        {
+            (name, class)
+        }
+        _ => (text, running_class),
+    };
+    let qualified = &text[..text.find(['(', '[', '{', ' ']).unwrap_or(text.len())];
+    match qualified.rsplit_once('.') {
+        Some((owner, _)) if is_class(owner) => TestName::new(owner, &text[owner.len() + 1..]),
+        Some(_) if is_class(text) => TestName::new(text, ""),
+        _ => TestName::new(class, text),
+    }
+}
+
+/// Reads `CartTest > Nested > totals(String, int) > [2] NOPE`, after any suites' names.
+fn gradle_name(path: &str) -> TestName {
+    let parts: Vec<_> = path.split(" > ").collect();
+    let (name, outer) = parts.split_last().unwrap_or((&path, &[]));
+    let first = outer.iter().position(|part| part.contains('.') && is_class_name(part));
+    let classes: Vec<_> = outer[first.unwrap_or(0)..].iter().copied().filter(|part| is_class_name(part)).collect();
+    let method = outer.last().and_then(|part| part.split_once('(')).map(|(method, _)| method);
+    let method = method.filter(|method| is_class_name(method)).map(|method| TestName::new("", method).name);
+    TestName { method, ..test_name(name, &classes.join("$")) }
+}

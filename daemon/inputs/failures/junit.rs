@@ -1,0 +1,108 @@
+//! JUnit XML, as Surefire, Failsafe, Gradle, Ant, Bazel and the console launcher write it.
+//! The counts in a suite's header are often wrong and its properties may hold secrets, so neither is read.
+
+use std::sync::Arc;
+
+use super::report::Findings;
+use super::{Output, Reported, TestName, Trace};
+use crate::error::Result;
+use crate::inputs::xml::{Element, Xml};
+
+#[derive(Default)]
+struct Suite {
+    name: String,
+    /// Surefire marks its retries, so there a repeated name is another invocation.
+    marks_retries: bool,
+    /// How many failures came before it.
+    first_failure: usize,
+    output: Output,
+}
+
+impl Suite {
+    fn end(self, findings: &mut Findings) {
+        if findings.count() > self.first_failure {
+            findings.share_output(self.first_failure, self.output);
+        }
+    }
+}
+
+/// Returns the report's copy of the log if Bazel wrote it with an exit code in place of results.
+pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<String>> {
+    let mut suite = Suite::default();
+    let mut bazel_log = None;
+    while let Some(element) = xml.next()? {
+        match element.name() {
+            "testsuite" => {
+                let marks_retries = element.attribute("noNamespaceSchemaLocation").contains("surefire");
+                let (name, first_failure) = (element.attribute("name"), findings.count());
+                let next = Suite { name, marks_retries, first_failure, output: Output::default() };
+                std::mem::replace(&mut suite, next).end(findings);
+            }
+            "testcase" => match read_case(&mut xml, &element, &suite, findings)? {
+                Some(failure) if is_exit_code(&failure) => bazel_log = Some(String::new()),
+                Some(failure) => findings.fail(failure),
+                None => {}
+            },
+            // Ant puts a whole class's failure directly under the suite.
+            "error" | "failure" => {
+                let trace = read_trace(&mut xml, &element)?;
+                findings.fail(Reported::new(Some(TestName::new(&suite.name, "")), trace));
+            }
+            "system-out" if bazel_log.is_some() => bazel_log = Some(xml.text_of(&element)?),
+            "system-out" | "system-err" if findings.count() > suite.first_failure => {
+                suite.output.add_stream(&xml.text_of(&element)?);
+            }
+            _ => {}
+        }
+    }
+    suite.end(findings);
+    Ok(bazel_log.filter(|_| !findings.has_failures()))
+}
+
+/// Returns the test's failure. A pass or a flake goes straight to `findings`.
+fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findings) -> Result<Option<Reported>> {
+    let class = Some(case.attribute("classname")).filter(|class| !class.is_empty());
+    let test = TestName::new(class.as_ref().unwrap_or(&suite.name), &case.attribute("name"));
+    let (mut trace, mut output) = (None, Output::default());
+    let (mut flaky, mut skipped) = (false, false);
+    let mut read_children = || -> Result<()> {
+        while let Some(child) = xml.next_in(case)? {
+            match child.name() {
+                _ if child.depth > case.depth + 1 => {}
+                "failure" | "error" if trace.is_none() => trace = Some(read_trace(xml, &child)?),
+                "flakyFailure" | "flakyError" => flaky = true,
+                "skipped" => skipped = true,
+                "system-out" | "system-err" if trace.is_some() => output.add_stream(&xml.text_of(&child)?),
+                "failure" | "error" | "system-out" | "system-err" => drop(xml.text_of(&child)?),
+                _ => {}
+            }
+        }
+        Ok(())
+    };
+    let outcome = read_children();
+    let failure = trace.map(|trace| Reported { output: Arc::new(output), ..Reported::new(Some(test.clone()), trace) });
+    match (outcome, failure) {
+        // The report broke off after the trace, perhaps in the test's output.
+        (Err(error), failure) => {
+            failure.into_iter().for_each(|failure| findings.fail(failure));
+            return Err(error);
+        }
+        (Ok(()), Some(failure)) => return Ok(Some(failure)),
+        _ if flaky => findings.flake(test),
+        _ if !skipped && !suite.marks_retries => findings.pass(&test),
+        _ => {}
+    }
+    Ok(None)
+}
+
+/// The trace's own text comes first, because some writers put part of it in `type`.
+fn read_trace(xml: &mut Xml, element: &Element) -> Result<Trace> {
+    let (kind, message) = (element.attribute("type"), element.attribute("message"));
+    let text = xml.text_of(element)?;
+    Ok(Trace::parse(if text.trim().is_empty() { &message } else { &text }).or_named(&kind, &message))
+}
+
+fn is_exit_code(failure: &Reported) -> bool {
+    let thrown = &failure.trace.chain[0];
+    thrown.frames.is_empty() && thrown.message.starts_with("exited with error code")
+}

@@ -1,0 +1,253 @@
+//! Finds failures in free text: a CI log, Defects4J's list, an application's log or a pasted trace.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use rustc_hash::FxHashSet;
+
+use super::heading::Heading;
+use super::line::{Header, Likeness, Line};
+use super::report::{Findings, MAX_LOGGED_TRACES};
+use super::summary::Summary;
+use super::trace::TraceBuilder;
+use super::{Output, Reported, TestName, Trace};
+use crate::error::Result;
+use crate::inputs::invalid;
+use crate::inputs::text::{Text, pattern, plain};
+
+const MAX_LINE_BYTES: usize = 256 << 10;
+/// Other output can come between two frames of one trace, but not more lines than this.
+const MAX_GAP: usize = 20;
+const MAX_BARE_TRACES: usize = 1_000;
+const MAX_BARE_BYTES: usize = 16 << 20;
+
+pub fn read(mut text: Text, findings: &mut Findings) -> Result<()> {
+    let mut log = Log::new(findings);
+    let mut line = String::new();
+    while text.next_line(&mut line, MAX_LINE_BYTES)? {
+        log.add_lines(&line);
+    }
+    log.finish()
+}
+
+/// The last stack traces in what a test printed.
+pub fn traces_in(printed: &str) -> VecDeque<Trace> {
+    let mut unused = Findings::default();
+    let mut log = Log::new(&mut unused);
+    printed.lines().for_each(|line| log.add_lines(line));
+    log.close_trace();
+    log.recent
+}
+
+/// Puts a trace that was written on one line, as in a JSON log or GZoltar's tests.csv, back on many.
+pub fn unfold(line: &str) -> Cow<'_, str> {
+    static FRAME_THEN_MORE: LazyLock<Regex> = LazyLock::new(|| pattern(r":[0-9]+\)\s+at [A-Za-z]"));
+    static BREAK: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\s+(?:at [^ ()]+\([^()]*\)|Caused by: |Suppressed: |\.\.\. [0-9]+ (?:more|common))")
+    });
+    if line.contains(r"\n\tat ") {
+        line.replace(r"\r", "").replace(r"\n", "\n").replace(r"\t", "\t").replace(r#"\""#, "\"").into()
+    } else if FRAME_THEN_MORE.is_match(line) {
+        BREAK.replace_all(line, "\n$0")
+    } else {
+        line.into()
+    }
+}
+
+/// The line without what CI servers and build tools put before it. Its own indentation stays.
+fn unprefixed(line: &str) -> &str {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        let time = r"(?:[^\t]+\t[^\t]+\t)?\[?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}[.,0-9]*(?:Z|[+-][0-9:]{4,5})?\]?(?: [0-9]{2}[OE]\+?)?";
+        let level = r" *\[(?:ERROR|INFO|WARN|WARNING|DEBUG|error|info|warn|junit|junitlauncher|java|testng|exec)\]";
+        let others = r"##\[[a-z]+\]|(?:Error|Warning): |#[0-9]+ [0-9]+\.[0-9]+|[a-z][a-z0-9_.-]* +\|";
+        pattern(&format!("^(?:(?:{time}|{level}|{others}) ?)+"))
+    });
+    PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..])
+}
+
+/// The trace that is being read.
+struct Open {
+    test: Option<TestName>,
+    builder: TraceBuilder,
+    /// Of the line that opened a bare trace.
+    likeness: Likeness,
+    indent: usize,
+    /// Lines since the last one that was surely part of it.
+    gap: usize,
+}
+
+struct Log<'a> {
+    findings: &'a mut Findings,
+    open: Option<Open>,
+    running_class: String,
+    summary: Summary,
+    /// Distinct traces with no test's name above them.
+    bare: Vec<Trace>,
+    bare_seen: FxHashSet<u64>,
+    bare_bytes: usize,
+    hasher: RandomState,
+    /// The last bare traces since the running class began.
+    recent: VecDeque<Trace>,
+    /// An exception that came with no frames. It counts only if the text holds nothing else.
+    frameless: Option<Trace>,
+    green: bool,
+    red: bool,
+    compile_error: bool,
+}
+
+impl<'a> Log<'a> {
+    fn new(findings: &'a mut Findings) -> Self {
+        Self {
+            findings,
+            open: None,
+            running_class: String::new(),
+            summary: Summary::default(),
+            bare: Vec::new(),
+            bare_seen: FxHashSet::default(),
+            bare_bytes: 0,
+            hasher: RandomState::new(),
+            recent: VecDeque::new(),
+            frameless: None,
+            green: false,
+            red: false,
+            compile_error: false,
+        }
+    }
+
+    fn add_lines(&mut self, raw: &str) {
+        for line in unfold(unprefixed(&plain(raw))).split('\n') {
+            if let Some(heading) = Heading::parse(line, &self.running_class) {
+                self.add_heading(heading);
+                continue;
+            }
+            let parsed = Line::of(line);
+            let in_message = self.open.as_ref().is_some_and(|open| open.test.is_some() && open.builder.is_in_message());
+            if matches!(parsed, Line::Frame(_)) {
+                self.summary.end();
+            } else if !in_message {
+                self.summary.add(line);
+            }
+            self.add_line(parsed);
+        }
+    }
+
+    fn add_heading(&mut self, heading: Heading) {
+        // A test of a compiler may quote its errors in a message.
+        if matches!(heading, Heading::CompileError) {
+            self.compile_error = true;
+            return;
+        }
+        self.close_trace();
+        self.summary.end();
+        match heading {
+            Heading::Failed(test) => self.open_trace(Some(test), Likeness::Exception, 0),
+            Heading::Passed(test) => self.findings.pass(&test),
+            Heading::Running(class) => {
+                self.running_class = class;
+                self.recent.clear();
+            }
+            Heading::Counted { class, red } => {
+                (self.red, self.green) = (self.red || red, self.green || !red && class.is_empty());
+                if !class.is_empty() {
+                    self.running_class = class;
+                }
+            }
+            Heading::BuildPassed => self.green = true,
+            Heading::CompileError | Heading::Progress => {}
+        }
+    }
+
+    fn add_line(&mut self, line: Line) {
+        match &line {
+            Line::Header(header) | Line::Linked(_, header) if self.open.is_none() => self.open_bare(header),
+            Line::Header(header) if self.open.as_ref().is_some_and(|open| open.is_ended_by(header)) => {
+                self.open_bare(header)
+            }
+            Line::Frame(_) if self.open.is_none() => self.open_trace(None, Likeness::Mention, 0),
+            _ => {}
+        }
+        let Some(open) = &mut self.open else { return };
+        open.gap = if matches!(line, Line::Text(_) | Line::Header(_)) { open.gap + 1 } else { 0 };
+        open.builder.add(line);
+        if open.gap > MAX_GAP && !open.builder.is_in_message() {
+            self.close_trace();
+        }
+    }
+
+    fn open_bare(&mut self, header: &Header) {
+        self.close_trace();
+        self.open_trace(None, header.likeness, header.indent);
+    }
+
+    fn open_trace(&mut self, test: Option<TestName>, likeness: Likeness, indent: usize) {
+        self.open = Some(Open { test, builder: TraceBuilder::default(), likeness, indent, gap: 0 });
+    }
+
+    fn close_trace(&mut self) {
+        let Some(Open { test, builder, likeness, .. }) = self.open.take() else { return };
+        let trace = builder.finish();
+        if test.is_some() {
+            let output = Arc::new(Output { text: String::new(), traces: self.recent.iter().cloned().collect() });
+            self.findings.fail(Reported { output, ..Reported::new(test, trace) });
+        } else if trace.frames().next().is_some() {
+            self.add_bare(trace);
+        } else if likeness == Likeness::Exception {
+            self.frameless.get_or_insert(trace);
+        }
+    }
+
+    fn add_bare(&mut self, trace: Trace) {
+        let shape: Vec<_> = trace.chain.iter().map(|thrown| (&thrown.exception, &thrown.frames)).collect();
+        let has_room = self.bare.len() < MAX_BARE_TRACES && self.bare_bytes < MAX_BARE_BYTES;
+        if has_room && self.bare_seen.insert(self.hasher.hash_one(shape)) {
+            self.bare_bytes += trace.weight();
+            self.bare.push(trace.clone());
+        }
+        self.recent.push_back(trace);
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_LOGGED_TRACES));
+    }
+
+    /// Named failures outrank bare traces, which passing tests and the build tool print too.
+    fn finish(mut self) -> Result<()> {
+        self.close_trace();
+        let Summary { failures: listed, flaky, .. } = self.summary;
+        flaky.into_iter().for_each(|test| self.findings.flake(test));
+        if listed.len() > self.findings.count() {
+            self.findings.begin_again();
+            listed.into_iter().for_each(|failure| self.findings.fail(failure));
+        }
+        if self.findings.has_failures() {
+            return Ok(());
+        }
+        if self.compile_error {
+            return invalid("shows a compile error, which is not a test failure; mend that and run the tests again");
+        }
+        if self.green && !self.red {
+            return Ok(());
+        }
+        if self.bare.len() == MAX_BARE_TRACES || self.bare_bytes >= MAX_BARE_BYTES {
+            self.findings.warn(&format!("only its first {} distinct traces are used", self.bare.len()));
+        }
+        let frameless = self.frameless.filter(|_| self.bare.is_empty());
+        if self.bare.is_empty() && frameless.is_none() {
+            return invalid("holds no test result or stack trace; give the XML test reports, or a log with the trace");
+        }
+        self.bare.into_iter().chain(frameless).for_each(|trace| self.findings.fail(Reported::new(None, trace)));
+        Ok(())
+    }
+}
+
+impl Open {
+    /// Whether the line opens another trace, rather than being part of this one's message.
+    fn is_ended_by(&self, header: &Header) -> bool {
+        if !self.builder.is_in_message() {
+            return true;
+        }
+        let is_nested =
+            header.likeness < self.likeness || header.likeness == self.likeness && header.indent > self.indent;
+        self.test.is_none() && (self.gap > MAX_GAP || !is_nested)
+    }
+}

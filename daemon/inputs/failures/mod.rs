@@ -1,0 +1,116 @@
+//! Failed tests and stack traces, as reports and logs give them.
+
+mod frame;
+mod heading;
+mod junit;
+mod line;
+mod log;
+mod report;
+mod summary;
+mod testng;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+pub use frame::Frame;
+pub use report::{Output, Report, Reported, TestName};
+pub use trace::{Thrown, Trace};
+
+use super::coverage::gzoltar;
+use super::format::Format;
+use super::text::{MAX_RECORD_BYTES, Text};
+use super::xml::Xml;
+use super::{Opener, Read, Source, invalid};
+use crate::error::{Error, Result};
+use report::Findings;
+
+/// Reads files and folders. One that cannot be read becomes a warning, unless no failure is found in the others:
+/// the failure may have been in that one.
+pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
+    let mut findings = Findings::default();
+    let mut problems = Vec::new();
+    for source in sources {
+        let outcome = opener.files_in(source, &["xml", "txt", "log"]).and_then(|files| match files {
+            Some(files) => read_folder(files, opener, &mut findings, &mut problems),
+            None => opener.open(source).and_then(|opened| read_file(source, opened, opener, &mut findings)),
+        });
+        problems.extend(outcome.err().map(|error| source.blame(error)));
+    }
+    let read = findings.finish();
+    let any_failure = read.found.iter().any(|report| !report.failures.is_empty());
+    read.despite(problems, any_failure)
+}
+
+/// Reads a folder's XML reports or, if it has none, its logs. Its other files are passed over.
+fn read_folder(files: Vec<Source>, opener: &Opener, findings: &mut Findings, problems: &mut Vec<Error>) -> Result<()> {
+    let (xml, logs): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.name.to_lowercase().ends_with(".xml"));
+    let mut any_report = false;
+    for file in xml {
+        let outcome = match opener.open(file) {
+            Ok(opened @ (Format::JUnit | Format::TestNg, _)) => read_file(file, opened, opener, findings),
+            Ok(_) => continue,
+            Err(error) => Err(error),
+        };
+        any_report = true;
+        problems.extend(outcome.err().map(|error| file.blame(error)));
+    }
+    if !any_report {
+        for file in logs {
+            any_report |= opener.open(file).and_then(|opened| read_file(file, opened, opener, findings)).is_ok();
+        }
+    }
+    if any_report { Ok(()) } else { invalid("holds no test report; name a folder such as target/surefire-reports") }
+}
+
+fn read_file(source: &Source, (format, text): (Format, Text), opener: &Opener, findings: &mut Findings) -> Result<()> {
+    findings.begin(source);
+    match format {
+        Format::JUnit => match junit::read(Xml::new(text), findings) {
+            Ok(Some(log)) => read_bazel_log(source, &log, opener, findings),
+            outcome => salvage(outcome.map(drop), findings),
+        },
+        Format::TestNg => salvage(testng::read(Xml::new(text), findings), findings),
+        Format::Text => log::read(text, findings),
+        Format::GzoltarTests => read_gzoltar_tests(text, findings),
+        Format::FailsafeSummary => invalid(format!(
+            "is {} and holds no test results; give the TEST-*.xml files beside it, or their folder",
+            format.description()
+        )),
+        Format::OtherXml => invalid("is not a test report: its root element is not testsuite, or it is truncated"),
+        coverage => invalid(format!("is {} and holds no test results; give it as --coverage", coverage.description())),
+    }
+}
+
+/// Keeps the failures that came before the place where a report broke off.
+fn salvage(outcome: Result<()>, findings: &mut Findings) -> Result<()> {
+    match outcome {
+        Err(error) if findings.has_failures() => {
+            findings.warn(&format!("{error}, so results may be missing"));
+            Ok(())
+        }
+        Err(Error::Invalid(cause)) => invalid(format!("{cause}, so results may be missing; run the tests again")),
+        outcome => outcome,
+    }
+}
+
+/// When a runner writes no report, Bazel writes one with only an exit code and, at best, a copy of the log.
+fn read_bazel_log(report: &Source, copy: &str, opener: &Opener, findings: &mut Findings) -> Result<()> {
+    for log in report.sibling("test.log").into_iter().chain([Source::bytes("", copy.as_bytes())]) {
+        if opener.open(&log).and_then(|(_, text)| log::read(text, findings)).is_ok() && findings.has_failures() {
+            findings.warn("holds only an exit code, so its failures were read from Bazel's test.log");
+            return Ok(());
+        }
+    }
+    invalid("holds only the exit code of a failed Bazel test; give the test.log beside it")
+}
+
+fn read_gzoltar_tests(mut text: Text, findings: &mut Findings) -> Result<()> {
+    let mut line = String::new();
+    while text.next_line(&mut line, MAX_RECORD_BYTES)? {
+        if let Some(row) = gzoltar::TestRow::parse(&line).filter(|row| row.failed) {
+            let trace = Trace::parse(&log::unfold(&super::text::plain(row.trace)));
+            findings.fail(Reported::new(Some(TestName::new(row.class, row.name)), trace));
+        }
+    }
+    Ok(())
+}

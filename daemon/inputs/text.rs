@@ -1,0 +1,200 @@
+//! Any input as a stream of UTF-8 with `\n` line ends.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, Read};
+use std::sync::LazyLock;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::Regex;
+use tokio_util::sync::CancellationToken;
+
+use crate::error::Error;
+
+const CHUNK: usize = 64 << 10;
+
+/// The most that one XML tag, CSV row or coverage record may take. Their parsers hold them whole.
+pub const MAX_RECORD_BYTES: usize = 32 << 20;
+
+pub struct Text {
+    raw: Box<dyn Read>,
+    /// The end of the last chunk, if the next one may change its meaning: half a character, or a CR.
+    undecided: Vec<u8>,
+    buffer: Vec<u8>,
+    position: usize,
+    /// Bytes that may still be consumed as part of the current record.
+    allowance: usize,
+    cancelled: CancellationToken,
+}
+
+impl Text {
+    /// `magic` is a copy of the first bytes of `raw`.
+    pub fn new(magic: &[u8], raw: impl Read + 'static, cancelled: CancellationToken) -> Self {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(encoding_of(magic)).bom_override(true).utf8_passthru(true).strip_bom(true);
+        let raw = Box::new(decoder.build(raw));
+        Self { raw, undecided: Vec::new(), buffer: Vec::new(), position: 0, allowance: usize::MAX, cancelled }
+    }
+
+    /// The next `wanted` bytes or more, or all that is left.
+    pub fn peek(&mut self, wanted: usize) -> io::Result<&[u8]> {
+        while self.buffer.len() - self.position < wanted && self.refill()? {}
+        Ok(&self.buffer[self.position..])
+    }
+
+    /// Makes reads through `BufRead` fail once they have taken `MAX_RECORD_BYTES` from here.
+    pub fn begin_record(&mut self) {
+        self.allowance = MAX_RECORD_BYTES;
+    }
+
+    /// Reads a line without its end, and drops what is past `longest` bytes. False at the end of the input.
+    pub fn next_line(&mut self, line: &mut String, longest: usize) -> Result<bool, Error> {
+        line.clear();
+        let mut any = false;
+        loop {
+            let available = self.peek(1).map_err(unreadable)?;
+            if available.is_empty() {
+                return Ok(any);
+            }
+            any = true;
+            let end = memchr::memchr(b'\n', available);
+            let length = end.unwrap_or(available.len());
+            line.push_str(&String::from_utf8_lossy(&available[..length.min(longest.saturating_sub(line.len()))]));
+            self.position += length + usize::from(end.is_some());
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn refill(&mut self) -> io::Result<bool> {
+        if self.cancelled.is_cancelled() {
+            return Err(io::Error::other("the caller has gone"));
+        }
+        self.buffer.drain(..self.position);
+        self.position = 0;
+        let mut chunk = std::mem::take(&mut self.undecided);
+        chunk.reserve(CHUNK / 8);
+        if self.raw.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)? == CHUNK {
+            self.undecided = chunk.split_off(chunk.len() - undecided_length(&chunk));
+        }
+        // Bytes that are not UTF-8 are most often Windows-1252 or Latin-1, even in the middle of a UTF-8 log.
+        for piece in chunk.utf8_chunks() {
+            match piece.valid() {
+                text if text.contains('\r') => {
+                    self.buffer.extend(text.replace("\r\n", "\n").replace('\r', "\n").bytes())
+                }
+                text => self.buffer.extend_from_slice(text.as_bytes()),
+            }
+            self.buffer.extend(WINDOWS_1252.decode_without_bom_handling(piece.invalid()).0.bytes());
+        }
+        Ok(!chunk.is_empty())
+    }
+}
+
+impl Read for Text {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.fill_buf()?.read(into)?;
+        self.consume(count);
+        Ok(count)
+    }
+}
+
+impl BufRead for Text {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.allowance == 0 {
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                "one tag or row is longer than the limit of 32 MiB",
+            ));
+        }
+        self.peek(1)
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.position += count;
+        self.allowance = self.allowance.saturating_sub(count);
+    }
+}
+
+pub fn unreadable(cause: impl std::borrow::Borrow<io::Error>) -> Error {
+    match cause.borrow() {
+        cause if cause.kind() == io::ErrorKind::FileTooLarge => Error::Exhausted(cause.to_string()),
+        cause => Error::Invalid(format!("cannot be read: {cause}")),
+    }
+}
+
+fn undecided_length(chunk: &[u8]) -> usize {
+    let last_start = chunk.iter().rev().take(4).position(|byte| byte & 0xC0 != 0x80);
+    last_start.map_or(0, |back| back + 1) - usize::from(chunk.last().is_some_and(|&b| b.is_ascii() && b != b'\r'))
+}
+
+/// The encoding of text with no byte order mark, unless it is UTF-8 or Latin-1.
+fn encoding_of(magic: &[u8]) -> Option<&'static Encoding> {
+    static DECLARED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)"#));
+    match magic {
+        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
+        _ => {
+            Encoding::for_label(DECLARED.captures(&String::from_utf8_lossy(magic))?[1].as_bytes()).filter(|&declared| {
+                declared.is_ascii_compatible() && ![encoding_rs::UTF_8, WINDOWS_1252].contains(&declared)
+            })
+        }
+    }
+}
+
+/// Compiles a pattern that is written in the source.
+pub fn pattern(regex: &str) -> Regex {
+    Regex::new(regex).expect("the pattern is valid")
+}
+
+/// The text without terminal escapes and control characters, and with plain spaces.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+        let jenkins_note = r"\x1b\[8mha:[^\x1b]*";
+        let escape = r"(?:\x1b|&amp#27;|&#27;)(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?)";
+        pattern(&format!(r"{jenkins_note}|{escape}|[\p{{Cc}}\u{{200B}}\u{{FEFF}}--\n\t]"))
+    });
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n') && byte != b'&') {
+        return text.into();
+    }
+    NOISE.replace_all(text, "").replace(['\u{A0}', '\u{202F}'], " ").into()
+}
+
+pub fn first_chars(text: &str, count: usize) -> &str {
+    &text[..text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)]
+}
+
+pub fn last_chars(text: &str, count: usize) -> &str {
+    &text[text.char_indices().rev().take(count).last().map_or(text.len(), |(at, _)| at)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decode(bytes: Vec<u8>) -> String {
+        let magic = bytes[..bytes.len().min(512)].to_vec();
+        io::read_to_string(Text::new(&magic, io::Cursor::new(bytes), CancellationToken::new())).unwrap()
+    }
+
+    #[test]
+    fn every_encoding_and_line_end_reads_alike_across_chunks() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..6 {
+            let body = (0..CHUNK).map(|_| random.choice(["a", "é", "€", "x\n", "» "]).unwrap());
+            let text: String = std::iter::once("ab").chain(body).collect();
+            let saved = text.replace('\n', random.choice(["\n", "\r\n", "\r"]).unwrap());
+            assert_eq!(decode(saved.clone().into()), text);
+            assert_eq!(decode(format!("\u{FEFF}{saved}").into()), text);
+            assert_eq!(decode(saved.encode_utf16().flat_map(u16::to_le_bytes).collect()), text);
+            assert_eq!(decode(format!("\u{FEFF}{saved}").encode_utf16().flat_map(u16::to_be_bytes).collect()), text);
+        }
+        assert_eq!(decode(b"caf\xE9 \xBB \xC3\xA9".into()), "café » é");
+    }
+
+    #[test]
+    fn escapes_and_controls_are_removed() {
+        assert_eq!(plain("\x1b[1;31ma\x1b[m\tb&amp#27;[0m\x07\x1b]0;title\x07\u{9B}\n"), "a\tb\n");
+    }
+}

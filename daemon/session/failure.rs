@@ -1,0 +1,76 @@
+//! A failed test or a bare trace, linked to the code.
+
+use crate::index::{FileId, MemberId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    /// The test class's binary name. None for a bare trace.
+    pub class: Option<String>,
+    /// None if the whole class failed, and for a bare trace.
+    pub method: Option<String>,
+    /// The report's name for the test, or empty if that is the method's.
+    pub reported_as: String,
+    /// The test's declaration, perhaps in a superclass. If the whole class failed, the set-up method that threw.
+    pub test: Option<MemberId>,
+    /// Outermost first, root cause last. Never empty. An error that bundles failures has its first as its cause.
+    pub thrown: Vec<Thrown>,
+    /// The other suppressed exceptions, each followed by its causes.
+    pub suppressed: Vec<Thrown>,
+    /// Traces in the test's output that pass through the repository. After a timeout, one is often the cause.
+    pub logged: Vec<Thrown>,
+    /// The end of what the test printed.
+    pub output: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Thrown {
+    pub exception: String,
+    pub message: String,
+    /// Innermost first, down to the last one in the repository. Generated frames are left out.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// The binary name.
+    pub class: String,
+    /// For a lambda, the method around it.
+    pub method: String,
+    /// 0 if the trace gives none.
+    pub line: u32,
+    /// None outside the repository.
+    pub file: Option<FileId>,
+    /// Never a field.
+    pub member: Option<MemberId>,
+}
+
+impl Failure {
+    pub fn outermost(&self) -> &Thrown {
+        &self.thrown[0]
+    }
+
+    pub fn root_cause(&self) -> &Thrown {
+        &self.thrown[self.thrown.len() - 1]
+    }
+
+    /// The frames of the root cause, then those of each exception around it.
+    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+        self.thrown.iter().rev().flat_map(|thrown| &thrown.frames)
+    }
+
+    /// The deepest cause's first frame in the repository.
+    pub fn top_frame(&self) -> Option<&Frame> {
+        self.frames().find(|frame| frame.file.is_some())
+    }
+
+    /// `frames`, then those of the suppressed and logged exceptions.
+    pub fn all_frames(&self) -> impl Iterator<Item = &Frame> {
+        self.frames().chain(self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames))
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        let messages =
+            self.thrown.iter().chain(&self.suppressed).chain(&self.logged).map(|thrown| thrown.message.len());
+        512 + self.output.len() + messages.sum::<usize>() + 192 * self.all_frames().count()
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds the file and method of each frame.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::nearness;
+use crate::index::{File, Member, Snapshot};
+use crate::inputs::failures as reported;
+use crate::java::symbols::MemberKind;
+use crate::session::{Frame, Thrown};
+
+/// Of a trace that never enters the repository, only the top is kept.
+const FOREIGN_FRAMES: usize = 10;
+
+pub struct FrameLinker<'a> {
+    pub snapshot: &'a Snapshot,
+    /// Files where a frame's line lies outside its method.
+    pub shifted: BTreeSet<&'a str>,
+}
+
+impl<'a> FrameLinker<'a> {
+    /// `near` is a path in the module that failed, as far as that is known.
+    pub fn link(&mut self, thrown: &reported::Thrown, near: &str) -> Thrown {
+        let mut frames: Vec<Frame> = Vec::new();
+        for frame in thrown.frames.iter().filter(|frame| !frame.is_generated()) {
+            let file = self.file_of(frame, near);
+            let exact = file.and_then(|file| member_around(file, frame));
+            let named = || file.and_then(|file| nearest_namesake(file, frame));
+            // A bridge method repeats the frame above it, with the line of the class's declaration.
+            let is_bridge = |above: &Frame| above.class == frame.class && above.method == frame.method;
+            if file.is_some()
+                && exact.is_none()
+                && frames.last().is_some_and(is_bridge)
+                && !frame.method.starts_with('<')
+            {
+                continue;
+            }
+            let member = exact.or_else(named);
+            if let Some(member) =
+                member.filter(|member| exact.is_none() && frame.line > 0 && member.kind() == MemberKind::Method)
+            {
+                self.shifted.insert(member.file.path());
+            }
+            frames.push(linked(frame, file, member));
+        }
+        frames.truncate(frames.iter().rposition(|frame| frame.file.is_some()).map_or(FOREIGN_FRAMES, |last| last + 1));
+        frames.shrink_to_fit();
+        Thrown { exception: thrown.exception.clone(), message: thrown.message.clone(), frames }
+    }
+
+    fn file_of(&self, frame: &reported::Frame, near: &str) -> Option<File<'a>> {
+        let (package, binary) = frame.class.rsplit_once('.').unwrap_or(("", &frame.class));
+        let outermost = binary.split('$').find(|name| !name.is_empty()).unwrap_or(binary);
+        let mut files = if frame.file.is_empty() {
+            self.snapshot.types_named(outermost).into_iter().map(|class| class.file).collect()
+        } else {
+            self.snapshot.files_named(&frame.file)
+        };
+        // Gradle's console gives no class, and Maven's summary no package or file.
+        let is_abridged = frame.class.is_empty() || package.is_empty() && frame.file.is_empty();
+        files.retain(|file| is_abridged || file.package() == package);
+        if files.len() > 1 {
+            files.sort_by_cached_key(|&file| {
+                Reverse((member_around(file, frame).is_some(), nearness(file.path(), near)))
+            });
+        }
+        files.first().copied()
+    }
+}
+
+fn linked(frame: &reported::Frame, file: Option<File>, member: Option<Member>) -> Frame {
+    let class = match member {
+        Some(member) if !frame.class.contains('.') => member.owner().binary_name(),
+        _ => frame.class.clone(),
+    };
+    let method = member.map_or(frame.source_method(), jvm_name).into();
+    Frame { class, method, line: frame.line, file: file.map(|file| file.id), member: member.map(|member| member.id) }
+}
+
+fn jvm_name(member: Member<'_>) -> &str {
+    if member.kind() == MemberKind::Constructor { "<init>" } else { member.name() }
+}
+
+/// The innermost member around the frame's line that has the frame's name.
+fn member_around<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'a>> {
+    // javac names a lambda within a lambda `lambda$null$0`, and ecj names each `lambda$0`.
+    let name = frame.source_method();
+    if name.is_empty()
+        || name != frame.method && (name == "null" || name.starts_with(|first: char| first.is_ascii_digit()))
+    {
+        return file.member_at(frame.line);
+    }
+    let around = file.members().filter(|&member| member.lines().contains(&frame.line) && member.is_code());
+    around.filter(|&member| jvm_name(member) == name).min_by_key(|member| member.end_line() - member.start_line())
+}
+
+/// For a frame with no line, or one from before an edit.
+fn nearest_namesake<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'a>> {
+    let namesakes = file.members().filter(|&member| member.is_code() && jvm_name(member) == frame.source_method());
+    let own = namesakes.filter(|member| member.owner().binary_name().ends_with(&frame.class));
+    own.min_by_key(|member| member.start_line().abs_diff(frame.line).min(member.end_line().abs_diff(frame.line)))
+}

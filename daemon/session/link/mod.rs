@@ -1,0 +1,23 @@
+//! Links the names and paths in the inputs to a snapshot's code.
+
+mod coverage;
+mod failures;
+mod frames;
+mod paths;
+mod test_method;
+
+pub use coverage::{coverage, is_run_of, pin};
+pub use failures::failures;
+
+/// How many leading folders two paths share. Of twins in several modules, the nearest is meant.
+fn nearness(path: &str, other: &str) -> usize {
+    path.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
+}
+
+/// The first few names, and how many more there are.
+fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 3;
+    let more = names.len().saturating_sub(SHOWN);
+    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    if more == 0 { shown } else { format!("{shown} and {more} more") }
+}

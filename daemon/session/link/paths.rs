@@ -1,0 +1,40 @@
+//! Matches a recorded path to a file: it may be from another machine, or relative to a module or a source root.
+
+use std::cmp::Reverse;
+
+use super::nearness;
+use crate::index::{File, Snapshot};
+
+pub struct Matched<'a> {
+    pub file: File<'a>,
+    /// Another file fits as well.
+    pub is_ambiguous: bool,
+}
+
+/// Of the files that fit equally, takes the one nearest to any of the paths in `near`.
+pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option<Matched<'a>> {
+    if let Some(file) = snapshot.file_at(recorded) {
+        return Some(Matched { file, is_ambiguous: false });
+    }
+    let parts: Vec<_> = recorded.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    let name = parts.last()?;
+    let fit = |file: File<'a>, own: Vec<&str>| {
+        let shared = own.iter().rev().zip(parts.iter().rev()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+        let package_path = 1 + file.package().split_terminator('.').count();
+        let near = near.iter().map(|path| nearness(file.path(), path)).max();
+        (shared >= package_path.min(own.len()).min(parts.len()))
+            .then_some((Reverse((shared, shared == own.len(), near)), file))
+    };
+    // A file need not lie in its package's folder, nor a class in a file of its name.
+    let by_path = snapshot.files_named(name).into_iter().filter_map(|file| fit(file, file.path().split('/').collect()));
+    let mut fitting: Vec<_> = by_path.collect();
+    if fitting.is_empty() {
+        let classes =
+            snapshot.types_named(name.strip_suffix(".java")?).into_iter().filter(|class| class.outer().is_none());
+        let by_package = |file: File<'a>| fit(file, file.package().split_terminator('.').chain([*name]).collect());
+        fitting.extend(classes.filter_map(|class| by_package(class.file)));
+    }
+    fitting.sort_by_key(|&(fit, _)| fit);
+    let &(best, file) = fitting.first()?;
+    Some(Matched { file, is_ambiguous: fitting.get(1).is_some_and(|&(next, _)| next == best) })
+}

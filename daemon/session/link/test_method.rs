@@ -1,0 +1,149 @@
+//! Works out which Java method a report means, from its name, its trace and the source.
+
+use std::cmp::Reverse;
+
+use super::nearness;
+use crate::index::{Member, Snapshot, Type};
+use crate::inputs::failures::TestName;
+use crate::java::lexer;
+
+/// What JUnit 4 and Gradle call a failure outside any test.
+const WHOLE_CLASS_NAMES: [&str; 5] = ["", "initializationError", "classMethod", "executionError", "unknown"];
+const CLASS_HOOKS: [&str; 8] =
+    ["BeforeAll", "AfterAll", "BeforeClass", "AfterClass", "BeforeSuite", "AfterSuite", "BeforeTest", "AfterTest"];
+/// Annotations of a method that runs many times with no parameters.
+const REPEATERS: [&str; 3] = ["RepeatedTest", "TestFactory", "invocationCount"];
+
+#[derive(Default)]
+pub struct Identity<'a> {
+    pub class: Option<String>,
+    pub method: Option<String>,
+    pub member: Option<Member<'a>>,
+}
+
+/// The class of a binary, dotted or simple name. Reports give a nested class with or without those around it.
+pub fn find_class<'a>(snapshot: &'a Snapshot, test: &TestName, near: &str) -> Option<Type<'a>> {
+    let dotted = test.class.replace('$', ".");
+    let (qualifier, simple) = dotted.rsplit_once('.').unwrap_or(("", &dotted));
+    let fit = |class: &Type| {
+        let qualified = class.qualified_name();
+        let fits = qualified.ends_with(&format!(".{dotted}")) || class.file.package() == qualifier;
+        let has_method = class.members().any(|member| Some(member.name()) == written_method(test));
+        let is_exact = qualified == dotted;
+        (class.name() == simple && (is_exact || fits))
+            .then(|| Reverse((is_exact, has_method, class.file.is_test(), nearness(class.file.path(), near))))
+    };
+    let fitting = snapshot.types_named(simple).into_iter().filter_map(|class| Some((fit(&class)?, class)));
+    fitting.min_by_key(|&(fit, _)| fit).map(|(_, class)| class)
+}
+
+/// `on_trace` holds the members of the trace's frames, innermost first.
+pub fn identify<'a>(test: Option<&TestName>, class: Option<Type<'a>>, on_trace: &[Member<'a>]) -> Identity<'a> {
+    let in_tests = || on_trace.iter().rev().copied().filter(|member| member.file.is_test());
+    let running_test = in_tests().find(|&member| is_test_method(member));
+    let hook = || in_tests().find(|&member| running_test.is_none() && is_class_hook(member));
+    let of_owner = |member: Member| Some(member.owner().binary_name());
+    let Some(test) = test else {
+        let member = running_test.or_else(hook);
+        return Identity {
+            class: member.and_then(of_owner),
+            method: running_test.map(|test| test.name().into()),
+            member,
+        };
+    };
+    let class_name = |member: Option<Member>| {
+        let written = Some(test.class.clone()).filter(|written| !written.is_empty());
+        let qualified = written.clone().filter(|written| written.contains('.') && !written.contains(' '));
+        // A nested class's test may be filed under the class around it.
+        let nested = member
+            .map(Member::owner)
+            .filter(|owner| owner.outwards().any(|outer| Some(outer.id) == class.map(|class| class.id)));
+        nested.or(class).map(Type::binary_name).or(qualified).or_else(|| member.and_then(of_owner)).or(written)
+    };
+    let written = written_method(test);
+    let declared = written.and_then(|name| {
+        in_tests().find(|member| member.name() == name).or_else(|| class.and_then(|class| declared_in(class, name)))
+    });
+    let is_set_up = declared.is_some_and(|member| !is_test_method(member) && is_any_hook(member));
+    let ran = declared.is_some_and(|declared| on_trace.iter().any(|member| member.id == declared.id));
+    if names_whole_class(test) && declared.is_none() || is_set_up || !ran && hook().is_some() {
+        let member = hook().or(declared).or_else(|| in_tests().next());
+        return Identity { class: class_name(member), method: None, member };
+    }
+    let member = declared.or(running_test).or_else(|| class.and_then(|class| displayed_as(class, &test.name)));
+    let method = member.map(Member::name).or(written).unwrap_or(&test.name);
+    Identity { class: class_name(member), method: Some(method.into()), member }
+}
+
+/// Whether every result under this name is an attempt at the same thing, rather than one of several invocations.
+pub fn names_one_invocation(name: &str, test: Member) -> bool {
+    let has_index = name.contains(['[', ']']) || name.starts_with("repetition");
+    let is_only_one = || test.owner().members().filter(|&other| runs_many_times(other)).count() == 1;
+    !runs_many_times(test) || has_index && (name.starts_with(test.name()) || is_only_one())
+}
+
+/// The method in `totals`, `totals()`, `totals{String, int}[2]` or `percent[1](NOPE, 0)`.
+pub fn written_method(test: &TestName) -> Option<&str> {
+    let name = test.method.as_ref().unwrap_or(&test.name);
+    let name = name.strip_prefix(&test.class).and_then(|rest| rest.strip_prefix(['.', '#'])).unwrap_or(name);
+    let method = name.split(['(', '[', '{']).next()?.trim_end();
+    let is_identifier =
+        !method.is_empty() && method.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'));
+    is_identifier.then_some(method)
+}
+
+fn names_whole_class(test: &TestName) -> bool {
+    let is_class =
+        test.class.strip_suffix(&test.name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '$']));
+    test.method.is_none() && (is_class || WHOLE_CLASS_NAMES.contains(&test.name.as_str()))
+}
+
+/// The method in the class, else in a supertype, else in a class nested in it.
+fn declared_in<'a>(class: Type<'a>, name: &str) -> Option<Member<'a>> {
+    family(class).find_map(|class| {
+        let namesakes = class.members().filter(|member| member.is_code() && member.name() == name);
+        namesakes.min_by_key(|&member| !is_test_method(member))
+    })
+}
+
+fn family<'a>(class: Type<'a>) -> impl Iterator<Item = Type<'a>> {
+    let nested = class.file.types().filter(move |other| other.outwards().skip(1).any(|outer| outer.id == class.id));
+    std::iter::once(class).chain(std::iter::once(class).flat_map(Type::ancestors)).chain(nested)
+}
+
+/// The test with this display name, for when its own frame is not on the trace.
+fn displayed_as<'a>(class: Type<'a>, display_name: &str) -> Option<Member<'a>> {
+    let tests: Vec<_> = family(class).flat_map(Type::members).filter(|&member| is_test_method(member)).collect();
+    let literal = format!("{display_name:?}");
+    let underscored = display_name.split('(').next().unwrap_or_default().trim().replace(' ', "_");
+    let named = tests.iter().find(|&&test| test.name() == underscored || head_has(test, &[&literal]));
+    let mut parameterized = tests.iter().filter(|&&test| runs_many_times(test));
+    named.or_else(|| parameterized.next().filter(|_| parameterized.next().is_none())).copied()
+}
+
+fn is_test_method(member: Member) -> bool {
+    let modifiers = member.decl.modifiers;
+    let is_junit3 = member.name().starts_with("test") && modifiers.is_public && member.params().next().is_none();
+    member.is_code() && (modifiers.is_test || is_junit3 && member.owner().outer().is_none())
+}
+
+fn runs_many_times(member: Member) -> bool {
+    is_test_method(member) && (member.params().next().is_some() || head_has(member, &REPEATERS))
+}
+
+fn is_class_hook(member: Member) -> bool {
+    member.name() == "<clinit>" || head_has(member, &CLASS_HOOKS)
+}
+
+fn is_any_hook(member: Member) -> bool {
+    is_class_hook(member)
+        || head_has(member, &["BeforeMethod", "AfterMethod", "BeforeEach", "AfterEach", "Before", "After"])
+}
+
+/// Whether one of these tokens is among the member's annotations and signature.
+fn head_has(member: Member, wanted: &[&str]) -> bool {
+    member.file.source().is_ok_and(|source| {
+        let tokens = lexer::tokenize(source.slice(&(member.decl.extent.bytes.start..member.decl.body_start)));
+        (0..tokens.list.len()).any(|index| wanted.contains(&tokens.text_at(index)))
+    })
+}

@@ -1,0 +1,76 @@
+//! The open sessions.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Session;
+use crate::error::{Error, Result};
+use crate::inputs::first_chars;
+
+/// For the failures and coverage of all sessions together.
+const MAX_BYTES: usize = 1 << 30;
+
+pub struct Sessions {
+    open: Mutex<HashMap<String, Entry>>,
+    most: usize,
+    keep: Duration,
+}
+
+struct Entry {
+    session: Arc<Session>,
+    weight: usize,
+    last_used: Instant,
+}
+
+impl Sessions {
+    /// It holds `most` sessions, each until it has gone unused for `keep`.
+    pub fn new(most: usize, keep: Duration) -> Self {
+        Self { open: Mutex::default(), most, keep }
+    }
+
+    /// Returns the session's id, which cannot be guessed.
+    pub fn add(&self, session: Session) -> Result<String> {
+        let weight = session.weight();
+        self.expire();
+        let mut open = self.open.lock();
+        if open.len() >= self.most || weight + open.values().map(|entry| entry.weight).sum::<usize>() > MAX_BYTES {
+            return Err(Error::Exhausted(format!(
+                "the daemon has no room for a session beside its {} open ones; close some, or try again later",
+                open.len()
+            )));
+        }
+        let id = uuid::Uuid::new_v4().simple().to_string();
+        open.insert(id.clone(), Entry { session: Arc::new(session), weight, last_used: Instant::now() });
+        Ok(id)
+    }
+
+    pub fn get(&self, id: &str) -> Result<Arc<Session>> {
+        let now = Instant::now();
+        if let Some(entry) = self.open.lock().get_mut(id).filter(|entry| now - entry.last_used <= self.keep) {
+            entry.last_used = now;
+            return Ok(entry.session.clone());
+        }
+        let id = first_chars(id, 40);
+        Err(Error::NotFound(format!(
+            "there is no session {id:?}: it has expired, or the daemon restarted; open another"
+        )))
+    }
+
+    pub fn remove(&self, id: &str) {
+        // Freeing a session can take a while, so it happens after the lock is let go.
+        let _removed = self.open.lock().remove(id);
+    }
+
+    pub fn count(&self) -> usize {
+        self.open.lock().len()
+    }
+
+    /// Frees the sessions that have gone unused, such as those of clients that vanished.
+    pub fn expire(&self) {
+        let now = Instant::now();
+        let _expired: Vec<_> = self.open.lock().extract_if(|_, entry| now - entry.last_used > self.keep).collect();
+    }
+}
