@@ -26,6 +26,10 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    pub fn panicked() -> Self {
+        Self::Internal("the daemon met a fault of its own in this call; its log has the details".into())
+    }
+
     /// The same kind of error with another message.
     pub fn reworded(self, reword: impl FnOnce(String) -> String) -> Self {
         match self {

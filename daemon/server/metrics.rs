@@ -1,0 +1,84 @@
+//! Prometheus metrics. They name no repository, path or test.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use tokio::net::TcpListener;
+use tonic::Code;
+
+use super::calls::Calls;
+use crate::service::Daemon;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labels<const N: usize> = [(&'static str, String); N];
+
+pub struct CallMetrics {
+    pub in_flight: Gauge,
+    counts: Family<Labels<2>, Counter>,
+    seconds: Family<Labels<1>, Histogram>,
+}
+
+impl Default for CallMetrics {
+    fn default() -> Self {
+        let seconds =
+            Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))) as fn() -> _);
+        Self { in_flight: Gauge::default(), counts: Family::default(), seconds }
+    }
+}
+
+impl CallMetrics {
+    pub fn record(&self, method: &str, code: Code, seconds: f64) {
+        self.counts.get_or_create(&[("method", method.into()), ("code", format!("{code:?}"))]).inc();
+        self.seconds.get_or_create(&[("method", method.into())]).observe(seconds);
+    }
+}
+
+/// Starts serving /metrics, for as long as the process runs.
+pub async fn serve(address: SocketAddr, calls: Arc<Calls>, daemon: Arc<Daemon>) -> Result<()> {
+    let listener = TcpListener::bind(address).await.with_context(|| format!("cannot serve metrics on {address}"))?;
+    tracing::info!(address = %listener.local_addr()?, "serving metrics");
+    let scrape = move || {
+        let text = render(&calls.metrics, &daemon).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
+        std::future::ready(([(CONTENT_TYPE, OPEN_METRICS)], text))
+    };
+    tokio::spawn(
+        axum::serve(listener, axum::Router::new().route("/metrics", axum::routing::get(scrape))).into_future(),
+    );
+    Ok(())
+}
+
+fn render(calls: &CallMetrics, daemon: &Daemon) -> Result<String, std::fmt::Error> {
+    let mut registry = Registry::with_prefix("autofl");
+    registry.register("calls", "Calls that have ended", calls.counts.clone());
+    registry.register("call_seconds", "Time from a call's start to its answer", calls.seconds.clone());
+    registry.register("calls_in_flight", "Calls that are running or waiting", calls.in_flight.clone());
+    let repositories = daemon.registry.statuses();
+    for (name, help, value) in [
+        ("sessions", "Open sessions", daemon.sessions.count()),
+        ("repositories", "Repositories in memory", repositories.len()),
+        (
+            "repositories_polled",
+            "Repositories whose edits cannot be watched",
+            repositories.iter().filter(|status| status.polling).count(),
+        ),
+        (
+            "indexed_files",
+            "Java files in those repositories",
+            repositories.iter().map(|status| status.counts.files as usize).sum(),
+        ),
+    ] {
+        registry.register(name, help, ConstGauge::new(value as i64));
+    }
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry)?;
+    Ok(text)
+}

@@ -1,0 +1,152 @@
+//! The gRPC API. Only this module sees the wire types.
+//!
+//! A call that only reads memory is answered on the spot. Any other takes its turn in a `Lane`.
+
+mod coverage;
+mod daemon;
+mod lane;
+mod paging;
+mod sessions;
+mod status;
+mod uploads;
+mod wire;
+
+use std::sync::Arc;
+
+use autofl::v1 as api;
+use autofl::v1::autofl_service_server::{AutoflService, AutoflServiceServer};
+use tonic::transport::server::UdsConnectInfo;
+use tonic::{Code, Request, Response, Status, Streaming};
+
+pub use daemon::Daemon;
+
+use crate::error::{Error, Result};
+use crate::inputs::first_chars;
+
+/// What gRPC libraries receive by default. No request or answer is larger.
+const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+pub fn new(daemon: Arc<Daemon>) -> AutoflServiceServer<Service> {
+    AutoflServiceServer::new(Service(daemon))
+        .max_decoding_message_size(MAX_MESSAGE_BYTES)
+        .max_encoding_message_size(MAX_MESSAGE_BYTES)
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        // The message travels escaped in a header, and clients refuse headers of more than 8 KiB.
+        const MAX_CHARS: usize = 2_000;
+        let code = match error {
+            Error::Invalid(_) => Code::InvalidArgument,
+            Error::NotFound(_) => Code::NotFound,
+            Error::Forbidden(_) => Code::PermissionDenied,
+            Error::Exhausted(_) => Code::ResourceExhausted,
+            Error::Storage(_) => Code::FailedPrecondition,
+            Error::Internal(_) => Code::Internal,
+        };
+        let message = error.to_string();
+        Self::new(code, first_chars(&message, if message.is_ascii() { MAX_CHARS } else { MAX_CHARS / 3 }))
+    }
+}
+
+pub struct Service(Arc<Daemon>);
+
+type Answer<T> = Result<Response<T>, Status>;
+
+fn answer<T>(outcome: Result<T>) -> Answer<T> {
+    Ok(Response::new(outcome?))
+}
+
+#[tonic::async_trait]
+impl AutoflService for Service {
+    async fn get_status(&self, _: Request<api::GetStatusRequest>) -> Answer<api::GetStatusResponse> {
+        answer(Ok(status::of_daemon(&self.0)))
+    }
+
+    async fn shutdown(&self, request: Request<api::ShutdownRequest>) -> Answer<api::ShutdownResponse> {
+        answer(status::shutdown(&self.0, request.extensions().get::<UdsConnectInfo>().is_some()))
+    }
+
+    async fn index(&self, request: Request<api::IndexRequest>) -> Answer<api::IndexResponse> {
+        answer(status::index(&self.0, request.into_inner()).await)
+    }
+
+    async fn upload(&self, request: Request<Streaming<api::UploadRequest>>) -> Answer<api::UploadResponse> {
+        answer(self.0.uploads.receive(request.into_inner()).await.map(|upload_id| api::UploadResponse { upload_id }))
+    }
+
+    async fn import_coverage(
+        &self,
+        request: Request<api::ImportCoverageRequest>,
+    ) -> Answer<api::ImportCoverageResponse> {
+        answer(coverage::import(&self.0, request.into_inner()).await)
+    }
+
+    type ExportCoverageStream = coverage::Chunks;
+
+    async fn export_coverage(&self, request: Request<api::ExportCoverageRequest>) -> Answer<coverage::Chunks> {
+        answer(coverage::export(&self.0, &request.into_inner()))
+    }
+
+    async fn open_session(&self, request: Request<api::OpenSessionRequest>) -> Answer<api::OpenSessionResponse> {
+        answer(sessions::open(&self.0, request.into_inner()).await)
+    }
+
+    async fn close_session(&self, request: Request<api::CloseSessionRequest>) -> Answer<api::CloseSessionResponse> {
+        self.0.sessions.remove(&request.into_inner().session_id);
+        answer(Ok(api::CloseSessionResponse {}))
+    }
+
+    async fn list_failures(&self, request: Request<api::ListFailuresRequest>) -> Answer<api::ListFailuresResponse> {
+        answer(sessions::list_failures(&self.0, request.into_inner()))
+    }
+
+    async fn describe_failure(
+        &self,
+        request: Request<api::DescribeFailureRequest>,
+    ) -> Answer<api::DescribeFailureResponse> {
+        answer(sessions::describe_failure(&self.0, &request.into_inner()))
+    }
+
+    async fn get_covered_classes(
+        &self,
+        _: Request<api::GetCoveredClassesRequest>,
+    ) -> Answer<api::GetCoveredClassesResponse> {
+        Err(Status::unimplemented("GetCoveredClasses"))
+    }
+
+    async fn get_covered_methods(
+        &self,
+        _: Request<api::GetCoveredMethodsRequest>,
+    ) -> Answer<api::GetCoveredMethodsResponse> {
+        Err(Status::unimplemented("GetCoveredMethods"))
+    }
+
+    async fn get_code_snippet(&self, _: Request<api::GetCodeSnippetRequest>) -> Answer<api::GetCodeSnippetResponse> {
+        Err(Status::unimplemented("GetCodeSnippet"))
+    }
+
+    async fn get_comments(&self, _: Request<api::GetCommentsRequest>) -> Answer<api::GetCommentsResponse> {
+        Err(Status::unimplemented("GetComments"))
+    }
+
+    async fn resolve(&self, _: Request<api::ResolveRequest>) -> Answer<api::ResolveResponse> {
+        Err(Status::unimplemented("Resolve"))
+    }
+
+    async fn search(&self, _: Request<api::SearchRequest>) -> Answer<api::SearchResponse> {
+        Err(Status::unimplemented("Search"))
+    }
+
+    async fn list_tools(&self, _: Request<api::ListToolsRequest>) -> Answer<api::ListToolsResponse> {
+        Err(Status::unimplemented("ListTools"))
+    }
+
+    async fn call_tool(&self, _: Request<api::CallToolRequest>) -> Answer<api::CallToolResponse> {
+        Err(Status::unimplemented("CallTool"))
+    }
+
+    async fn rank(&self, _: Request<api::RankRequest>) -> Answer<api::RankResponse> {
+        Err(Status::unimplemented("Rank"))
+    }
+}

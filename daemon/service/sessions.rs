@@ -1,0 +1,80 @@
+//! The calls that open a session and tell of its failures.
+
+use autofl::v1 as api;
+
+use super::paging::{DEFAULT_SIZE, Window};
+use super::{Daemon, wire};
+use crate::error::{Error, Result};
+use crate::inputs::first_chars;
+use crate::session::{self, Coverage, Opened, Session, describe};
+
+const MAX_FLAKY_TESTS: usize = 1_000;
+const MAX_MESSAGE_CHARS: usize = 2_000;
+
+pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<api::OpenSessionResponse> {
+    let (failures, coverage) = (daemon.sources(request.failures)?, daemon.sources(request.coverage)?);
+    let lines = |change: &api::FileChange| change.lines.iter().map(|lines| lines.first..=lines.last).collect();
+    let changes = request.changes.iter().map(|change| (change.path.clone(), lines(change))).collect();
+    let synced =
+        daemon.with_repository(request.repo, |root, repository| Ok((root, repository.sync()?, repository.status())));
+    let (repo, snapshot, status) = synced.await?;
+
+    let store = request.use_stored_coverage.then(|| daemon.coverage.clone());
+    let opened = daemon.read(move |opener| {
+        let stored_coverage = store.and_then(|store| store.source(&repo));
+        Session::open(snapshot, session::Request { repo: &repo, failures, coverage, stored_coverage, changes }, opener)
+    });
+    let Opened { session, mut flaky_tests, warnings } = opened.await?;
+    flaky_tests.truncate(MAX_FLAKY_TESTS);
+    Ok(api::OpenSessionResponse {
+        failure_count: session.failures.len() as u32,
+        flaky_tests,
+        coverage: Some(wire::coverage(session.coverage.as_ref().map(Coverage::summary))),
+        warnings: wire::warnings(&[status.notices, warnings].concat()),
+        session_id: daemon.sessions.add(session)?,
+    })
+}
+
+pub fn list_failures(daemon: &Daemon, request: api::ListFailuresRequest) -> Result<api::ListFailuresResponse> {
+    let session = daemon.sessions.get(&request.session_id)?;
+    let window = Window::of(request.page, DEFAULT_SIZE)?;
+    let (failures, next_page_token) = window.cut(0..session.failures.len(), |index| failure(&session, index));
+    Ok(api::ListFailuresResponse { failures, next_page_token })
+}
+
+pub fn describe_failure(
+    daemon: &Daemon,
+    request: &api::DescribeFailureRequest,
+) -> Result<api::DescribeFailureResponse> {
+    let (session, index) = (daemon.sessions.get(&request.session_id)?, request.index as usize);
+    let Some(described) = session.failures.get(index) else {
+        return Err(Error::Invalid(format!("there is no failure {index}; the session has {}", session.failures.len())));
+    };
+    Ok(api::DescribeFailureResponse {
+        failure: Some(failure(&session, index)),
+        test_source: describe::minimized_test(&session.snapshot, described)?,
+        trace: describe::folded_trace(&session.snapshot, described),
+        output: described.output.clone(),
+    })
+}
+
+fn failure(session: &Session, index: usize) -> api::Failure {
+    let (failure, snapshot) = (&session.failures[index], &session.snapshot);
+    let top_frame = failure.top_frame().map(|frame| api::Frame {
+        class_name: frame.class.clone(),
+        method: frame.method.clone(),
+        line: frame.line,
+        path: frame.file.map(|file| snapshot.file(file).path().into()).unwrap_or_default(),
+    });
+    api::Failure {
+        index: index as u32,
+        class_name: failure.class.clone(),
+        method: failure.method.clone(),
+        reported_as: failure.reported_as.clone(),
+        exception: failure.outermost().exception.clone(),
+        root_cause: failure.root_cause().exception.clone(),
+        message: first_chars(&failure.outermost().message, MAX_MESSAGE_CHARS).into(),
+        top_frame,
+        test: failure.test.map(|test| wire::method(snapshot.member(test))),
+    }
+}

@@ -1,0 +1,47 @@
+//! Conversions that several calls share.
+
+use autofl::v1 as api;
+
+use crate::index::Member;
+use crate::inputs::first_chars;
+use crate::java::symbols::MemberKind;
+use crate::session::{CoverageKind, Summary};
+
+const MAX_WARNINGS: usize = 50;
+const MAX_WARNING_CHARS: usize = 1_000;
+const MAX_CHANGED_FILES: usize = 100;
+
+pub fn method(member: Member) -> api::Method {
+    let kind = match member.kind() {
+        MemberKind::Method => api::MemberKind::Method,
+        MemberKind::Constructor => api::MemberKind::Constructor,
+        MemberKind::Initializer => api::MemberKind::Initializer,
+        MemberKind::Field => api::MemberKind::Field,
+    };
+    api::Method {
+        signature: member.signature(),
+        path: member.file.path().into(),
+        start_line: member.start_line(),
+        end_line: member.end_line(),
+        kind: kind.into(),
+        test: member.file.is_test(),
+    }
+}
+
+pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {
+    let Some(Summary { kind, failing_tests, passing_tests, files, mut changed_files }) = summary else {
+        return api::CoverageSummary { kind: api::CoverageKind::None.into(), ..Default::default() };
+    };
+    let kind = match kind {
+        CoverageKind::Aggregate => api::CoverageKind::Aggregate,
+        CoverageKind::FailingOnly => api::CoverageKind::FailingOnly,
+        CoverageKind::Spectrum => api::CoverageKind::Spectrum,
+    };
+    changed_files.truncate(MAX_CHANGED_FILES);
+    api::CoverageSummary { kind: kind.into(), failing_tests, passing_tests, files, changed_files }
+}
+
+pub fn warnings(all: &[String]) -> Vec<String> {
+    let shown = all.iter().take(MAX_WARNINGS).map(|warning| first_chars(warning, MAX_WARNING_CHARS).into());
+    shown.chain((all.len() > MAX_WARNINGS).then(|| format!("and {} more warnings", all.len() - MAX_WARNINGS))).collect()
+}
