@@ -6,6 +6,7 @@ mod graph;
 mod index;
 mod inputs;
 mod java;
+mod names;
 mod options;
 mod roots;
 mod server;

@@ -7,7 +7,7 @@ use super::{FileEntry, FileId, MemberId, Snapshot, TypeId, sources};
 use crate::error::Result;
 use crate::java::javadoc;
 use crate::java::source::Source;
-use crate::java::symbols::{MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
+use crate::java::symbols::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -77,6 +77,13 @@ impl<'a> File<'a> {
         sources::load(self)
     }
 
+    fn javadoc_of(self, extent: &Extent) -> Result<Option<String>> {
+        if extent.doc.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(javadoc::strip_markers(self.source()?.slice(&extent.doc))))
+    }
+
     pub(super) fn type_number(self, index: u32) -> Type<'a> {
         Type { id: TypeId { file: self.id, index }, file: self, decl: &self.symbols().types[index as usize] }
     }
@@ -109,6 +116,11 @@ impl<'a> Type<'a> {
     /// This type, then each type around it.
     pub fn outwards(self) -> impl Iterator<Item = Type<'a>> {
         std::iter::successors(Some(self), |class| class.outer())
+    }
+
+    /// Without comment markers.
+    pub fn javadoc(self) -> Result<Option<String>> {
+        self.file.javadoc_of(&self.decl.extent)
     }
 
     /// Its own members, without inherited ones or those of nested types.
@@ -152,8 +164,13 @@ impl<'a> Member<'a> {
 
     /// Such as `com.acme.Cart.total(String, int)`. A field has no parentheses.
     pub fn signature(self) -> String {
-        let name = format!("{}.{}", self.owner().qualified_name(), self.name());
-        if self.is_code() { format!("{name}({})", self.params().collect::<Vec<_>>().join(", ")) } else { name }
+        format!("{}.{}", self.owner().qualified_name(), self.short_signature())
+    }
+
+    /// Without its class, such as `total(String, int)`.
+    pub fn short_signature(self) -> String {
+        let name = self.name();
+        if self.is_code() { format!("{name}({})", self.params().collect::<Vec<_>>().join(", ")) } else { name.into() }
     }
 
     pub fn start_line(self) -> u32 {
@@ -185,11 +202,7 @@ impl<'a> Member<'a> {
 
     /// Its own Javadoc, without comment markers.
     pub fn javadoc(self) -> Result<Option<String>> {
-        let doc = &self.decl.extent.doc;
-        if doc.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(javadoc::strip_markers(self.file.source()?.slice(doc))))
+        self.file.javadoc_of(&self.decl.extent)
     }
 }
 

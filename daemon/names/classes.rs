@@ -1,0 +1,77 @@
+//! Finds the classes that a written path can mean.
+
+use super::choice::{Candidate, Flaws, Resolution, Standing};
+use super::{library, spelling};
+use crate::index::{Snapshot, Type, TypeId};
+use crate::session::Session;
+
+const WRONG_CASE: Flaws = 1;
+const WRONG_PLACE: Flaws = 2;
+const PER_SLIP: Flaws = 4;
+
+pub fn resolve(snapshot: &Snapshot, session: Option<&Session>, path: &[String]) -> Resolution<TypeId> {
+    let candidate = |(class, flaws): (Type, Flaws)| {
+        let is_covered = session.is_some_and(|session| class.members().any(|member| session.is_covered(member.id)));
+        let standing = Standing { is_field: false, is_uncovered: !is_covered, is_test: class.file.is_test() };
+        Candidate { id: class.id, flaws, standing }
+    };
+    Resolution::among(&named(snapshot, path).into_iter().map(candidate).collect::<Vec<_>>())
+}
+
+/// The classes with the path's last name, or failing that a name that it misspells.
+pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaws)> {
+    let Some((last, outer_path)) = path.split_last() else { return Vec::new() };
+    if let Ok(number) = last.parse::<u32>() {
+        let anonymous = |(outer, flaws): (Type<'a>, Flaws)| {
+            let is_it = |class: &Type| {
+                class.name().is_empty()
+                    && class.decl.number == number
+                    && class.outer().is_some_and(|it| it.id == outer.id)
+            };
+            outer.file.types().find(is_it).map_or((outer, flaws + WRONG_PLACE), |class| (class, flaws))
+        };
+        return named(snapshot, outer_path).into_iter().map(anonymous).collect();
+    }
+    let simple = without_number(last);
+    let mut classes: Vec<_> = snapshot.types_named(simple).into_iter().map(|class| (class, 0)).collect();
+    if classes.is_empty() && !library::has_class(snapshot, path) {
+        classes = misspelt(snapshot, simple);
+    }
+    for (class, flaws) in &mut classes {
+        *flaws += misplacement(path, *class) + usize::from(class.name() != simple) * WRONG_CASE;
+    }
+    if classes.iter().all(|&(_, flaws)| flaws > 0) && !outer_path.is_empty() {
+        classes.retain(|(class, _)| !library::owns_namesake(path, class.file));
+    }
+    classes
+}
+
+fn misspelt<'a>(snapshot: &'a Snapshot, written: &str) -> Vec<(Type<'a>, Flaws)> {
+    let similar = snapshot.similar_names(written).unwrap_or_default();
+    let classes = similar.iter().flat_map(|name| snapshot.types_named(name));
+    classes.filter_map(|class| Some((class, PER_SLIP * spelling::slips(written, class.name())?))).collect()
+}
+
+/// 0 if the parts before the class's own name are the end of its qualified name or of its file's path.
+fn misplacement(path: &[String], class: Type) -> Flaws {
+    let qualified = class.qualified_name();
+    let names: Vec<_> = qualified.split(['.', '$']).filter(|part| !part.is_empty()).collect();
+    let folders: Vec<_> = class.file.path().trim_end_matches(".java").split('/').collect();
+    let place = &path[..path.len() - 1];
+    let agree =
+        |written: &[String], actual: &[&str]| written.iter().rev().zip(actual.iter().rev()).all(|(a, b)| a == b);
+    let number_fits =
+        path.last().is_some_and(|last| without_number(last) == last || names.last() == Some(&last.as_str()));
+    let in_package = path.len() <= names.len() && agree(place, &names[..names.len() - 1]) && number_fits;
+    // An absolute path is longer than the file's own.
+    let in_folder = folders.len() > 1 && agree(path, &folders);
+    if in_package || in_folder {
+        return 0;
+    }
+    WRONG_PLACE + place.iter().filter(|part| !names.iter().any(|name| name.eq_ignore_ascii_case(part))).count()
+}
+
+/// javac calls a local class `1Local`.
+fn without_number(name: &str) -> &str {
+    name.trim_start_matches(|c: char| c.is_ascii_digit())
+}

@@ -1,0 +1,57 @@
+//! Tells a slip of the pen from another word.
+
+/// Words that are a letter or two apart and mean something else.
+const CONTRASTS: [&[&str]; 12] = [
+    &["get", "set", "let", "reset"],
+    &["min", "max"],
+    &["add", "and"],
+    &["row", "raw"],
+    &["is", "as", "in", "on", "of", "or", "to", "at", "by"],
+    &["encode", "decode"],
+    &["encrypt", "decrypt"],
+    &["increment", "decrement"],
+    &["increase", "decrease"],
+    &["include", "exclude"],
+    &["import", "export"],
+    &["upper", "lower"],
+];
+const NEGATIONS: [&str; 5] = ["un", "de", "re", "in", "dis"];
+
+/// How many slips turn the actual name into the written one: 0 for case and underscores alone.
+/// `None` if the written one is a different name.
+pub fn slips(written: &str, actual: &str) -> Option<usize> {
+    if written.len().abs_diff(actual.len()) > 2 + written.matches('_').count() + actual.matches('_').count() {
+        return None;
+    }
+    let (plain_written, plain_actual) = (folded(written), folded(actual));
+    let allowed = match plain_written.len().max(plain_actual.len()) {
+        0..=3 => 0,
+        4..=8 => 1,
+        _ => 2,
+    };
+    let distance = strsim::osa_distance(&plain_written, &plain_actual);
+    (distance == 0 || distance <= allowed && !contrast(written, actual)).then_some(distance)
+}
+
+fn folded(name: &str) -> String {
+    name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
+}
+
+/// `setTotal` is no misspelling of `getTotal`, nor `getY` of `getX`, `log2` of `log10` or `unlock` of `lock`.
+fn contrast(written: &str, actual: &str) -> bool {
+    let (written, actual) = (words(written), words(actual));
+    let negates = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| NEGATIONS.contains(&start));
+    let is_label = |word: &str| word.len() == 1 || word.starts_with(|c: char| c.is_ascii_digit());
+    written.len() == actual.len()
+        && written.iter().zip(&actual).filter(|(one, other)| one != other).any(|(one, other)| {
+            CONTRASTS.iter().any(|group| group.contains(&one.as_str()) && group.contains(&other.as_str()))
+                || is_label(one) && is_label(other)
+                || negates(one, other)
+                || negates(other, one)
+        })
+}
+
+/// The lower-case words of an identifier.
+pub fn words(identifier: &str) -> Vec<String> {
+    crate::java::words::split(identifier).map(str::to_lowercase).collect()
+}
