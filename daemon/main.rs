@@ -8,6 +8,7 @@ mod inputs;
 mod java;
 mod names;
 mod options;
+mod ranking;
 mod roots;
 mod server;
 mod service;

@@ -6,6 +6,7 @@ mod coverage;
 mod daemon;
 mod lane;
 mod paging;
+mod ranking;
 mod sessions;
 mod status;
 mod uploads;
@@ -146,7 +147,7 @@ impl AutoflService for Service {
         Err(Status::unimplemented("CallTool"))
     }
 
-    async fn rank(&self, _: Request<api::RankRequest>) -> Answer<api::RankResponse> {
-        Err(Status::unimplemented("Rank"))
+    async fn rank(&self, request: Request<api::RankRequest>) -> Answer<api::RankResponse> {
+        answer(ranking::rank(&self.0, request.into_inner()).await)
     }
 }

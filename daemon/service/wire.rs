@@ -2,11 +2,14 @@
 
 use autofl::v1 as api;
 
-use crate::index::Member;
+use crate::index::{Member, Snapshot};
 use crate::inputs::first_chars;
+use crate::java::source::Source;
 use crate::java::symbols::MemberKind;
+use crate::names::{Resolution, Verdict};
 use crate::session::{CoverageKind, Summary};
 
+const MAX_LINE_CHARS: usize = 400;
 const MAX_WARNINGS: usize = 50;
 const MAX_WARNING_CHARS: usize = 1_000;
 const MAX_CHANGED_FILES: usize = 100;
@@ -26,6 +29,24 @@ pub fn method(member: Member) -> api::Method {
         kind: kind.into(),
         test: member.file.is_test(),
     }
+}
+
+pub fn verdict(verdict: Verdict) -> api::Verdict {
+    match verdict {
+        Verdict::Exact => api::Verdict::Exact,
+        Verdict::Likely => api::Verdict::Likely,
+        Verdict::Ambiguous => api::Verdict::Ambiguous,
+        Verdict::None => api::Verdict::None,
+    }
+}
+
+pub fn resolution(snapshot: &Snapshot, found: &Resolution) -> api::Resolution {
+    let matches = found.matches.iter().map(|&id| method(snapshot.member(id))).collect();
+    api::Resolution { verdict: verdict(found.verdict).into(), matches }
+}
+
+pub fn source_line(source: &Source, number: u32) -> api::SourceLine {
+    api::SourceLine { number, text: first_chars(source.line(number), MAX_LINE_CHARS).into(), ..Default::default() }
 }
 
 pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {

@@ -11,7 +11,7 @@ mod table;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,6 +23,7 @@ pub use table::Sessions;
 use crate::error::Result;
 use crate::index::{FileId, Member, MemberId, Snapshot};
 use crate::inputs::{self, Opener, Source};
+use crate::ranking::Evidence;
 
 pub struct Session {
     pub snapshot: Arc<Snapshot>,
@@ -31,6 +32,7 @@ pub struct Session {
     /// The lines that changed since the tests last passed.
     pub changes: FxHashMap<FileId, Vec<RangeInclusive<u32>>>,
     on_traces: FxHashSet<MemberId>,
+    evidence: OnceLock<Result<Evidence>>,
 }
 
 /// What a session is made from.
@@ -68,7 +70,16 @@ impl Session {
             request.changes.into_iter().filter_map(|(path, lines)| Some((snapshot.file_at(&path)?.id, lines)));
         let changes = changes.collect();
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member).collect();
-        Ok(Opened { session: Self { snapshot, failures, coverage, changes, on_traces }, flaky_tests, warnings })
+        Ok(Opened {
+            session: Self { snapshot, failures, coverage, changes, on_traces, evidence: OnceLock::new() },
+            flaky_tests,
+            warnings,
+        })
+    }
+
+    /// Worked out on first use, which can take a tenth of a second.
+    pub fn evidence(&self) -> Result<&Evidence> {
+        self.evidence.get_or_init(|| Evidence::of(self)).as_ref().map_err(Clone::clone)
     }
 
     /// Whether a failing test ran the member. A frame on a trace always counts: JaCoCo misses methods that throw.

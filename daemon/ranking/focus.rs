@@ -1,0 +1,122 @@
+//! Chooses the lines of a suspect to read first.
+
+use super::evidence::Bag;
+use super::signals::ochiai;
+use crate::error::Result;
+use crate::index::Member;
+use crate::session::Session;
+
+const MOST_FOCUS_LINES: usize = 3;
+/// The rest of a longer method is not weighed.
+const MOST_LINES: usize = 2000;
+const FAILURES_CONSULTED: usize = 5;
+
+pub struct Line {
+    pub number: u32,
+    pub run_by_failing: bool,
+    /// From 0 to 1, against the method's other lines.
+    pub suspicion: f64,
+}
+
+pub struct Focus<'a> {
+    session: &'a Session,
+    words: Bag,
+}
+
+impl<'a> Focus<'a> {
+    pub fn new(session: &'a Session) -> Result<Self> {
+        Ok(Self { session, words: telling_words(session)? })
+    }
+
+    /// All the member's lines, weighed, and the numbers of the one to three to read first.
+    pub fn on(&self, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
+        let lines = weigh_lines(self.session, member, &self.words)?;
+        let first = focus_lines(member, &lines);
+        Ok((lines, first))
+    }
+}
+
+/// The words that a faulty line is likely to share with the failures.
+fn telling_words(session: &Session) -> Result<Bag> {
+    let mut text = String::new();
+    for failure in session.failures.iter().take(FAILURES_CONSULTED) {
+        text.extend([
+            failure.method.as_deref().unwrap_or(""),
+            " ",
+            failure.root_cause().message.lines().next().unwrap_or(""),
+            " ",
+        ]);
+        if let Some(frame) = failure.frames().find(|frame| frame.member.is_some() && frame.member == failure.test) {
+            text.extend(
+                frame
+                    .file
+                    .map(|file| session.snapshot.file(file).source())
+                    .transpose()?
+                    .as_ref()
+                    .map(|source| source.line(frame.line)),
+            );
+        }
+    }
+    Ok(Bag::of_distinct(&text))
+}
+
+/// A rule of thumb, not a fit: a line on a trace, then one that few passing tests run, then a decision or a line
+/// that shares words with the failure. A line that no failing test ran gets nothing.
+fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Line>> {
+    let source = member.file.source()?;
+    let coverage = session.coverage.as_ref();
+    let recorded = coverage.and_then(|coverage| coverage.members.get(&member.id)).map_or(&[][..], |hits| &hits.lines);
+    let all_failing = coverage.map_or(0, |coverage| coverage.failing_tests);
+    let frames = session
+        .failures
+        .iter()
+        .flat_map(|failure| failure.all_frames())
+        .filter(|frame| frame.member == Some(member.id));
+    let on_trace: Vec<_> = frames.map(|frame| frame.line).take(MOST_LINES).collect();
+    // Some tools record one line for a whole method, which says nothing of the others.
+    let knows_lines = recorded.iter().filter(|line| line.failing > 0).count() > 1;
+    let best =
+        recorded.iter().map(|line| ochiai(line.failing, line.passing, all_failing)).fold(f32::MIN_POSITIVE, f32::max);
+    let first_of_body = source.line_of(member.decl.body_start);
+
+    let weigh = |number: u32| {
+        let text = source.line(number).trim();
+        let hits = recorded.binary_search_by_key(&number, |line| line.line).ok().map(|at| recorded[at]);
+        let is_on_trace = on_trace.contains(&number);
+        let run_by_failing = is_on_trace || hits.is_some_and(|hits| hits.failing > 0);
+        let in_body = number > first_of_body || (number == first_of_body && number == member.end_line());
+        let mut weight = if is_on_trace { 4.0 } else { 0.0 };
+        if in_body && is_statement(text) && (run_by_failing || !knows_lines) {
+            let rarity =
+                hits.filter(|_| knows_lines).map_or(0.0, |hits| ochiai(hits.failing, hits.passing, all_failing) / best);
+            weight +=
+                0.2 + 2.0 * rarity * rarity + Bag::of(text).share_in(words) + if decides(text) { 0.4 } else { 0.0 };
+        }
+        Line { number, run_by_failing, suspicion: weight.into() }
+    };
+    let mut lines: Vec<_> = member.lines().take(MOST_LINES).map(weigh).collect();
+    let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
+    lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
+    Ok(lines)
+}
+
+/// Most suspicious first. The declaration's line if none stands out.
+fn focus_lines(member: Member, lines: &[Line]) -> Vec<u32> {
+    let mut best: Vec<_> = lines.iter().filter(|line| line.suspicion > 0.6).collect();
+    best.sort_by(|a, b| b.suspicion.total_cmp(&a.suspicion));
+    if best.is_empty() {
+        vec![member.start_line()]
+    } else {
+        best.iter().take(MOST_FOCUS_LINES).map(|line| line.number).collect()
+    }
+}
+
+fn is_statement(line: &str) -> bool {
+    let is_comment = ["//", "/*", "*"].iter().any(|marker| line.starts_with(marker));
+    !is_comment && line.contains(char::is_alphanumeric) && !matches!(line, "} else {" | "try {")
+}
+
+fn decides(line: &str) -> bool {
+    let line = line.trim_start_matches("} else ");
+    ["if ", "if(", "while ", "for ", "return "].iter().any(|start| line.starts_with(start)) || line.contains(" ? ")
+}

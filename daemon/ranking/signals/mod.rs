@@ -1,0 +1,109 @@
+//! The signals of evidence. Each gives every candidate a number; the fitted weights say what it is worth.
+
+mod calls;
+mod coverage;
+mod message;
+mod shape;
+mod text;
+mod trace;
+
+pub use coverage::ochiai;
+
+use super::evidence::{Candidate, Clues, Pool};
+use crate::index::Member;
+use crate::session::Session;
+
+/// A value for each candidate of the pool.
+pub type Column = Vec<f32>;
+
+pub enum Measure {
+    /// The same for every failure.
+    Once(fn(&Pool) -> Column),
+    /// Averaged over the failures.
+    PerFailure(fn(&Pool, &Clues) -> Column),
+}
+
+/// How to tell a person that a signal speaks against a method.
+pub enum Reason {
+    Untold,
+    /// True of a method whose value is at least the number.
+    From(f32, &'static str),
+    /// `None` if there is nothing worth saying.
+    Worded(fn(&Session, Member) -> Option<String>),
+}
+
+pub struct Signal {
+    pub name: &'static str,
+    pub measure: Measure,
+    pub reason: Reason,
+}
+
+impl Signal {
+    const fn once(name: &'static str, measure: fn(&Pool) -> Column) -> Self {
+        Self { name, measure: Measure::Once(measure), reason: Reason::Untold }
+    }
+
+    const fn per_failure(name: &'static str, measure: fn(&Pool, &Clues) -> Column) -> Self {
+        Self { name, measure: Measure::PerFailure(measure), reason: Reason::Untold }
+    }
+
+    const fn says(self, least: f32, words: &'static str) -> Self {
+        Self { reason: Reason::From(least, words), ..self }
+    }
+
+    const fn worded(self, words: fn(&Session, Member) -> Option<String>) -> Self {
+        Self { reason: Reason::Worded(words), ..self }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Signal> {
+    [text::SIGNALS, message::SIGNALS, trace::SIGNALS, calls::SIGNALS, coverage::SIGNALS, shape::SIGNALS]
+        .into_iter()
+        .flatten()
+}
+
+impl Pool<'_> {
+    fn each(&self, value: impl Fn(&Candidate) -> f32) -> Column {
+        self.candidates.iter().map(value).collect()
+    }
+
+    fn which(&self, holds: impl Fn(&Candidate) -> bool) -> Column {
+        self.each(|candidate| u8::from(holds(candidate)).into())
+    }
+
+    /// For each candidate, the best value among its callers, shared out if they call much else.
+    fn from_callers(&self, column: &[f32]) -> Column {
+        let passed_on = |&caller: &usize| column[caller] / (self.candidates[caller].callees.len() as f32).powf(0.25);
+        self.each(|candidate| candidate.callers.iter().map(passed_on).fold(0.0, f32::max))
+    }
+
+    /// For each candidate, the best value in its class.
+    fn best_in_class(&self, column: &[f32]) -> Column {
+        let mut best = rustc_hash::FxHashMap::default();
+        for (candidate, &value) in self.candidates.iter().zip(column) {
+            best.entry(candidate.member.owner().id).and_modify(|best| *best = value.max(*best)).or_insert(value);
+        }
+        self.each(|candidate| best[&candidate.member.owner().id])
+    }
+}
+
+/// Scales a column so that its best is 1.
+fn relative(mut column: Column) -> Column {
+    let best = column.iter().copied().fold(0.0, f32::max);
+    if best > 0.0 {
+        column.iter_mut().for_each(|value| *value /= best);
+    }
+    column
+}
+
+/// Minus the logarithm of each value's rank: 0 for the best. Ties share their mean rank.
+fn by_rank(column: &[f32]) -> Column {
+    let mut sorted = column.to_vec();
+    sorted.sort_unstable_by(|a, b| b.total_cmp(a));
+    let rank = |value: f32| {
+        let (better, no_worse) =
+            (sorted.partition_point(|&other| other > value), sorted.partition_point(|&other| other >= value));
+        (better + no_worse + 1) as f32 / 2.0
+    };
+    column.iter().map(|&value| -rank(value).ln()).collect()
+}

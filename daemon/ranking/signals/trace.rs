@@ -1,0 +1,66 @@
+//! A method's place on or beside the stack trace.
+
+use super::{Column, Signal};
+use crate::index::Member;
+use crate::ranking::evidence::{Clues, Pool};
+use crate::session::Session;
+
+pub const SIGNALS: &[Signal] = &[
+    Signal::per_failure("on_trace", |pool, clues| by_depth(pool, clues, |_| 1.0)).worded(place_on_trace),
+    Signal::per_failure("high_on_trace", |pool, clues| by_depth(pool, clues, |depth| 1.0 / (1.0 + depth)))
+        .worded(place_on_trace),
+    Signal::per_failure("on_short_trace", |pool, clues| {
+        by_depth(pool, clues, |_| (clues.frames.len() as f32).sqrt().recip())
+    })
+    .worded(place_on_trace),
+    Signal::per_failure("crashed_here", crashed_here).worded(place_on_trace),
+    Signal::per_failure("class_on_trace", |pool, clues| {
+        pool.best_in_class(&by_depth(pool, clues, |depth| 1.0 / (1.0 + depth)))
+    }),
+    Signal::per_failure("near_trace", |pool, clues| pool.nearness(&clues.from_trace)),
+    Signal::per_failure("called_before_frame", called_before_frame)
+        .says(0.4, "it is called just before a line on the stack trace"),
+];
+
+fn by_depth(pool: &Pool, clues: &Clues, value: impl Fn(f32) -> f32) -> Column {
+    let mut column = vec![0.0; pool.candidates.len()];
+    for (depth, (member, _)) in clues.frames.iter().enumerate() {
+        if let Some(&place) = pool.places.get(&member.id) {
+            column[place] = value(depth as f32);
+        }
+    }
+    column
+}
+
+/// The innermost frame, if it did not throw on purpose: a guard that rejects its input is usually right to.
+fn crashed_here(pool: &Pool, clues: &Clues) -> Column {
+    let exception = crate::java::simple_name(&clues.failure.root_cause().exception);
+    pool.which(|candidate| {
+        clues.frames.first().is_some_and(|(top, _)| top.id == candidate.member.id)
+            && candidate.profile.throws.iter().all(|thrown| **thrown != *exception)
+    })
+}
+
+/// A call that has just returned may have made the bad value.
+fn called_before_frame(pool: &Pool, clues: &Clues) -> Column {
+    let mut column = vec![0.0f32; pool.candidates.len()];
+    for (depth, (member, line)) in clues.frames.iter().enumerate() {
+        let calls = pool.places.get(&member.id).into_iter().flat_map(|&place| pool.candidates[place].edges.iter());
+        for call in calls.filter(|call| call.line <= *line) {
+            if let Some(&place) = pool.places.get(&call.target.id) {
+                column[place] = column[place].max(0.9f32.powi((line - call.line) as i32) * 0.8f32.powi(depth as i32));
+            }
+        }
+    }
+    column.iter().zip(by_depth(pool, clues, |_| 1.0)).map(|(value, on_trace)| value * (1.0 - on_trace)).collect()
+}
+
+fn place_on_trace(session: &Session, member: Member) -> Option<String> {
+    let places = session.failures.iter().filter_map(|failure| {
+        let own = failure.all_frames().filter(|frame| frame.member.is_some());
+        own.enumerate().find(|(_, frame)| frame.member == Some(member.id))
+    });
+    let (depth, frame) = places.min_by_key(|&(depth, _)| depth)?;
+    let place = if depth == 0 { "at the top of the stack trace" } else { "on the stack trace" };
+    Some(if frame.line == 0 { place.to_owned() } else { format!("{place} (line {})", frame.line) })
+}
