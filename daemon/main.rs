@@ -13,6 +13,7 @@ mod roots;
 mod server;
 mod service;
 mod session;
+mod tools;
 
 use std::process::ExitCode;
 

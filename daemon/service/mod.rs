@@ -5,6 +5,7 @@
 mod coverage;
 mod daemon;
 mod lane;
+mod navigation;
 mod paging;
 mod ranking;
 mod sessions;
@@ -111,40 +112,43 @@ impl AutoflService for Service {
 
     async fn get_covered_classes(
         &self,
-        _: Request<api::GetCoveredClassesRequest>,
+        request: Request<api::GetCoveredClassesRequest>,
     ) -> Answer<api::GetCoveredClassesResponse> {
-        Err(Status::unimplemented("GetCoveredClasses"))
+        answer(navigation::covered_classes(&self.0, request.into_inner()).await)
     }
 
     async fn get_covered_methods(
         &self,
-        _: Request<api::GetCoveredMethodsRequest>,
+        request: Request<api::GetCoveredMethodsRequest>,
     ) -> Answer<api::GetCoveredMethodsResponse> {
-        Err(Status::unimplemented("GetCoveredMethods"))
+        answer(navigation::covered_methods(&self.0, request.into_inner()).await)
     }
 
-    async fn get_code_snippet(&self, _: Request<api::GetCodeSnippetRequest>) -> Answer<api::GetCodeSnippetResponse> {
-        Err(Status::unimplemented("GetCodeSnippet"))
+    async fn get_code_snippet(
+        &self,
+        request: Request<api::GetCodeSnippetRequest>,
+    ) -> Answer<api::GetCodeSnippetResponse> {
+        answer(navigation::code_snippet(&self.0, request.into_inner()).await)
     }
 
-    async fn get_comments(&self, _: Request<api::GetCommentsRequest>) -> Answer<api::GetCommentsResponse> {
-        Err(Status::unimplemented("GetComments"))
+    async fn get_comments(&self, request: Request<api::GetCommentsRequest>) -> Answer<api::GetCommentsResponse> {
+        answer(navigation::comments(&self.0, request.into_inner()).await)
     }
 
-    async fn resolve(&self, _: Request<api::ResolveRequest>) -> Answer<api::ResolveResponse> {
-        Err(Status::unimplemented("Resolve"))
+    async fn resolve(&self, request: Request<api::ResolveRequest>) -> Answer<api::ResolveResponse> {
+        answer(navigation::resolve(&self.0, request.into_inner()).await)
     }
 
-    async fn search(&self, _: Request<api::SearchRequest>) -> Answer<api::SearchResponse> {
-        Err(Status::unimplemented("Search"))
+    async fn search(&self, request: Request<api::SearchRequest>) -> Answer<api::SearchResponse> {
+        answer(navigation::search(&self.0, request.into_inner()).await)
     }
 
     async fn list_tools(&self, _: Request<api::ListToolsRequest>) -> Answer<api::ListToolsResponse> {
-        Err(Status::unimplemented("ListTools"))
+        answer(Ok(navigation::list_tools()))
     }
 
-    async fn call_tool(&self, _: Request<api::CallToolRequest>) -> Answer<api::CallToolResponse> {
-        Err(Status::unimplemented("CallTool"))
+    async fn call_tool(&self, request: Request<api::CallToolRequest>) -> Answer<api::CallToolResponse> {
+        answer(navigation::call_tool(&self.0, request.into_inner()).await)
     }
 
     async fn rank(&self, request: Request<api::RankRequest>) -> Answer<api::RankResponse> {

@@ -113,10 +113,5 @@ fn source_around(member: Member, lines: &[Line], centre: u32) -> Result<Vec<api:
     let source = member.file.source()?;
     let above = ((centre - member.start_line()) as usize).saturating_sub(MOST_SOURCE_LINES / 2);
     let shown = lines.iter().skip(above.min(lines.len().saturating_sub(MOST_SOURCE_LINES))).take(MOST_SOURCE_LINES);
-    let convert = |line: &Line| api::SourceLine {
-        run_by_failing: line.run_by_failing,
-        suspicion: line.suspicion,
-        ..wire::source_line(&source, line.number)
-    };
-    Ok(shown.map(convert).collect())
+    Ok(shown.map(|line| wire::source_line(&source, line)).collect())
 }

@@ -7,6 +7,7 @@ use crate::inputs::first_chars;
 use crate::java::source::Source;
 use crate::java::symbols::MemberKind;
 use crate::names::{Resolution, Verdict};
+use crate::ranking::focus::Line;
 use crate::session::{CoverageKind, Summary};
 
 const MAX_LINE_CHARS: usize = 400;
@@ -45,8 +46,8 @@ pub fn resolution(snapshot: &Snapshot, found: &Resolution) -> api::Resolution {
     api::Resolution { verdict: verdict(found.verdict).into(), matches }
 }
 
-pub fn source_line(source: &Source, number: u32) -> api::SourceLine {
-    api::SourceLine { number, text: first_chars(source.line(number), MAX_LINE_CHARS).into(), ..Default::default() }
+pub fn source_line(source: &Source, &Line { number, run_by_failing, suspicion }: &Line) -> api::SourceLine {
+    api::SourceLine { number, text: first_chars(source.line(number), MAX_LINE_CHARS).into(), run_by_failing, suspicion }
 }
 
 pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {

@@ -94,8 +94,13 @@ impl Sandbox {
 
     /// Starts the daemon in the foreground and connects to it.
     pub async fn serve(&mut self, args: &[&str]) -> AutoflServiceClient<Channel> {
+        self.serve_with(self.daemon().args(args)).await
+    }
+
+    /// The same, with a command that runs the daemon.
+    pub async fn serve_with(&mut self, command: &mut Command) -> AutoflServiceClient<Channel> {
         let log = fs::File::create(self.root.join("daemon.log")).unwrap();
-        let daemon = self.daemon().args(args).stderr(log).spawn().unwrap();
+        let daemon = command.stderr(log).spawn().unwrap();
         self.daemons.push(daemon);
         AutoflServiceClient::new(self.channel().await)
     }
@@ -121,7 +126,8 @@ impl Sandbox {
         }
     }
 
-    fn command(&self, program: &str) -> Command {
+    /// A program to be run in the repository, with this sandbox's home.
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars() {
             if ["AUTOFL_", "OPENAI_", "ANTHROPIC_"].iter().any(|prefix| name.starts_with(prefix)) {

@@ -1,0 +1,118 @@
+//! A member's code and its Javadoc.
+
+use super::reply::place;
+use super::{Outcome, Scope, lists, lookup};
+use crate::error::Result;
+use crate::index::Member;
+use crate::java::javadoc;
+use crate::names;
+use crate::session::Session;
+
+const MOST_LINES: u32 = 250;
+const LONGEST_LINE: usize = 400;
+const LONGEST_COMMENT: usize = 12_000;
+const INHERIT_TAG: &str = "{@inheritDoc}";
+
+pub struct Comment<'a> {
+    pub text: String,
+    pub inherited_from: Option<Member<'a>>,
+}
+
+/// A member's Javadoc. An overridden method's fills in for a missing one, and for `{@inheritDoc}`.
+pub fn comment(member: Member<'_>) -> Result<Option<Comment<'_>>> {
+    let mut comment = Comment { text: member.javadoc()?.unwrap_or_default(), inherited_from: None };
+    let is_whole = |text: &str| !text.is_empty() && !text.contains(INHERIT_TAG);
+    let overridden = if is_whole(&comment.text) { Vec::new() } else { member.overridden() };
+    for ancestor in overridden {
+        if let Some(inherited) = ancestor.javadoc()?.filter(|text| is_whole(text)) {
+            let text =
+                if comment.text.is_empty() { inherited } else { comment.text.replacen(INHERIT_TAG, &inherited, 1) };
+            comment = Comment { text, inherited_from: Some(ancestor) };
+            break;
+        }
+    }
+    comment.text = shortened(&comment.text);
+    Ok(Some(comment).filter(|comment| !comment.text.is_empty()))
+}
+
+/// The first sentence of a member's own Javadoc, or nothing.
+pub fn summary(member: Member) -> Result<String> {
+    Ok(member.javadoc()?.map(|text| javadoc::summary(&text)).unwrap_or_default())
+}
+
+pub(super) fn show_code(scope: Scope, name: &str) -> Outcome {
+    if !scope.paper && names::is_class(scope.snapshot, name) {
+        return lists::outline(scope, name);
+    }
+    let (member, mut reply) = lookup::member(scope, name)?;
+    let (signature, source) = (member.signature(), member.file.source()?);
+    let (first, last) = window(member, name);
+    let ran = scope.hints().map(|session| lines_run(session, member)).unwrap_or_default();
+    reply.line(format!("{signature}  {}", place(member)));
+    if !ran.is_empty() {
+        reply.line("A failing test is known to have run the lines marked >.");
+    }
+    let width = last.to_string().len();
+    for number in first..=last {
+        let (mark, line) = (if ran.contains(&number) { '>' } else { ':' }, source.line(number).trim_end());
+        reply.line(format!("{number:>width$} {mark} {}", &line[..line.floor_char_boundary(LONGEST_LINE)]));
+    }
+    if last < member.end_line() {
+        reply.line(format!("... it ends at line {}. For more, ask for {signature}:{}", member.end_line(), last + 1));
+    }
+    reply.read.push(signature);
+    Ok(reply)
+}
+
+/// A member too long to show at once is shown from the line that ends its name, as in `Cart.total():310`.
+fn window(member: Member, name: &str) -> (u32, u32) {
+    let asked = name.rsplit_once(':').and_then(|(_, line)| line.trim().parse().ok());
+    let is_long = member.end_line() - member.start_line() >= MOST_LINES;
+    let first = asked.filter(|line| is_long && member.lines().contains(line)).unwrap_or(member.start_line());
+    (first, member.end_line().min(first + MOST_LINES - 1))
+}
+
+/// The member's lines that coverage or a trace shows a failing test to have run.
+fn lines_run(session: &Session, member: Member) -> Vec<u32> {
+    let recorded = session.coverage.iter().filter_map(|coverage| coverage.members.get(&member.id));
+    let covered = recorded.flat_map(|ran| &ran.lines).filter(|line| line.failing > 0).map(|line| line.line);
+    let frames = session.failures.iter().flat_map(|failure| failure.all_frames());
+    let traced = frames.filter(|frame| frame.member == Some(member.id)).map(|frame| frame.line);
+    let mut lines: Vec<_> = covered.chain(traced).filter(|line| member.lines().contains(line)).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines
+}
+
+pub(super) fn show_comments(scope: Scope, name: &str) -> Outcome {
+    if names::is_class(scope.snapshot, name) {
+        return show_class_comments(scope, name);
+    }
+    let (member, mut reply) = lookup::member(scope, name)?;
+    let signature = member.signature();
+    let Some(Comment { text, inherited_from }) = comment(member)? else {
+        reply.line(format!("{signature} has no Javadoc."));
+        return Ok(reply);
+    };
+    reply.line(match inherited_from {
+        Some(ancestor) => format!("Javadoc of {signature}, inherited from {}:", ancestor.signature()),
+        None => format!("Javadoc of {signature}:"),
+    });
+    reply.line(text);
+    reply.read.push(signature);
+    Ok(reply)
+}
+
+fn show_class_comments(scope: Scope, name: &str) -> Outcome {
+    let (class, mut reply) = lookup::class(scope, name)?;
+    reply.line(match class.javadoc()? {
+        Some(text) => format!("Javadoc of {}:\n{}", class.qualified_name(), shortened(&text)),
+        None => format!("{} has no Javadoc.", class.qualified_name()),
+    });
+    Ok(reply)
+}
+
+fn shortened(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(LONGEST_COMMENT)];
+    format!("{kept}{}", if kept.len() < text.len() { "\n... the rest is left out." } else { "" })
+}
