@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use crate::build;
 use crate::changes::{self, Change};
 use crate::daemon::Source;
 
@@ -48,8 +49,17 @@ impl Evidence {
     }
 
     /// With no failures given, takes the reports that the last build left.
-    pub fn or_last_build(self, repo: &Path) -> Result<Self> {
-        ensure!(!self.failures.is_empty(), "no test reports in {}; pass --failures", repo.display());
+    pub fn or_last_build(mut self, repo: &Path) -> Result<Self> {
+        if self.failures.is_empty() {
+            let found = build::last_run(repo);
+            ensure!(
+                !found.reports.is_empty(),
+                "no test reports in {}; run the tests first, pass --run-tests, or name a report or log with --failures",
+                repo.display()
+            );
+            self.failures = Source::open_all(&found.reports)?;
+            self.warnings.extend(found.warnings);
+        }
         Ok(self)
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: it gathers failures, lets a model investigate through the daemon, and writes reports.
 //! It never parses Java and never ranks.
 
+mod build;
 mod changes;
 mod commands;
 mod config;

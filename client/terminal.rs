@@ -90,6 +90,13 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first few of a list, such as "a, b, c and 4 more".
+pub fn some_of(items: &[impl std::fmt::Display]) -> String {
+    const SHOWN: usize = 3;
+    let shown = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
+}
+
 fn steers_terminal(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     reorders_text || (character.is_control() && !matches!(character, '\n' | '\t'))

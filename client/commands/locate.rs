@@ -13,7 +13,7 @@ use crate::evidence::{self, Evidence};
 use crate::investigation::{Findings, Investigation, save_transcripts};
 use crate::model::Model;
 use crate::report::{Extent, Format, Output, Report, View};
-use crate::{repository, terminal};
+use crate::{build, repository, terminal};
 
 const NO_MODEL: &str =
     "no model is configured, so this ranking is by evidence alone; add one with --model, or pass --no-llm";
@@ -28,6 +28,8 @@ pub struct Args {
     /// Write the repository's stored coverage to a file that --coverage reads on any machine
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     save_coverage: Option<PathBuf>,
+    #[command(flatten)]
+    build: build::Args,
     #[command(flatten)]
     settings: Settings,
     /// Rank by evidence alone, even if a model is configured
@@ -90,9 +92,13 @@ impl Args {
     }
 
     async fn gather(&self, workspace: &Workspace) -> Result<Evidence> {
-        let evidence = Evidence::given(&self.evidence, workspace.root()).await?.or_last_build(workspace.root())?;
+        let given = Evidence::given(&self.evidence, workspace.root()).await?;
+        let evidence = match self.build.run_tests {
+            true => build::run_tests(&self.build, workspace, given).await?,
+            false => given.or_last_build(workspace.root())?,
+        };
         if let Some(file) = &self.save_coverage {
-            if !evidence.coverage.is_empty() {
+            if !self.evidence.coverage.is_empty() {
                 workspace.import_coverage(&evidence.coverage).await?;
             }
             workspace.export_coverage(file).await?;

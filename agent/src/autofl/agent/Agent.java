@@ -18,6 +18,7 @@ public final class Agent {
     public static void premain(String argument, Instrumentation instrumentation) {
         File directory = new File(argument);
         Output output = new Output(directory);
+        output.attached();
         Recorder.install(output);
         // A transformer that can retransform runs after JaCoCo's, which must see the bytes that are on disk.
         instrumentation.addTransformer(new Instrumenter(new Sources(new File(directory, "sources.txt")), output), true);

@@ -26,6 +26,11 @@ public final class Output {
         this.directory = directory;
     }
 
+    /** Lets the client tell a build that ran no test from one that never loaded the agent. */
+    public void attached() {
+        new File(directory, "attached").mkdir();
+    }
+
     public void note(String problem) {
         append(".notes", "", problem + "\n");
     }
