@@ -43,7 +43,7 @@ pub enum LogFormat {
 
 #[derive(Args)]
 pub struct Sharing {
-    /// Also serve on TCP, such as 0.0.0.0:7443. Off loopback this needs a token and TLS
+    /// Also serve on TCP, such as 0.0.0.0:7411. Off loopback this needs a token and TLS
     #[arg(long, value_name = "ADDRESS", requires = "roots")]
     pub listen: Option<SocketAddr>,
     /// Read nothing outside this folder; repeatable

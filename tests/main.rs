@@ -1,4 +1,6 @@
 //! Drives the two real binaries over a real socket. Only the model is replaced.
 
+mod daemon;
+mod inputs;
 mod navigation;
 mod support;

@@ -4,6 +4,7 @@ use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use autofl::home::Home;
@@ -20,10 +21,15 @@ pub fn lock(home: &Home) -> Result<File> {
     let path = home.lock_file();
     let disk_error = |cause: io::Error| Error::storage(&path, cause);
     let mut file = File::options().create(true).truncate(false).write(true).open(&path).map_err(disk_error)?;
-    match file.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => return Err(AlreadyRunning(home.root().into()).into()),
-        Err(TryLockError::Error(cause)) => return Err(disk_error(cause).into()),
+    // A client that asks whether a daemon is alive holds the lock for a moment.
+    let deadline = Instant::now() + Duration::from_millis(200);
+    loop {
+        match file.try_lock() {
+            Ok(()) => break,
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(5)),
+            Err(TryLockError::WouldBlock) => return Err(AlreadyRunning(home.root().into()).into()),
+            Err(TryLockError::Error(cause)) => return Err(disk_error(cause).into()),
+        }
     }
     file.set_len(0).and_then(|()| writeln!(file, "{}", std::process::id())).map_err(disk_error)?;
     Ok(file)

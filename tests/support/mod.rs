@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod api;
 mod sandbox;
 
 pub use sandbox::{Outcome, Sandbox, fixture};

@@ -53,7 +53,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Says whether the file is coverage. If it is not, that is a problem only when it was `named`.
+    /// Says whether the file may be coverage. If it is not, that is a problem only when it was `named`.
     fn read_file(&mut self, source: &Source, named: bool) -> bool {
         let recorder = &mut self.recorder;
         recorder.begin(&source.name);
@@ -74,7 +74,7 @@ impl Reader<'_> {
             }
             _ => invalid(format!("is {}, not coverage; {FORMATS}", format.description())),
         });
-        let is_coverage = outcome.is_ok();
+        let is_coverage = matches!(outcome, Ok(_) | Err(Error::Forbidden(_)));
         if is_coverage || named {
             self.problems.extend(outcome.flatten().err().map(|error| source.blame(error)));
         }

@@ -1,6 +1,6 @@
 //! The lines with which test runners announce a test's outcome in a log.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::{Captures, Regex, RegexSet};
 
@@ -19,6 +19,8 @@ pub enum Heading {
         class: String,
         red: bool,
     },
+    /// The display name of the failure that follows.
+    Displayed(String),
     BuildPassed,
     CompileError,
     /// Some other line of the build tool's own, which ends any trace.
@@ -28,7 +30,7 @@ pub enum Heading {
 /// Makes a heading from a match and the class that is running.
 type Reader = fn(&Captures, &str) -> Heading;
 
-const HEADINGS: [(&str, Reader); 14] = [
+const HEADINGS: [(&str, Reader); 15] = [
     // Defects4J
     (r"^--- ([^ :]+\.[^ :/]+)(?:::(.+))?$", |found, _| failed(&found[1], group(found, 2))),
     // Surefire and Ant
@@ -51,6 +53,7 @@ const HEADINGS: [(&str, Reader); 14] = [
         Heading::Failed(test_name(&found[1], ""))
     }),
     // JUnit 5's console launcher
+    (r"^JUnit (?:Jupiter|Vintage):(?:.*[^ ]:)?([^ ].*)", |found, _| Heading::Displayed(found[1].into())),
     (r"^(?:Method|Class)Source \[className = '([^']+)'(?:, methodName = '([^']+)')?", |found, _| {
         failed(&found[1], group(found, 2))
     }),
@@ -66,14 +69,14 @@ const HEADINGS: [(&str, Reader); 14] = [
         r"^(?:> Task :|[0-9]+ tests? completed|BUILD FAIL|FAILURE: Build|FAILURES!!!|Test run finished|Results ?:$|Testcase: )",
         |_, _| Heading::Progress,
     ),
-    (r"^JUnit (?:Jupiter|Vintage):| > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED|STARTED)$", |_, _| Heading::Progress),
+    (r" > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED|STARTED)$", |_, _| Heading::Progress),
 ];
 
 impl Heading {
     pub fn parse(line: &str, running_class: &str) -> Option<Self> {
         static ANY: LazyLock<RegexSet> =
             LazyLock::new(|| RegexSet::new(HEADINGS.map(|(regex, _)| regex)).expect("the patterns are valid"));
-        static EACH: [std::sync::OnceLock<Regex>; HEADINGS.len()] = [const { std::sync::OnceLock::new() }; _];
+        static EACH: [OnceLock<Regex>; HEADINGS.len()] = [const { OnceLock::new() }; _];
         let line = line.trim();
         let index = ANY.is_match(line).then(|| ANY.matches(line).into_iter().next())??;
         let (regex, read) = HEADINGS[index];

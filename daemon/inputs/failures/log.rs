@@ -83,6 +83,7 @@ struct Log<'a> {
     findings: &'a mut Findings,
     open: Option<Open>,
     running_class: String,
+    display_name: Option<String>,
     summary: Summary,
     /// Distinct traces with no test's name above them.
     bare: Vec<Trace>,
@@ -104,6 +105,7 @@ impl<'a> Log<'a> {
             findings,
             open: None,
             running_class: String::new(),
+            display_name: None,
             summary: Summary::default(),
             bare: Vec::new(),
             bare_seen: FxHashSet::default(),
@@ -143,7 +145,13 @@ impl<'a> Log<'a> {
         self.close_trace();
         self.summary.end();
         match heading {
-            Heading::Failed(test) => self.open_trace(Some(test), Likeness::Exception, 0),
+            Heading::Displayed(name) => self.display_name = Some(name),
+            Heading::Failed(mut test) => {
+                if let Some(name) = self.display_name.take().filter(|_| !test.name.is_empty()) {
+                    test = TestName { method: Some(test.name), ..TestName::new(&test.class, &name) };
+                }
+                self.open_trace(Some(test), Likeness::Exception, 0);
+            }
             Heading::Passed(test) => self.findings.pass(&test),
             Heading::Running(class) => {
                 self.running_class = class;
@@ -214,8 +222,10 @@ impl<'a> Log<'a> {
     fn finish(mut self) -> Result<()> {
         self.close_trace();
         let Summary { failures: listed, flaky, .. } = self.summary;
+        let names_more = listed.len() + flaky.len() > self.findings.failed_names();
         flaky.into_iter().for_each(|test| self.findings.flake(test));
-        if listed.len() > self.findings.count() {
+        // The summary says little, so it is used only if it names tests whose traces the log has lost.
+        if names_more && !listed.is_empty() {
             self.findings.begin_again();
             listed.into_iter().for_each(|failure| self.findings.fail(failure));
         }

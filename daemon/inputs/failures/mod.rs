@@ -24,8 +24,7 @@ use super::{Opener, Read, Source, invalid};
 use crate::error::{Error, Result};
 use report::Findings;
 
-/// Reads files and folders. One that cannot be read becomes a warning, unless no failure is found in the others:
-/// the failure may have been in that one.
+/// Reads files and folders. One that cannot be read becomes a warning, if another can.
 pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
     let mut findings = Findings::default();
     let mut problems = Vec::new();
@@ -36,9 +35,8 @@ pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
         });
         problems.extend(outcome.err().map(|error| source.blame(error)));
     }
-    let read = findings.finish();
-    let any_failure = read.found.iter().any(|report| !report.failures.is_empty());
-    read.despite(problems, any_failure)
+    let any_read = findings.any_read;
+    findings.finish().despite(problems, any_read)
 }
 
 /// Reads a folder's XML reports or, if it has none, its logs. Its other files are passed over.
@@ -64,7 +62,7 @@ fn read_folder(files: Vec<Source>, opener: &Opener, findings: &mut Findings, pro
 
 fn read_file(source: &Source, (format, text): (Format, Text), opener: &Opener, findings: &mut Findings) -> Result<()> {
     findings.begin(source);
-    match format {
+    let outcome = match format {
         Format::JUnit => match junit::read(Xml::new(text), findings) {
             Ok(Some(log)) => read_bazel_log(source, &log, opener, findings),
             outcome => salvage(outcome.map(drop), findings),
@@ -78,7 +76,9 @@ fn read_file(source: &Source, (format, text): (Format, Text), opener: &Opener, f
         )),
         Format::OtherXml => invalid("is not a test report: its root element is not testsuite, or it is truncated"),
         coverage => invalid(format!("is {} and holds no test results; give it as --coverage", coverage.description())),
-    }
+    };
+    findings.any_read |= outcome.is_ok() || findings.has_failures();
+    outcome
 }
 
 /// Keeps the failures that came before the place where a report broke off.

@@ -83,6 +83,7 @@ impl Output {
 /// Collects the reports of one request.
 #[derive(Default)]
 pub(super) struct Findings {
+    pub any_read: bool,
     done: Read<Vec<Report>>,
     report: Report,
     /// The failures of `report` that no pass has followed yet.
@@ -147,6 +148,11 @@ impl Findings {
     /// Failures in the current report.
     pub fn count(&self) -> usize {
         self.report.failures.len()
+    }
+
+    /// Distinct names that have failed in the current report and not passed since.
+    pub fn failed_names(&self) -> usize {
+        self.unanswered.len()
     }
 
     pub fn has_failures(&self) -> bool {

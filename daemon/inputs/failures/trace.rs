@@ -165,7 +165,13 @@ impl TraceBuilder {
             length => branch.chain.get(length - 2),
         };
         let frames = enclosing.map_or(&[][..], |thrown| &thrown.frames);
-        self.add_frames(Vec::from(&frames[frames.len().saturating_sub(count)..]));
+        // If the enclosing trace was trimmed the count is too high, and its frames are shared below the catch block.
+        let last = branch.chain.last().and_then(|thrown| thrown.frames.last());
+        let is_catcher =
+            |frame: &Frame| last.is_some_and(|last| last.class == frame.class && last.method == frame.method);
+        let first =
+            frames.len().checked_sub(count).unwrap_or_else(|| frames.iter().position(is_catcher).unwrap_or(0) + 1);
+        self.add_frames(frames.iter().skip(first).cloned().collect::<Vec<_>>());
     }
 
     fn link(&mut self, link: Link, header: &Header) {

@@ -3,6 +3,7 @@
 mod coverage;
 mod failures;
 mod frames;
+mod merge;
 mod paths;
 mod test_method;
 

@@ -54,11 +54,14 @@ pub fn identify<'a>(test: Option<&TestName>, class: Option<Type<'a>>, on_trace: 
     let class_name = |member: Option<Member>| {
         let written = Some(test.class.clone()).filter(|written| !written.is_empty());
         let qualified = written.clone().filter(|written| written.contains('.') && !written.contains(' '));
-        // A nested class's test may be filed under the class around it.
-        let nested = member
-            .map(Member::owner)
-            .filter(|owner| owner.outwards().any(|outer| Some(outer.id) == class.map(|class| class.id)));
-        nested.or(class).map(Type::binary_name).or(qualified).or_else(|| member.and_then(of_owner)).or(written)
+        // Surefire files a nested class's test under the class around it, and the other way round.
+        let is_misfiled = |owner: &Type| {
+            class.is_some_and(|class| {
+                class.file.id == owner.file.id && class.ancestors().iter().all(|base| base.id != owner.id)
+            })
+        };
+        let owner = member.map(Member::owner).filter(is_misfiled);
+        owner.or(class).map(Type::binary_name).or(qualified).or_else(|| member.and_then(of_owner)).or(written)
     };
     let written = written_method(test);
     let declared = written.and_then(|name| {
@@ -98,7 +101,7 @@ fn names_whole_class(test: &TestName) -> bool {
     test.method.is_none() && (is_class || WHOLE_CLASS_NAMES.contains(&test.name.as_str()))
 }
 
-/// The method in the class, else in a supertype, else in a class nested in it.
+/// The method in the class, else in a supertype, else in another class of its file.
 fn declared_in<'a>(class: Type<'a>, name: &str) -> Option<Member<'a>> {
     family(class).find_map(|class| {
         let namesakes = class.members().filter(|member| member.is_code() && member.name() == name);
@@ -107,8 +110,8 @@ fn declared_in<'a>(class: Type<'a>, name: &str) -> Option<Member<'a>> {
 }
 
 fn family<'a>(class: Type<'a>) -> impl Iterator<Item = Type<'a>> {
-    let nested = class.file.types().filter(move |other| other.outwards().skip(1).any(|outer| outer.id == class.id));
-    std::iter::once(class).chain(std::iter::once(class).flat_map(Type::ancestors)).chain(nested)
+    let own = std::iter::once(class);
+    own.clone().chain(own.flat_map(Type::ancestors)).chain(class.file.types().filter(move |other| other.id != class.id))
 }
 
 /// The test with this display name, for when its own frame is not on the trace.

@@ -1,0 +1,143 @@
+//! CI logs, application logs and pasted traces.
+
+use super::{NPE, Shop, at_fault};
+use crate::support::api::report;
+
+const GRADLE: &str = "> Task :test
+
+CartTest > totals(String, int) > [2] NOPE, 1000 FAILED
+    java.lang.NullPointerException at CartTest.java:35
+
+CartTest > an old code (v1.0) costs full price FAILED
+    java.lang.NullPointerException at CartTest.java:29
+
+CartTest > SeveralCodes > picksCheapest() FAILED
+    java.lang.NullPointerException at CartTest.java:49
+
+com.acme.shop.CheckoutTest > paysWithUnknownCode FAILED
+    java.lang.IllegalStateException at CheckoutTest.java:19
+        Caused by: java.lang.NullPointerException at CheckoutTest.java:19
+
+Gradle suite > Gradle test > com.acme.shop.CouponsTest > percent[1](NOPE, 0) FAILED
+    java.lang.NullPointerException at CouponsTest.java:16
+
+GuestCartTest > initializationError FAILED
+    java.lang.NullPointerException at GuestCartTest.java:13
+
+9 tests completed, 6 failed
+
+> Task :test FAILED
+";
+
+#[tokio::test]
+async fn gradles_console_names_the_tests_and_its_reports_fill_in_the_traces() {
+    let mut shop = Shop::start().await;
+    let reading = shop.read(GRADLE).await;
+    let in_test =
+        |class: &str, method: &str, line| format!("{class}#{method} NullPointerException at {class}.{method}:{line}");
+    let mut expected = [
+        in_test("CartTest", "totals", 35),
+        in_test("CartTest", "expiredCode", 29),
+        in_test("CartTest$SeveralCodes", "picksCheapest", 49),
+        in_test("CheckoutTest", "paysWithUnknownCode", 19),
+        in_test("CouponsTest", "percent", 16),
+        "GuestCartTest#- NullPointerException at GuestCartTest.priceOnce:13".into(),
+    ];
+    assert_eq!(reading.briefs(), expected);
+    assert!(reading.warns("build/test-results"));
+
+    let xml = std::fs::read(crate::support::fixture("reports/05-gradle-display-names.xml")).unwrap();
+    shop.sandbox.write("build/test-results/test/TEST-com.acme.shop.CartTest.xml", xml);
+    expected[..2].clone_from_slice(&["CartTest#totals", "CartTest#expiredCode"].map(at_fault));
+    assert_eq!(shop.read(GRADLE).await.briefs(), expected);
+}
+
+#[tokio::test]
+async fn a_trace_reads_alike_whatever_surrounds_its_lines() {
+    let mut shop = Shop::start().await;
+    let trace = "java.lang.IllegalStateException: payment failed
+coupon: NOPE
+\tat com.acme.shop.Checkout.pay(Checkout.java:10)
+\tat com.acme.shop.Checkout$$SpringCGLIB$$0.pay(<generated>)
+Caused by: java.lang.NullPointerException
+\tat java.base@17.0.2/java.util.Objects.requireNonNull(Objects.java:208)
+\tat com.acme.shop.Coupons$MockitoMock$1.percentFor(Unknown Source)
+\tat com.acme.shop.Coupons.access$000(Coupons.java:5)
+\tat app//com.acme.shop.Coupons.percentFor (Coupons.java:10) ~[shop-1.0.jar:na]
+\t... 1 common frames omitted";
+    let prefixes =
+        ["", "2025-03-03T09:15:02.1Z ", "[ERROR] ", "    [junit] ", "app_1  | ", "pod/shop-7d stdout F ", "> "];
+    let mut forms: Vec<_> =
+        prefixes.iter().map(|prefix| trace.lines().map(|line| format!("{prefix}{line}\n")).collect()).collect();
+    forms.push(format!("09:15 ERROR c.a.Api - request failed\n{trace}\n09:16 INFO retrying\n{trace}"));
+    forms.push(format!("Exception in thread \"main\" {trace}"));
+    forms.push(trace.replace('\t', ""));
+    forms.push(trace.replace("\tat ", "\u{A0} \u{A0} at "));
+    forms.push(trace.replace('\n', " ").replace(" ~[shop-1.0.jar:na]", "").replace(" (", "("));
+    forms.push(serde_json::json!({"level": "ERROR", "stack_trace": trace}).to_string());
+    for form in forms {
+        let reading = shop.read(&form).await;
+        assert_eq!(reading.briefs(), [at_fault("-#-")], "{form}");
+        assert_eq!(reading.failures[0].exception, "java.lang.IllegalStateException", "{form}");
+    }
+}
+
+#[tokio::test]
+async fn each_runners_heading_names_the_test() {
+    let mut shop = Shop::start().await;
+    for heading in [
+        "--- com.acme.shop.CartTest::unknownCode",
+        "1) unknownCode(com.acme.shop.CartTest)",
+        "    [junit] Testcase: unknownCode(com.acme.shop.CartTest):\tCaused an ERROR\nno such code",
+        "build\tRun tests\t2025-03-03T09:15:02.1Z Error:  com.acme.shop.CartTest.unknownCode  Time elapsed: 0 s  <<< ERROR!",
+        "CartTest > unknownCode() FAILED",
+    ] {
+        let noise = "java.io.IOException: logged by a passing test\n\tat com.acme.shop.Cart.add(Cart.java:10)";
+        assert_eq!(
+            shop.read(&format!("{noise}\n{heading}\n{NPE}\n{noise}")).await.briefs(),
+            [at_fault("CartTest#unknownCode")]
+        );
+    }
+    let pasted = format!("{NPE}\n\tat com.acme.shop.CartTest.unknownCode(CartTest.java:23)");
+    assert_eq!(shop.read(&pasted).await.briefs(), [at_fault("CartTest#unknownCode")]);
+    assert_eq!(shop.read(&format!("--- com.acme.shop.CartTest\n{NPE}")).await.briefs(), [at_fault("CartTest#-")]);
+    let runner = shop.open(vec![report("tools/junit-4-runner.txt")], vec![]).await.unwrap();
+    assert_eq!(runner.briefs()[1..], [at_fault("CheckoutTest#paysWithUnknownCode")]);
+}
+
+#[tokio::test]
+async fn mavens_summary_gives_the_flakes_and_the_failures_that_the_log_has_lost() {
+    let mut shop = Shop::start().await;
+    let log = format!(
+        "[ERROR] com.acme.shop.CartTest.knownCode -- Time elapsed: 0.1 s <<< ERROR!\n{NPE}
+[INFO] Results:
+[ERROR] Errors:
+[ERROR]   CartTest.unknownCode:23 » NullPointer no such code
+[WARNING] Flakes:
+[WARNING] com.acme.shop.CartTest.knownCode
+[ERROR]   Run 1: CartTest.knownCode:18 » NullPointer no such code
+[INFO]   Run 2: PASS
+[ERROR] Tests run: 2, Failures: 0, Errors: 1, Skipped: 0, Flakes: 1"
+    );
+    let reading = shop.read(&log).await;
+    assert_eq!(reading.briefs(), ["CartTest#unknownCode NullPointerException at CartTest.unknownCode:23"]);
+    assert_eq!(reading.opened.flaky_tests, ["com.acme.shop.CartTest#knownCode"]);
+}
+
+#[tokio::test]
+async fn a_green_log_has_no_failure_and_a_broken_build_is_not_green() {
+    let mut shop = Shop::start().await;
+    let green = format!("{NPE}\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n[INFO] BUILD SUCCESS");
+    assert_eq!(shop.read(&green).await.opened.failure_count, 0);
+    assert!(shop.refusal("[ERROR] COMPILATION ERROR :\n[INFO] BUILD FAILURE").await.contains("compile error"));
+    assert!(shop.refusal("Dear diary,").await.contains("no test result"));
+}
+
+#[tokio::test]
+async fn a_trace_from_other_code_gets_a_warning() {
+    let mut shop = Shop::start().await;
+    assert!(shop.read("a.OddError\n\tat org.other.Cart.total(Cart.java:15)").await.warns("check --repo"));
+    let older = shop.read("a.OddError\n\tat com.acme.shop.Cart.total(Cart.java:10)").await;
+    assert!(older.warns("do not fit src/main/java/com/acme/shop/Cart.java"));
+    assert_eq!(older.briefs(), ["-#- OddError at Cart.total:10"]);
+}
