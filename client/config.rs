@@ -111,13 +111,11 @@ impl Config {
 
 impl Settings {
     fn or(self, lower: Self) -> Self {
-        // CI systems pass an unset variable as an empty one.
-        let text = |higher: Option<String>, lower| higher.filter(|value| !value.is_empty()).or(lower);
         Self {
-            model: text(self.model, lower.model),
-            base_url: text(self.base_url, lower.base_url),
+            model: self.model.or(lower.model),
+            base_url: self.base_url.or(lower.base_url),
             provider: self.provider.or(lower.provider),
-            api_key_env: text(self.api_key_env, lower.api_key_env),
+            api_key_env: self.api_key_env.or(lower.api_key_env),
             headers: self.headers.or(lower.headers),
             runs: self.runs.or(lower.runs),
             concurrency: self.concurrency.or(lower.concurrency),
@@ -137,7 +135,7 @@ impl Settings {
 
     /// The address comes from `trusted` alone: a repository may pick a model only where the user sends code anyway.
     fn endpoint(&self, trusted: &Self, warnings: &mut Vec<String>) -> Result<Option<Endpoint>> {
-        let Some(model) = &self.model else { return Ok(None) };
+        let Some(model) = self.model.as_ref().filter(|name| !name.is_empty()) else { return Ok(None) };
         let provider = match (trusted.provider, &trusted.base_url, &trusted.model) {
             (Some(provider), ..) => provider,
             (None, Some(_), _) => Provider::Openai,

@@ -16,10 +16,9 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    let cli = commands::Cli::parse();
+    terminal::honour_no_color();
+    let cli = commands::Cli::from_command_line();
     run(cli).unwrap_or_else(|error| {
         terminal::error(&error);
         ExitCode::from(commands::EXIT_ERROR)

@@ -8,6 +8,14 @@ use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+/// NO_COLOR also beats CLICOLOR_FORCE, which CI systems set for every program.
+pub fn honour_no_color() {
+    if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        console::set_colors_enabled(false);
+        console::set_colors_enabled_stderr(false);
+    }
+}
+
 /// Writes a result. A closed pipe is no error: the reader has what it wanted.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();

@@ -10,7 +10,7 @@ mod tool;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::daemon::{self, Workspace};
 use crate::{repository, terminal};
@@ -58,6 +58,11 @@ enum Command {
 }
 
 impl Cli {
+    pub fn from_command_line() -> Self {
+        let matches = ignoring_empty_variables(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub async fn run(self) -> Result<ExitCode> {
         let daemon = &self.daemon;
         match self.command {
@@ -74,6 +79,12 @@ impl Cli {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// CI systems pass a variable that is not set as an empty one.
+fn ignoring_empty_variables(command: clap::Command) -> clap::Command {
+    let is_empty = |arg: &clap::Arg| arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+    command.mut_args(|arg| if is_empty(&arg) { arg.env(None) } else { arg }).mut_subcommands(ignoring_empty_variables)
 }
 
 #[derive(clap::Args)]

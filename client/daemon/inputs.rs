@@ -1,12 +1,11 @@
 //! Getting reports and coverage to the daemon: by path if it shares our files, and by content if not.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use autofl::v1::{Input, UploadRequest, input};
-use tempfile::{NamedTempFile, TempPath};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
@@ -16,6 +15,10 @@ use super::Client;
 /// What one list of inputs may carry in the request itself. A request has two lists and holds 4 MiB.
 const INLINE_BYTES: u64 = 1 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
+/// The daemon reads no more, so an endless pipe need not fill the disk.
+const LARGEST_SPOOL: u64 = 2 << 30;
+/// Of a folder, only the first kind that it holds is sent: text files beside XML reports merely repeat them.
+const FOLDER_EXTENSIONS: [&[&str]; 2] = [&["xml"], &["txt", "log", "csv", "jsonl", "info", "lcov", "dat"]];
 
 /// A file or folder that can be read again, should the session have to be reopened.
 pub struct Source {
@@ -25,8 +28,8 @@ pub struct Source {
 
 enum Place {
     Disk(PathBuf),
-    /// A copy of what could be read only once, such as a pipe.
-    Spool(TempPath),
+    /// A copy of what could be read only once, such as a pipe. It has no name, so no crash leaves it behind.
+    Spool(File),
 }
 
 impl Source {
@@ -47,37 +50,64 @@ impl Source {
         }
     }
 
-    pub fn spool(name: &str, mut content: impl Read) -> Result<Self> {
-        let mut copy = NamedTempFile::new().context("cannot create a temporary file; set TMPDIR")?;
-        io::copy(&mut content, &mut copy)?;
-        Ok(Self { name: name.into(), place: Place::Spool(copy.into_temp_path()) })
+    pub fn spool(name: &str, content: impl Read) -> Result<Self> {
+        let mut copy = tempfile::tempfile().context("cannot create a temporary file; set TMPDIR")?;
+        let size = io::copy(&mut content.take(LARGEST_SPOOL + 1), &mut copy)?;
+        ensure!(size <= LARGEST_SPOOL, "it is over the limit of {} GiB; keep only its end", LARGEST_SPOOL >> 30);
+        Ok(Self { name: name.into(), place: Place::Spool(copy) })
     }
 
-    fn shared_path(&self) -> Option<&str> {
-        match &self.place {
-            Place::Disk(path) => path.to_str(),
-            Place::Spool(_) => None,
-        }
-    }
-
-    /// The file itself, or a folder's files, each with its name.
-    fn files(&self) -> Result<Vec<(String, PathBuf)>> {
-        let path: &Path = match &self.place {
-            Place::Disk(path) => path,
-            Place::Spool(path) => path,
+    fn files_in(&self, folder: &Path) -> Result<Vec<Self>, Status> {
+        let mut walk = ignore::WalkBuilder::new(folder);
+        let walk = walk.standard_filters(false).hidden(true).sort_by_file_path(Path::cmp).build();
+        let all: Vec<_> = walk.flatten().map(ignore::DirEntry::into_path).filter(|file| file.is_file()).collect();
+        let source = |file: &PathBuf| Self {
+            name: Path::new(&self.name).join(file.strip_prefix(folder).unwrap_or(file)).display().to_string(),
+            place: Place::Disk(file.clone()),
         };
-        if !path.is_dir() {
-            return Ok(vec![(self.name.clone(), path.to_owned())]);
-        }
-        let mut files = Vec::new();
-        for entry in ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_path(Path::cmp).build() {
-            let file = entry?.into_path();
-            if file.is_file() && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xml")) {
-                files.push((Path::new(&self.name).join(file.strip_prefix(path)?).display().to_string(), file));
+        let of_kind = |kind| all.iter().filter(|file| has_extension(file, kind)).map(source).collect::<Vec<_>>();
+        let files = FOLDER_EXTENSIONS.into_iter().map(of_kind).find(|files| !files.is_empty());
+        files.ok_or_else(|| self.unreadable("it holds no report or coverage"))
+    }
+
+    /// A file's content: in the request while there is `room`, and else uploaded.
+    async fn by_content(&self, client: &Client, room: &mut u64) -> Result<Input, Status> {
+        let (mut file, size) = self.rewound().map_err(|cause| self.unreadable(cause))?;
+        let source = if size <= *room {
+            *room -= size;
+            input::Source::Content(read_up_to(&mut file, size).map_err(|cause| self.unreadable(cause))?)
+        } else {
+            input::Source::UploadId(self.upload(client.clone(), file).await?)
+        };
+        Ok(Input { name: self.name.clone(), source: Some(source) })
+    }
+
+    fn rewound(&self) -> io::Result<(File, u64)> {
+        let mut file = match &self.place {
+            Place::Disk(path) => File::open(path)?,
+            Place::Spool(copy) => copy.try_clone()?,
+        };
+        file.rewind()?;
+        let size = file.metadata()?.len();
+        Ok((file, size))
+    }
+
+    async fn upload(&self, mut client: Client, mut file: File) -> Result<String, Status> {
+        let (sender, chunks) = mpsc::channel(2);
+        let reading = async move {
+            loop {
+                let chunk = read_up_to(&mut file, CHUNK_BYTES).map_err(|cause| self.unreadable(cause))?;
+                if chunk.is_empty() || sender.send(UploadRequest { chunk }).await.is_err() {
+                    return Ok(());
+                }
             }
-        }
-        ensure!(!files.is_empty(), "it holds no XML file; name the files to send one by one");
-        Ok(files)
+        };
+        let (uploaded, ()) = tokio::try_join!(client.upload(ReceiverStream::new(chunks)), reading)?;
+        Ok(uploaded.into_inner().upload_id)
+    }
+
+    fn unreadable(&self, cause: impl std::fmt::Display) -> Status {
+        Status::invalid_argument(format!("cannot read {}: {cause}", self.name))
     }
 }
 
@@ -85,41 +115,28 @@ pub(super) async fn send(client: &Client, sources: &[Source], shares_files: bool
     let mut inputs = Vec::new();
     let mut room = INLINE_BYTES;
     for source in sources {
-        if let Some(path) = source.shared_path().filter(|_| shares_files) {
-            inputs.push(Input { name: source.name.clone(), source: Some(input::Source::Path(path.into())) });
-            continue;
-        }
-        for (name, path) in source.files().map_err(|cause| unreadable(&source.name, cause))? {
-            let size = path.metadata().map_err(|cause| unreadable(&name, cause))?.len();
-            let content = if size <= room {
-                room -= size;
-                input::Source::Content(std::fs::read(&path).map_err(|cause| unreadable(&name, cause))?)
-            } else {
-                input::Source::UploadId(upload(client.clone(), &name, path).await?)
-            };
-            inputs.push(Input { name, source: Some(content) });
+        match &source.place {
+            Place::Disk(path) if shares_files && path.to_str().is_some() => {
+                let path = input::Source::Path(path.display().to_string());
+                inputs.push(Input { name: source.name.clone(), source: Some(path) });
+            }
+            Place::Disk(folder) if folder.is_dir() => {
+                for file in source.files_in(folder)? {
+                    inputs.push(file.by_content(client, &mut room).await?);
+                }
+            }
+            _ => inputs.push(source.by_content(client, &mut room).await?),
         }
     }
     Ok(inputs)
 }
 
-async fn upload(mut client: Client, name: &str, path: PathBuf) -> Result<String, Status> {
-    let (sender, chunks) = mpsc::channel(2);
-    let reader = tokio::task::spawn_blocking(move || -> io::Result<()> {
-        let mut file = File::open(path)?;
-        loop {
-            let mut chunk = Vec::new();
-            let at_end = file.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0;
-            if at_end || sender.blocking_send(UploadRequest { chunk }).is_err() {
-                return Ok(());
-            }
-        }
-    });
-    let uploaded = client.upload(ReceiverStream::new(chunks)).await?;
-    reader.await.unwrap_or_else(|panic| Err(panic.into())).map_err(|cause| unreadable(name, cause))?;
-    Ok(uploaded.into_inner().upload_id)
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
-fn unreadable(name: &str, cause: impl std::fmt::Display) -> Status {
-    Status::invalid_argument(format!("cannot read {name}: {cause}"))
+fn read_up_to(file: &mut File, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

@@ -76,7 +76,6 @@ pub struct Frame {
     pub class: String,
     pub method: String,
     pub line: Option<u32>,
-    pub path: String,
 }
 
 impl Failure {
@@ -93,7 +92,6 @@ impl From<v1::Failure> for Failure {
             class: frame.class_name,
             method: frame.method,
             line: (frame.line > 0).then_some(frame.line),
-            path: frame.path,
         };
         Self {
             class: failure.class_name,

@@ -89,9 +89,11 @@ impl Coverage {
 
 impl Failure {
     pub fn title(&self) -> String {
-        match (self.test_name(), &self.reported_as) {
-            (Some(name), Some(reported)) => format!("{name} ({})", excerpt(reported, 80)),
-            (name, _) => name.unwrap_or_else(|| "A stack trace".into()),
+        let Some(name) = self.test_name() else { return "A stack trace".into() };
+        let Some(reported) = self.reported_as.as_deref().map(|reported| excerpt(reported, 80)) else { return name };
+        match self.method.as_deref().and_then(|method| reported.strip_prefix(method)) {
+            Some(invocation) if invocation.starts_with(['(', '[', '{']) => name + invocation,
+            _ => format!("{name} ({reported})"),
         }
     }
 
