@@ -21,6 +21,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use freshness::last_run;
+pub use jdk::Jdk;
+pub use project::Project;
 pub use rerun::run_tests;
 
 #[derive(Clone, Debug, clap::Args)]

@@ -1,6 +1,7 @@
 //! The commands. Each module holds its arguments and what they do.
 
 mod coverage;
+mod doctor;
 mod locate;
 mod lookup;
 mod mcp;
@@ -15,7 +16,7 @@ use clap::{CommandFactory, FromArgMatches};
 use crate::daemon::{self, Workspace};
 use crate::{repository, terminal};
 
-/// There was no failure to locate, or a tool found nothing.
+/// There was no failure to locate, a tool found nothing, or a check failed.
 const EXIT_NOTHING: u8 = 1;
 pub const EXIT_ERROR: u8 = 2;
 
@@ -53,6 +54,8 @@ enum Command {
     Status(Printing),
     /// Stop the daemon
     Stop,
+    /// Check the daemon, the JDK, the build tool and the model, and say how to fix each
+    Doctor(Box<doctor::Args>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -68,6 +71,7 @@ impl Cli {
         match self.command {
             Command::Locate(args) => return locate::run(*args, daemon).await,
             Command::Tool(args) => return tool::run(args, daemon).await,
+            Command::Doctor(args) => return doctor::run(*args, daemon).await,
             Command::Resolve(args) => lookup::resolve(args, daemon).await?,
             Command::Search(args) => lookup::search(args, daemon).await?,
             Command::Coverage(command) => coverage::run(command, daemon).await?,

@@ -33,6 +33,7 @@ impl Dialect for ChatCompletions {
     fn decode(&self, body: &Value) -> Option<Reply> {
         let choice = &body["choices"][0];
         let mut message = Value::Object(choice["message"].as_object()?.clone());
+        message["role"] = "assistant".into();
         let calls = read_calls(&mut message);
         // Servers write these forms, and refuse them when they come back.
         for call in message.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten() {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::{Detailed, Report, html, markdown, sarif, text, wording};
@@ -79,7 +79,7 @@ impl FromStr for Output {
 impl Output {
     /// Makes the file's folder, so that a bad path is found before a model is paid.
     pub fn prepare(&self) -> Result<()> {
-        anyhow::ensure!(!self.file.is_dir(), "--output {} is a folder; name a file", self.file.display());
+        ensure!(!self.file.is_dir(), "--output {} is a folder; name a file", self.file.display());
         let folder = self.file.parent().context("--output needs a file's name")?;
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder of {}", self.file.display()))
     }

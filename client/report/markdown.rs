@@ -6,7 +6,7 @@ use std::path::Path;
 use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect};
 use crate::templates::{fenced, longest_backtick_run};
-use crate::terminal::{count, one_line, plain};
+use crate::terminal::{one_line, plain};
 
 pub fn render(report: &Report) -> String {
     let mut blocks = vec![format!("## AutoFL: {}", report.headline().to_lowercase())];
@@ -64,8 +64,7 @@ fn groups(report: &Report) -> Option<String> {
         Some(format!("\n- {members}: {method} at {}", code(&location(suspect))))
     });
     let items: String = items.collect();
-    (!items.is_empty())
-        .then(|| format!("### The failures seem to have {}\n{items}", count(report.groups.len(), "cause")))
+    (!items.is_empty()).then(|| format!("### {}\n{items}", report.groups_heading()))
 }
 
 fn location(suspect: &Suspect) -> String {

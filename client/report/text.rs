@@ -4,7 +4,7 @@ use console::Style;
 
 use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect, View};
-use crate::terminal::{count, one_line, plain};
+use crate::terminal::{one_line, plain};
 
 const SUSPECTS_PER_GROUP: usize = 3;
 
@@ -92,7 +92,7 @@ impl Page<'_> {
         if self.report.groups.is_empty() {
             return;
         }
-        self.heading(&format!("The failures seem to have {}", count(self.report.groups.len(), "cause")));
+        self.heading(&self.report.groups_heading());
         for group in &self.report.groups {
             self.line(2, Style::new().red(), &one_line(&self.report.members_of(group)));
             for suspect in group.ranking.iter().take(SUSPECTS_PER_GROUP) {
@@ -104,7 +104,7 @@ impl Page<'_> {
 
     fn commentary(&mut self) {
         for (heading, text) in self.report.commentary() {
-            self.heading(heading);
+            self.heading(&heading);
             self.line(2, Style::new(), &wrap(text));
         }
     }

@@ -4,7 +4,7 @@ use autofl::v1::SourceLine;
 
 use super::code::Kind;
 use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
-use crate::terminal::{count, excerpt};
+use crate::terminal::{count, excerpt, one_line, some_of};
 
 pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
@@ -23,7 +23,7 @@ impl Report {
     }
 
     pub fn flaky_names(&self) -> Option<String> {
-        (!self.flaky_tests.is_empty()).then(|| excerpt(&self.flaky_tests.join(", "), 400))
+        (!self.flaky_tests.is_empty()).then(|| one_line(&some_of(&self.flaky_tests)))
     }
 
     pub fn suspects_heading(&self) -> String {
@@ -35,10 +35,28 @@ impl Report {
     }
 
     /// What the model adds to the ranking, under headings.
-    pub fn commentary(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let parts =
-            [("The model's explanation", &self.explanation), ("The model and the evidence differ", &self.disagreement)];
-        parts.into_iter().filter_map(|(heading, text)| Some((heading, text.as_deref()?)))
+    pub fn commentary(&self) -> impl Iterator<Item = (String, &str)> {
+        let disagreement = self.disagreement.as_deref().map(|text| ("The model and the evidence differ".into(), text));
+        self.best_explanation().into_iter().chain(disagreement)
+    }
+
+    /// That for the top suspect; failing that, for the best one that a run named; failing that, any.
+    fn best_explanation(&self) -> Option<(String, &str)> {
+        if let Some(text) = &self.explanation {
+            return Some(("The model's explanation".into(), text));
+        }
+        let explained =
+            |run: &u32| Some(self.runs.get(*run as usize)?.explanation.as_str()).filter(|text| !text.is_empty());
+        let for_suspect = self.ranking.iter().zip(1..).find_map(|(suspect, place)| {
+            Some((
+                format!("The model's explanation, for suspect {place}"),
+                suspect.named_by.iter().find_map(explained)?,
+            ))
+        });
+        for_suspect.or_else(|| {
+            let text = (0..self.runs.len() as u32).find_map(|run| explained(&run))?;
+            Some(("The model's explanation, for none of these suspects".into(), text))
+        })
     }
 
     /// What the ranking rests on.
@@ -63,6 +81,10 @@ impl Report {
             (Ranker::Fused, 0.995..1.0) => ">99%".into(),
             (Ranker::Fused, share) => format!("{:.0}%", share * 100.0),
         }
+    }
+
+    pub fn groups_heading(&self) -> String {
+        format!("The failures seem to have {}", count(self.groups.len(), "cause"))
     }
 
     /// Such as "CartTest.total and 3 more".

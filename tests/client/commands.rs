@@ -128,6 +128,36 @@ fn coverage_is_stored_saved_and_loaded_elsewhere() {
 }
 
 #[test]
+fn doctor_says_how_to_fix_each_part() {
+    let sandbox = shop();
+    let server =
+        ModelServer::start(|place, _| if place == 0 { Answer::text("OK") } else { Answer::error(401, "", "no") });
+    let doctor = |arguments: &[&str]| {
+        let outcome = Outcome::of(
+            sandbox
+                .client()
+                .args(["doctor", "--format", "json"])
+                .args(arguments)
+                .env("PATH", "")
+                .env_remove("JAVA_HOME"),
+        );
+        (outcome.code, outcome.json()["checks"].clone())
+    };
+    let (code, checks) = doctor(&[]);
+    assert_eq!((code, column(&checks, "state")), (Some(0), json!(["ok", "absent", "absent", "absent"])));
+    for (check, remedy) in ["8 Java files", "install a JDK", "--test-command", "--model"].into_iter().enumerate() {
+        assert_says(&checks[check]["detail"], remedy);
+    }
+
+    let with_model = ["--model", "m", "--base-url", &server.url];
+    assert_eq!(doctor(&with_model).1[3]["state"], "ok");
+    assert!(!server.requests()[0].body.to_string().contains("acme"));
+    let (code, checks) = doctor(&with_model);
+    assert_eq!((code, &checks[3]["state"]), (Some(1), &json!("failed")));
+    assert_says(&checks[3]["detail"], "check the key in AUTOFL_API_KEY");
+}
+
+#[test]
 fn help_has_examples_and_shells_get_completions() {
     let sandbox = Sandbox::empty();
     assert_says(sandbox.run(&["locate", "--help"]).stdout, "mvn test | autofl-client locate --failures -");

@@ -30,7 +30,7 @@ fn a_repository_cannot_send_code_anywhere() {
     for expected in ["`base_url` is ignored", "`test_command` is ignored", "pass --model", "by evidence alone"] {
         assert_says(&report["warnings"], expected);
     }
-    assert_solved(&report_of(&mut ask(&sandbox, &ours, "")));
+    assert_solved(&report_of(&mut ask(&sandbox, &ours, "--top 0")));
     assert_eq!(ours.requests()[0].header("authorization"), None);
     assert!(theirs.requests().is_empty());
 }

@@ -11,7 +11,7 @@ use super::*;
 
 #[test]
 fn a_run_reads_explains_and_names_with_a_stable_prefix() {
-    let (report, requests) = investigate("", |place, request| solve(place, request).with_usage(900, 10));
+    let (report, requests) = investigate("--ranker paper", |place, request| solve(place, request).with_usage(900, 10));
     assert_solved(&report);
     for expected in ["paysWithUnknownCode", "// error occurred here", "Coupons.java:10", CULPRIT] {
         assert_says(requests[0].task(), expected);

@@ -25,14 +25,15 @@ pub fn write_hostile_reports(sandbox: &Sandbox) -> ModelServer {
         _ => Answer::error(400, "", MARKUP),
     });
     let outputs = "-o report.txt -o report.json -o markdown=report.md -o report.sarif -o report.html";
-    report_of(&mut ask(sandbox, &server, &format!("--runs 2 --concurrency 1 {outputs}")));
+    report_of(&mut ask(sandbox, &server, &format!("--runs 2 --concurrency 1 --ranker paper {outputs}")));
     server
 }
 
 #[test]
 fn the_text_report_leads_with_the_failure_and_the_line_to_read() {
     let (sandbox, server) = (shop(), ModelServer::start(solve));
-    let outcome = Outcome::of(&mut locate(&sandbox, &format!("--model scripted --base-url {}", server.url)));
+    let outcome =
+        Outcome::of(&mut locate(&sandbox, &format!("--ranker paper --model scripted --base-url {}", server.url)));
     let in_order = [
         "1 failure\n  com.acme.shop.CheckoutTest.paysWithUnknownCode\n",
         "payment failed coupon: NOPE (caused by java.lang.NullPointerException)",
@@ -48,6 +49,40 @@ fn the_text_report_leads_with_the_failure_and_the_line_to_read() {
         rest.split_once(expected).unwrap_or_else(|| panic!("no {expected:?} in its place in:\n{}", outcome.stdout)).1
     });
     assert_eq!(outcome.stderr, "");
+}
+
+#[test]
+fn an_explanation_is_shown_even_if_its_method_is_not_a_suspect() {
+    let (sandbox, server) = (shop(), ModelServer::start(|_, request| Answer::blaming("Nowhere.nothing()", request)));
+    report_of(&mut ask(&sandbox, &server, "--output report.txt"));
+    let text = std::fs::read_to_string(sandbox.repo.join("report.txt")).unwrap();
+    assert_says(text, "for none of these suspects\n  The fault is in Nowhere.nothing().");
+}
+
+#[test]
+fn failures_with_different_causes_are_grouped_in_every_format() {
+    let (sandbox, mut report) = (Sandbox::empty(), String::new());
+    for (name, method) in [("Oven", "heat"), ("Door", "open")] {
+        sandbox.write(
+            &format!("src/main/java/{name}.java"),
+            format!("class {name} {{\n  void {method}() {{ throw new Error(); }}\n}}"),
+        );
+        sandbox.write(
+            &format!("src/test/java/{name}Test.java"),
+            format!("class {name}Test {{\n  void works() {{ new {name}().{method}(); }}\n}}"),
+        );
+        report += &format!(
+            "--- {name}Test::works\njava.lang.Error\n\tat {name}.{method}({name}.java:2)\n\tat {name}Test.works({name}Test.java:2)\n"
+        );
+    }
+    sandbox.write("report.xml", report);
+    let report = report_of(&mut locate(&sandbox, "--format json -o r.txt -o r.md -o r.html"));
+    assert_eq!(column(&report["groups"], "failures"), json!([[0], [1]]));
+    assert_eq!(report["groups"][1]["ranking"][0]["signature"], "Door.open()");
+    for file in ["r.txt", "r.md", "r.html"] {
+        let text = std::fs::read_to_string(sandbox.repo.join(file)).unwrap();
+        assert_says(text.split_once("The failures seem to have 2 causes").unwrap().1, "Door.open()");
+    }
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub fn render(report: &Report) -> Result<String> {
         headline => report.headline(),
         basis => plain(&report.basis()),
         suspects_heading => report.suspects_heading(),
-        groups_heading => format!("The failures seem to have {}", count(report.groups.len(), "cause")),
+        groups_heading => report.groups_heading(),
         flaky => report.flaky_names(),
         commentary => commentary.collect::<Vec<_>>(),
         warnings => texts(&report.warnings),
