@@ -51,14 +51,14 @@ impl Evidence {
     /// With no failures given, takes the reports that the last build left.
     pub fn or_last_build(mut self, repo: &Path) -> Result<Self> {
         if self.failures.is_empty() {
-            let found = build::last_run(repo);
+            let found = build::LastRun::find(repo);
             ensure!(
                 !found.reports.is_empty(),
                 "no test reports in {}; run the tests first, pass --run-tests, or name a report or log with --failures",
                 repo.display()
             );
             self.failures = Source::open_all(&found.reports)?;
-            self.warnings.extend(found.warnings);
+            self.warnings.extend(found.stale_warning().into_iter().chain(found.age_warning()));
         }
         Ok(self)
     }

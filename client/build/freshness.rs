@@ -1,97 +1,104 @@
 //! Telling the last run's reports from those that earlier runs left behind.
+//!
+//! No build tool marks its runs outright, so a report counts as the last run's unless something shows otherwise.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::reports::{self, Head, Report, Writer};
+use super::sources::Sources;
 use crate::terminal::{count, some_of};
 
 /// The longest that one build is taken to go without running a test.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
-const OLD: Duration = Duration::from_secs(24 * 60 * 60);
+/// Files that were copied or unpacked together are this close in time, in any order.
+const SAME_MOMENT: Duration = Duration::from_secs(1);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const OUTPUT_FOLDERS: [&str; 3] = ["target", "build", "out"];
 
 #[derive(Default)]
 pub struct LastRun {
     pub reports: Vec<PathBuf>,
-    pub warnings: Vec<String>,
+    /// Reports of earlier runs that hold failures, relative to the repository.
+    ignored: Vec<String>,
+    age: Duration,
 }
 
-/// The reports of the repository's last test run.
-pub fn last_run(repo: &Path) -> LastRun {
-    let mut reports = reports::scan(repo);
-    // A file that only has a report's name may be a committed sample.
-    reports.retain(|report| report.writer != Writer::Other || is_build_output(relative(report, repo)));
-    reports.sort_by_key(|report| Reverse(report.written));
-    let Some(newest) = reports.first() else { return LastRun::default() };
+impl LastRun {
+    pub fn find(repo: &Path) -> Self {
+        let relative = |report: &Report| report.path.strip_prefix(repo).unwrap_or(&report.path).to_owned();
+        let mut reports = reports::scan(repo);
+        // A file that only has a report's name may be a committed sample.
+        reports.retain(|report| report.writer != Writer::Other || is_build_output(&relative(report)));
+        reports.sort_by_key(|report| Reverse(report.written));
+        let Some(ended) = reports.first().map(|newest| newest.written) else { return Self::default() };
 
-    let mut found = LastRun { reports: Vec::new(), warnings: age_warning(newest).into_iter().collect() };
-    let mut run = Run { began: newest.written, surefire: None, failsafe: None };
-    let mut red_and_stale = Vec::new();
-    for report in &reports {
-        let head = report.head();
-        if run.admit(report, &head) {
-            found.reports.push(report.path.clone());
-        } else if head.is_red {
-            red_and_stale.push(relative(report, repo).display().to_string());
-        }
-    }
-    found.reports.sort();
-    if !red_and_stale.is_empty() {
-        found.warnings.push(format!(
-            "ignored {} with failures from before the last test run: {}; to use one, pass it to --failures",
-            count(red_and_stale.len(), "stale report"),
-            some_of(&red_and_stale)
-        ));
-    }
-    found
-}
-
-/// A test run, pieced together from its newest report backwards.
-struct Run {
-    began: SystemTime,
-    surefire: Option<String>,
-    failsafe: Option<String>,
-}
-
-impl Run {
-    fn admit(&mut self, report: &Report, head: &Head) -> bool {
-        let follows_closely = report.written + LONGEST_PAUSE >= self.began;
-        let belongs = match (report.writer, &head.maven_run) {
-            (Writer::Surefire, Some(stamp)) => same_stamp(&mut self.surefire, stamp, follows_closely),
-            // Within one run Failsafe comes after Surefire.
-            (Writer::Failsafe, Some(stamp)) => {
-                let may_start = follows_closely && self.surefire.as_ref().is_none_or(|surefire| surefire < stamp);
-                same_stamp(&mut self.failsafe, stamp, may_start)
+        let heads: Vec<_> = reports.iter().map(Report::head).collect();
+        let superseded = superseded_stamps(&reports, &heads);
+        let last_edit = LazyCell::new(|| last_edit_before(ended, repo));
+        let mut found = Self { age: ended.elapsed().unwrap_or_default(), ..Self::default() };
+        let (mut began, mut stamps) = (ended, HashSet::new());
+        for (report, head) in reports.iter().zip(&heads) {
+            let stamp = head.maven_stamp.as_deref();
+            let predates_edit = || report.written < ended && *last_edit > Some(report.written + SAME_MOMENT);
+            let is_stale = stamp.is_some_and(|stamp| superseded.contains(stamp))
+                || report.written + LONGEST_PAUSE < began
+                || (head.is_red && predates_edit());
+            if !is_stale || stamp.is_some_and(|stamp| stamps.contains(stamp)) {
+                stamps.extend(stamp);
+                // The durations add up because Gradle writes all of a task's reports when it ends.
+                began = began.min(report.written).checked_sub(head.duration).unwrap_or(began);
+                found.reports.push(report.path.clone());
+            } else if head.is_red {
+                found.ignored.push(relative(report).display().to_string());
             }
-            _ => follows_closely,
-        };
-        if belongs {
-            // The durations add up because Gradle writes all of a task's reports when it ends.
-            self.began = self.began.min(report.written).checked_sub(head.duration).unwrap_or(self.began);
         }
-        belongs
+        found.reports.sort();
+        found
+    }
+
+    pub fn stale_warning(&self) -> Option<String> {
+        let (how_many, which) = (count(self.ignored.len(), "stale report"), some_of(&self.ignored));
+        let warning = format!("ignored {how_many} with failures from before the last test run: {which}");
+        (!self.ignored.is_empty()).then(|| warning + "; to use one, pass it to --failures")
+    }
+
+    pub fn age_warning(&self) -> Option<String> {
+        let days = self.age.as_secs() / DAY.as_secs();
+        let age = count(days as usize, "day");
+        (days > 0).then(|| format!("the newest test report is {age} old; run the tests again, or pass --run-tests"))
     }
 }
 
-fn same_stamp(known: &mut Option<String>, stamp: &str, may_start: bool) -> bool {
-    if known.is_none() && may_start {
-        *known = Some(stamp.to_owned());
+/// The stamps that a later Maven run has followed in some folder. The reports are newest first.
+///
+/// Stamps of different modules cannot be compared: in one run, each version of the plugin makes its own.
+fn superseded_stamps<'a>(reports: &[Report], heads: &'a [Head]) -> HashSet<&'a str> {
+    let mut newest = HashMap::new();
+    let mut superseded = HashSet::new();
+    for (report, head) in reports.iter().zip(heads) {
+        let Some(stamp) = head.maven_stamp.as_deref() else { continue };
+        let output_folder = report.path.ancestors().nth(2);
+        // Failsafe runs after Surefire, so a newer report of Surefire's is from a later run.
+        let before_surefire = report.writer == Writer::Failsafe && newest.contains_key(&(output_folder, Writer::Surefire));
+        if *newest.entry((output_folder, report.writer)).or_insert(stamp) != stamp || before_surefire {
+            superseded.insert(stamp);
+        }
     }
-    known.as_deref() == Some(stamp)
+    superseded
 }
 
-fn age_warning(newest: &Report) -> Option<String> {
-    let days = newest.written.elapsed().ok()?.as_secs() / OLD.as_secs();
-    let age = count(days as usize, "day");
-    (days > 0).then(|| format!("the newest test report is {age} old; run the tests again, or pass --run-tests"))
+/// A report from before an edit that came before the newest report is from another run.
+fn last_edit_before(newest_report: SystemTime, repo: &Path) -> Option<SystemTime> {
+    let sources = Sources::list(repo);
+    let by_hand = sources.paths.iter().filter(|path| !is_build_output(Path::new(path)));
+    let edits = by_hand.filter_map(|path| repo.join(path).metadata().ok()?.modified().ok());
+    edits.filter(|edit| *edit + SAME_MOMENT < newest_report).max()
 }
 
 fn is_build_output(path: &Path) -> bool {
     path.iter().any(|folder| OUTPUT_FOLDERS.iter().any(|name| folder == *name))
-}
-
-fn relative<'a>(report: &'a Report, repo: &Path) -> &'a Path {
-    report.path.strip_prefix(repo).unwrap_or(&report.path)
 }

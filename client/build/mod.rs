@@ -20,7 +20,7 @@ mod sources;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use freshness::last_run;
+pub use freshness::LastRun;
 pub use jdk::Jdk;
 pub use project::Project;
 pub use rerun::run_tests;

@@ -14,7 +14,7 @@ const HEAD_BYTES: u64 = 1 << 20;
 /// Folders with no reports of the repository's own, but perhaps with samples that its tests read.
 const SKIPPED: [&str; 5] = ["node_modules", "classes", "test-classes", "resources", "generated-sources"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Writer {
     Surefire,
     Failsafe,
@@ -24,7 +24,6 @@ pub enum Writer {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     pub path: PathBuf,
     pub writer: Writer,
@@ -37,8 +36,8 @@ pub struct Head {
     pub duration: Duration,
     pub has_tests: bool,
     pub is_red: bool,
-    /// Surefire and Failsafe stamp every test JVM of one Maven run with the same time.
-    pub maven_run: Option<String>,
+    /// Surefire and Failsafe stamp their test JVMs with the time at which Maven loaded the plugin.
+    pub maven_stamp: Option<String>,
 }
 
 impl Report {
@@ -67,7 +66,7 @@ impl Report {
             duration: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or_default(),
             has_tests: text.contains("<testcase"),
             is_red: RED.is_match(&text),
-            maven_run: RUN.captures(&text).map(|found| found[1].to_owned()),
+            maven_stamp: RUN.captures(&text).map(|found| found[1].to_owned()),
         }
     }
 

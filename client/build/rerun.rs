@@ -14,7 +14,7 @@ use super::reports::{self, Report};
 use super::runner::{Job, Reporting, Run, Runner};
 use super::selection::Selection;
 use super::sources::Sources;
-use super::{Args, diagnosis, last_run, nearby};
+use super::{Args, LastRun, diagnosis, nearby};
 use crate::daemon::{Session, Source, Workspace};
 use crate::evidence::Evidence;
 use crate::terminal::some_of;
@@ -49,7 +49,9 @@ async fn earlier_failures(workspace: &Workspace, evidence: &mut Evidence) -> Res
     if !evidence.failures.is_empty() {
         return read_failures(workspace, &mut evidence.failures).await;
     }
-    let mut reports = Source::open_all(&last_run(workspace.root()).reports)?;
+    let last_run = LastRun::find(workspace.root());
+    evidence.warnings.extend(last_run.stale_warning());
+    let mut reports = Source::open_all(&last_run.reports)?;
     if reports.is_empty() {
         return Ok(Vec::new());
     }
