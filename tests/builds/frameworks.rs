@@ -1,0 +1,131 @@
+//! One project with a module for each test framework, built by both tools.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{assert_failures, locate, name_of, run_tests};
+use crate::support::{Outcome, Sandbox, fixture};
+
+const FAILING: [&str; 8] = [
+    "three.ThreeTest#testFails",
+    "four.FourTest#inherited",
+    "four.SetUpTest#",
+    "four.TableTest#parameterized",
+    "five.FiveTest#mocked",
+    "five.FiveTest#parameterized",
+    "five.FiveTest$Inner#nested",
+    "ng.NgTest#parameterized",
+];
+const RATIO: &str = "core/src/main/java/calc/Ratio.java";
+/// The lines of `Ratio.percent`, which throws, of `half` and of `twice`.
+const PERCENT: u32 = 5;
+const HALF: u32 = 9;
+const TWICE: u32 = 13;
+
+#[test]
+fn maven_records_every_framework() {
+    let sandbox = checkout();
+    let coverage = check_suite_then_rerun(&sandbox);
+    // Mockito retransforms the class of a spy, and the probes must survive that.
+    assert_eq!(coverage.lines_of("five.FiveTest#mocked", "junit5/src/main/java/five/Meter.java"), json!([3, 5]));
+
+    let jacoco = fs::read_to_string(sandbox.repo.join("junit5/target/site/jacoco/jacoco.csv")).unwrap();
+    assert!(jacoco.trim_end().ends_with(",1,2"), "JaCoCo should miss one of Meter's methods and see two: {jacoco}");
+}
+
+#[test]
+fn gradle_records_every_framework() {
+    let sandbox = checkout();
+    for module in ["", "core", "junit3", "junit4", "junit5", "testng"] {
+        fs::remove_file(sandbox.repo.join(module).join("pom.xml")).unwrap();
+    }
+    git(&sandbox, &["add", "--all"]);
+    check_suite_then_rerun(&sandbox);
+}
+
+#[test]
+fn maven_runs_only_what_is_needed() {
+    let sandbox = checkout();
+    let modules_with = |folder: &str| -> Vec<_> {
+        let modules = ["core", "junit3", "junit4", "junit5", "testng"];
+        modules.into_iter().filter(|module| sandbox.repo.join(module).join(folder).exists()).collect()
+    };
+    assert_failures(&run_tests(&sandbox, &["--module", "junit3"]), &["three.ThreeTest#testFails"]);
+    assert_eq!(modules_with("target/surefire-reports"), ["junit3"]);
+    assert_eq!(modules_with("target"), ["core", "junit3"]);
+
+    assert_failures(&run_tests(&sandbox, &["--test", "FourTest#inherited"]), &["four.FourTest#inherited"]);
+    assert_eq!(modules_with("target"), ["core", "junit3", "junit4"]);
+}
+
+#[test]
+fn maven_reruns_a_failed_integration_test_with_failsafe() {
+    let sandbox = checkout();
+    let report =
+        r#"<testsuite failures="1"><testcase classname="ng.NgIT" name="integrates"><failure/></testcase></testsuite>"#;
+    let path = sandbox.write("testng/target/failsafe-reports/TEST-ng.NgIT.xml", report);
+
+    let outcome = run_tests(&sandbox, &["--test-budget", "0s"]);
+    assert_failures(&outcome, &["ng.NgIT#integrates"]);
+    assert_eq!(outcome.json()["ranking"][0]["signature"], "calc.Ratio.percent(int, int)");
+    assert!(fs::read_to_string(path).unwrap().contains("ArithmeticException"));
+    assert!(!sandbox.repo.join("testng/target/surefire-reports/TEST-ng.NgTest.xml").exists());
+}
+
+/// With no reports the suite runs. Then the failing classes run, and the library's own test as a nearby one.
+fn check_suite_then_rerun(sandbox: &Sandbox) -> Coverage {
+    let file = sandbox.root.join("coverage.jsonl");
+    let args = ["--test-budget", "10m", "--save-coverage", file.to_str().unwrap()];
+    for expected in ["the whole suite", "nearby test class"] {
+        let outcome = run_tests(sandbox, &args);
+        assert!(outcome.stderr.contains(expected), "{outcome:#?}");
+        assert_failures(&outcome, &FAILING);
+        assert_eq!(outcome.json()["warnings"], json!([]));
+        assert_eq!(outcome.json()["ranking"][0]["signature"], "calc.Ratio.percent(int, int)");
+
+        let coverage = Coverage::read(&fs::read_to_string(&file).unwrap());
+        for test in FAILING {
+            assert_eq!(coverage.lines_of(test, RATIO), json!([PERCENT]), "{test}");
+        }
+        assert_eq!(coverage.file(RATIO)["counts"], json!([[PERCENT, 0, 4], [HALF, 0, 4], [TWICE, 0, 1]]));
+    }
+    // The nearby tests must not have replaced the red reports.
+    assert_failures(&Outcome::of(&mut locate(sandbox)), &FAILING);
+    assert_eq!(git(sandbox, &["diff", "--name-only"]), "");
+    Coverage::read(&fs::read_to_string(&file).unwrap())
+}
+
+/// The fixture, tracked by Git.
+fn checkout() -> Sandbox {
+    let sandbox = Sandbox::copy_of(&fixture("builds/frameworks"));
+    git(&sandbox, &["init"]);
+    git(&sandbox, &["add", "--all"]);
+    sandbox
+}
+
+fn git(sandbox: &Sandbox, args: &[&str]) -> String {
+    let outcome = Outcome::of(Command::new("git").current_dir(&sandbox.repo).args(args));
+    assert_eq!(outcome.code, Some(0), "{outcome:#?}");
+    outcome.stdout
+}
+
+/// A saved coverage file, which lists the failing tests and counts the passing ones.
+struct Coverage(Vec<Value>);
+
+impl Coverage {
+    fn read(text: &str) -> Self {
+        Self(text.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+    }
+
+    fn file(&self, path: &str) -> &Value {
+        self.0.iter().find(|record| record["path"] == path).unwrap()
+    }
+
+    fn lines_of(&self, test: &str, path: &str) -> Value {
+        let record = self.0.iter().find(|record| record["class"].is_string() && name_of(record) == test);
+        record.unwrap_or_else(|| panic!("{test} was not recorded"))["lines"][self.file(path)["file"].to_string()]
+            .clone()
+    }
+}

@@ -1,0 +1,50 @@
+//! Report discovery and `--run-tests`, with real Maven and real Gradle.
+
+mod discovery;
+mod frameworks;
+mod projects;
+mod troubles;
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::{Outcome, Sandbox};
+
+fn locate(sandbox: &Sandbox) -> Command {
+    let mut command = sandbox.client();
+    command.args(["locate", "--no-llm", "--format", "json"]);
+    // Short-lived JVMs spend half their time in the optimizing compiler.
+    command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    command
+}
+
+fn run_tests(sandbox: &Sandbox, args: &[&str]) -> Outcome {
+    Outcome::of(locate(sandbox).arg("--run-tests").args(args))
+}
+
+/// Such as `a.BTest#works`, or `a.BTest#` for a whole class.
+fn name_of(test: &Value) -> String {
+    format!("{}#{}", test["class"].as_str().unwrap(), test["method"].as_str().unwrap_or_default())
+}
+
+#[track_caller]
+fn assert_failures(outcome: &Outcome, expected: &[&str]) {
+    let found: BTreeSet<_> = outcome.json()["failures"].as_array().unwrap().iter().map(name_of).collect();
+    assert_eq!(found, expected.iter().map(ToString::to_string).collect(), "{outcome:#?}");
+    assert_eq!(outcome.code, Some(i32::from(expected.is_empty())), "{outcome:#?}");
+}
+
+#[track_caller]
+fn assert_warns(outcome: &Outcome, phrase: &str) {
+    assert!(outcome.json()["warnings"].to_string().contains(phrase), "no {phrase:?} in {outcome:#?}");
+}
+
+#[track_caller]
+fn assert_error(outcome: &Outcome, phrases: &[&str]) {
+    assert_eq!(outcome.code, Some(2), "{outcome:#?}");
+    for phrase in phrases {
+        assert!(outcome.stderr.contains(phrase), "no {phrase:?} in {outcome:#?}");
+    }
+}

@@ -1,0 +1,39 @@
+//! Choosing the build to run. A wrapper script that echoes its arguments shows the choice.
+
+use super::{assert_error, locate, run_tests};
+use crate::support::{Outcome, Sandbox};
+
+const WRAPPER: &str = "echo \"wrapper in $(basename \"$PWD\")\"; printf '%s\\n' \"$@\" | tail -n 6; exit 1";
+const REACTOR: &str = "<project><modules><module>cart</module><!-- <module>demo</module> --></modules></project>";
+
+#[test]
+fn the_wrapper_of_the_tests_own_build_runs() {
+    let sandbox = Sandbox::with_files(&[
+        ("shop/mvnw", WRAPPER),
+        ("shop/pom.xml", REACTOR),
+        ("shop/cart/pom.xml", "<project/>"),
+        ("shop/cart/src/test/java/a/CartTest.java", "package a; class CartTest {}"),
+        ("shop/demo/pom.xml", "<project/>"),
+        ("shop/demo/src/test/java/a/DemoTest.java", "package a; class DemoTest {}"),
+        ("app/gradlew", WRAPPER),
+        ("app/settings.gradle.kts", ""),
+    ]);
+    let in_reactor = run_tests(&sandbox, &["--test", "CartTest", "--build-arg=-Pci"]);
+    assert_error(&in_reactor, &["wrapper in shop", "./cart", "--also-make", "-Dtest=CartTest", "-Pci"]);
+    assert_error(&run_tests(&sandbox, &["--test", "a.Demo*"]), &["wrapper in demo"]);
+    assert_error(&run_tests(&sandbox, &["--module", "app"]), &["wrapper in app", ":autoflTests"]);
+    assert_error(&run_tests(&sandbox, &[]), &["several builds (app, shop)", "--module"]);
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    let sandbox = Sandbox::with_files(&[("A.java", "class A {}")]);
+    assert_error(&run_tests(&sandbox, &[]), &["no Maven or Gradle build", "--test-command"]);
+    assert_error(&run_tests(&sandbox, &["--module", ".."]), &["--module .. is not a folder of"]);
+
+    let without_tools = || Outcome::of(locate(&sandbox).arg("--run-tests").env("PATH", "").env_remove("JAVA_HOME"));
+    sandbox.write("pom.xml", "<project/>");
+    assert_error(&without_tools(), &["has no mvnw and mvn is not on PATH"]);
+    sandbox.write("mvnw", WRAPPER);
+    assert_error(&without_tools(), &["no javac", "JAVA_HOME"]);
+}

@@ -1,0 +1,126 @@
+//! Builds that go wrong, and code that is hard to instrument.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{assert_error, assert_failures, assert_warns, locate, run_tests};
+use crate::support::{Outcome, Sandbox, fixture};
+
+fn moods() -> Sandbox {
+    Sandbox::copy_of(&fixture("builds/moods"))
+}
+
+fn in_mood(sandbox: &Sandbox, mood: &str) -> Command {
+    let mut command = locate(sandbox);
+    command.arg("--run-tests").env("MOOD", mood);
+    command
+}
+
+#[test]
+fn the_agent_changes_no_outcome_on_the_newest_jdk() {
+    let sandbox = moods();
+    // The loop's jump fits in 16 bits only without probes.
+    let lines = "sum += step;\n".repeat(4000);
+    let long =
+        format!("static int sum() {{ int sum = 0; for (int step = 0; step < 3; step++) {{\n{lines}}} return sum; }}");
+    let test = "@org.junit.jupiter.api.Test void sums() { assert sum() == 12000; }";
+    sandbox.write("src/test/java/moods/LongTest.java", format!("package moods; class LongTest {{ {test}\n{long} }}"));
+
+    let outcome = Outcome::of(in_mood(&sandbox, "fail").envs(newest_jdk().map(|home| ("JAVA_HOME", home))));
+    assert_failures(&outcome, &["moods.MoodTest#shows"]);
+    assert_eq!(outcome.json()["coverage"]["passing_tests"], 5, "{outcome:#?}");
+    assert_warns(&outcome, "sum in src/test/java/moods/LongTest.java is too large for probes");
+}
+
+#[test]
+fn a_test_that_now_passes_is_called_flaky() {
+    let sandbox = moods();
+    let report = r#"<testsuite><testcase classname="moods.MoodTest" name="shows"><failure/></testcase></testsuite>"#;
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", report);
+    let outcome = Outcome::of(&mut in_mood(&sandbox, "good"));
+    assert_failures(&outcome, &[]);
+    assert_warns(&outcome, "flaky or already fixed: moods.MoodTest#shows");
+}
+
+#[test]
+fn a_compile_error_is_not_a_test_failure() {
+    let sandbox = moods();
+    sandbox.write("src/main/java/moods/Broken.java", "package moods;\nclass Broken { int size = \"big\"; }\n");
+    assert_error(&run_tests(&sandbox, &[]), &["does not compile", "Broken.java:[2,"]);
+}
+
+#[test]
+fn a_run_without_tests_is_an_error() {
+    assert_error(&run_tests(&moods(), &["--test", "NoSuchTest"]), &["no test was run. Check the names"]);
+}
+
+#[test]
+fn a_test_that_exits_the_jvm_is_named() {
+    let outcome = Outcome::of(in_mood(&moods(), "exit").args(["--test", "MoodTest"]));
+    assert_error(&outcome, &["exited in the middle of moods.MoodTest#shows", "Mood.show(Mood.java:11)"]);
+}
+
+#[test]
+fn a_command_of_the_users_own_is_recorded_unless_it_drops_the_agent() {
+    let sandbox = moods();
+    let run = |command| Outcome::of(in_mood(&sandbox, "fail").args(["--test-command", command]));
+    let outcome = run("mvn -B test -Dtest=MoodTest");
+    assert_failures(&outcome, &["moods.MoodTest#shows"]);
+    assert_eq!(outcome.json()["coverage"]["failing_tests"], 1, "{outcome:#?}");
+
+    assert_error(&run("JAVA_TOOL_OPTIONS= mvn -B test -Dtest=MoodTest"), &["tests ran, but the coverage agent never"]);
+    assert_error(&run("true"), &["never attached to a JVM"]);
+    assert_error(&run("echo no licence; exit 7"), &["the build failed (exit status: 7)", "no licence"]);
+}
+
+#[test]
+fn ctrl_c_ends_the_whole_process_tree() {
+    let sandbox = moods();
+    let mut client = in_mood(&sandbox, "hang").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    while !sandbox.repo.join("pids").exists() && client.try_wait().unwrap().is_none() {
+        sleep(Duration::from_millis(50));
+    }
+    let _ = kill_process(Pid::from_child(&client), Signal::INT);
+    let output = client.wait_with_output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && said.contains("interrupted"), "{said}");
+    assert_all_ended(&sandbox);
+}
+
+#[test]
+fn a_timeout_ends_the_whole_process_tree() {
+    let sandbox = moods();
+    let command = "setsid sleep 600 & echo $$ $! > pids; echo waiting for the database; sleep 600";
+    let outcome = run_tests(&sandbox, &["--test-command", command, "--test-timeout", "2s"]);
+    assert_error(&outcome, &["timed out after 2s", "--test-timeout", "waiting for the database"]);
+    assert_all_ended(&sandbox);
+}
+
+#[track_caller]
+fn assert_all_ended(sandbox: &Sandbox) {
+    for pid in fs::read_to_string(sandbox.repo.join("pids")).unwrap().split_whitespace() {
+        // A process that has ended has no command line, even before its parent has reaped it.
+        let is_running = || fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty());
+        let outlived = (0..200).all(|_| {
+            is_running() && {
+                sleep(Duration::from_millis(50));
+                true
+            }
+        });
+        assert!(!outlived, "process {pid} outlived the client");
+    }
+}
+
+fn newest_jdk() -> Option<PathBuf> {
+    let version_of = |home: &PathBuf| -> Option<u32> {
+        let release = fs::read_to_string(home.join("release")).ok()?;
+        release.split_once("JAVA_VERSION=\"")?.1.split(['.', '"']).next()?.parse().ok()
+    };
+    let homes = fs::read_dir("/usr/lib/jvm").ok()?.flatten().map(|entry| entry.path());
+    homes.filter(|home| home.join("bin/javac").is_file()).max_by_key(version_of)
+}
