@@ -101,6 +101,8 @@ async fn each_runners_heading_names_the_test() {
     let pasted = format!("{NPE}\n\tat com.acme.shop.CartTest.unknownCode(CartTest.java:23)");
     assert_eq!(shop.read(&pasted).await.briefs(), [at_fault("CartTest#unknownCode")]);
     assert_eq!(shop.read(&format!("--- com.acme.shop.CartTest\n{NPE}")).await.briefs(), [at_fault("CartTest#-")]);
+    let quoting = NPE.replace("no such code", "differs\n--- a/receipt.txt\n1) see Cart.total(Cart.java:15)");
+    assert_eq!(shop.read(&quoting).await.briefs(), [at_fault("-#-")]);
     let runner = shop.open(vec![report("tools/junit-4-runner.txt")], vec![]).await.unwrap();
     assert_eq!(runner.briefs()[1..], [at_fault("CheckoutTest#paysWithUnknownCode")]);
 }
@@ -130,7 +132,9 @@ async fn a_green_log_has_no_failure_and_a_broken_build_is_not_green() {
     let green = format!("{NPE}\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n[INFO] BUILD SUCCESS");
     assert_eq!(shop.read(&green).await.opened.failure_count, 0);
     assert!(shop.refusal("[ERROR] COMPILATION ERROR :\n[INFO] BUILD FAILURE").await.contains("compile error"));
-    assert!(shop.refusal("Dear diary,").await.contains("no test result"));
+    assert!(shop.refusal("Dear diary,").await.contains("no failed test"));
+    let crashed = green.replace("SUCCESS", "FAILURE");
+    assert_eq!(shop.read(&crashed).await.briefs(), [at_fault("-#-")]);
 }
 
 #[tokio::test]

@@ -114,6 +114,13 @@ async fn the_source_gives_the_class_and_method_that_a_report_leaves_out() {
 }
 
 #[tokio::test]
+async fn a_kotlin_test_keeps_its_whole_name() {
+    let mut shop = Shop::start().await;
+    let case = failed("prices (old) codes()", "CartSpec.prices (old) codes(CartSpec.kt:12)");
+    assert_eq!(shop.read(&suite("CartSpec", &[case])).await.briefs(), [at_fault("CartSpec#prices (old) codes")]);
+}
+
+#[tokio::test]
 async fn a_report_with_no_results_says_where_they_are() {
     let mut shop = Shop::start().await;
     let summary = r#"<failsafe-summary result="255"><errors>1</errors></failsafe-summary>"#;

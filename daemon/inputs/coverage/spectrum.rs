@@ -44,7 +44,7 @@ impl Columns {
         };
         let passing = self.passing.filter(|column| !is_blank(column)).map(|column| number(column, "passing"));
         match (cell(self.path), number(self.line, "line")?) {
-            ("", _) => Err("path is empty".into()),
+            (path, _) if !path.contains('.') => Err(format!("path is {:?}, which is no file", first_chars(path, 40))),
             (_, 0) => Err("line is 0, and lines count from 1".into()),
             (path, line) => Ok((path, line, number(self.failing, "failing")?, passing.transpose()?)),
         }
@@ -112,10 +112,10 @@ fn next_row(rows: &mut csv::Reader<Text>, row: &mut StringRecord) -> Result<bool
     })
 }
 
-/// An empty row, a comment, or the header again where files were joined.
+/// An empty row, a comment, a code fence, or the header again where files were joined.
 fn is_filler(row: &StringRecord, columns: &Columns) -> bool {
     row.iter().all(|cell| cell.trim().is_empty())
-        || row[0].starts_with('#')
+        || row[0].starts_with(['#', '`'])
         || row.get(columns.line).is_some_and(|cell| unquoted(cell).eq_ignore_ascii_case("line"))
 }
 
@@ -126,10 +126,13 @@ fn unquoted(cell: &str) -> &str {
     })
 }
 
-/// Reads `1234`, `1234.0` and `1,234`. None for a fraction, and for a `1.000` that may be one or a thousand.
+/// Reads `1234`, `1234.0`, `1,234` and `1.234E+03`. None for a fraction, and for a `1.000` that may be one or a thousand.
 fn whole_number(cell: &str, separator: u8) -> Option<u32> {
     if let Ok(number) = cell.parse() {
         return Some(number);
+    }
+    if cell.contains(['e', 'E']) {
+        return cell.replace(',', ".").parse::<f64>().ok()?.to_string().parse().ok();
     }
     let mut groups: Vec<_> = cell.split([',', '.', ' ', '\'', '’', '\u{A0}', '\u{202F}']).collect();
     let last = *groups.last()?;

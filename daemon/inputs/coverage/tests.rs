@@ -51,6 +51,7 @@ fn a_spectrum_reads_alike_however_a_spreadsheet_saved_it() {
         "\u{FEFF}Path;Line;Failing;Passing\r\na\\B.java;12;1,0;2.890\r\n;;;\r\n",
         "sep=,\nMy report\n\n\"passing\", \"path\", note, line, failing\n\"2,890\", a/B.java ,\"x\ny\",12.0,1",
         "path\tline\tfailing\tpassing\na/B.java\t12\t1\t2 890\npath\tline\tfailing\tpassing\na/B.java\t12\t1\t2890",
+        "```csv\npath,line,failing,passing\na/B.java,1.2E+01,1,2.89e3\n```",
     ] {
         let read = read_text(saved).unwrap();
         assert_eq!((&read.found, read.warnings), (&expected, vec![]), "{saved}");

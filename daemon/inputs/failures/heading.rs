@@ -22,6 +22,7 @@ pub enum Heading {
     /// The display name of the failure that follows.
     Displayed(String),
     BuildPassed,
+    BuildFailed,
     CompileError,
     /// Some other line of the build tool's own, which ends any trace.
     Progress,
@@ -30,9 +31,10 @@ pub enum Heading {
 /// Makes a heading from a match and the class that is running.
 type Reader = fn(&Captures, &str) -> Heading;
 
-const HEADINGS: [(&str, Reader); 15] = [
+const HEADINGS: [(&str, Reader); 17] = [
     // Defects4J
-    (r"^--- ([^ :]+\.[^ :/]+)(?:::(.+))?$", |found, _| failed(&found[1], group(found, 2))),
+    (r"^--- ([A-Za-z0-9_$.]+)::(.+)$", |found, _| failed(&found[1], &found[2])),
+    (r"^--- ((?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$", |found, _| failed(&found[1], "")),
     // Surefire and Ant
     (r"^(?:Running|Testsuite:) ([^ ]+)$", |found, _| Heading::Running(found[1].into())),
     (r"^Tests run: [0-9]+, +Failures: ([0-9]+)(?:, Errors: ([0-9]+))?(?:.* in ([^ ]+)$)?", |found, _| {
@@ -49,9 +51,10 @@ const HEADINGS: [(&str, Reader); 15] = [
     (r"^([^>].* > .+) FAILED(?: \(.*\))?$", |found, _| Heading::Failed(gradle_name(&found[1]))),
     (r"^([^>].* > .+) PASSED(?: \(.*\))?$", |found, _| Heading::Passed(gradle_name(&found[1]))),
     // JUnit 4's own runner, as in Bazel's test.log
-    (r"^[0-9]+\) (.+\([^ ()]+\.[^ ()]+\)|(?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$", |found, _| {
-        Heading::Failed(test_name(&found[1], ""))
-    }),
+    (
+        r"^[0-9]+\) ([^ ]+(?:\[.*\])?\([A-Za-z0-9_.]+\.[A-Z][A-Za-z0-9_$]*\)|(?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$",
+        |found, _| Heading::Failed(test_name(&found[1], "")),
+    ),
     // JUnit 5's console launcher
     (r"^JUnit (?:Jupiter|Vintage):(?:.*[^ ]:)?([^ ].*)", |found, _| Heading::Displayed(found[1].into())),
     (r"^(?:Method|Class)Source \[className = '([^']+)'(?:, methodName = '([^']+)')?", |found, _| {
@@ -62,13 +65,11 @@ const HEADINGS: [(&str, Reader); 15] = [
         Heading::Failed(test_name(&found[1], ""))
     }),
     (r"^(?:BUILD SUCCESS|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
+    (r"^(?:BUILD FAIL|FAILURE: Build|FAILURES!!!)", |_, _| Heading::BuildFailed),
     (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: ", |_, _| {
         Heading::CompileError
     }),
-    (
-        r"^(?:> Task :|[0-9]+ tests? completed|BUILD FAIL|FAILURE: Build|FAILURES!!!|Test run finished|Results ?:$|Testcase: )",
-        |_, _| Heading::Progress,
-    ),
+    (r"^(?:> Task :|[0-9]+ tests? completed|Test run finished|Results ?:$|Testcase: )", |_, _| Heading::Progress),
     (r" > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED|STARTED)$", |_, _| Heading::Progress),
 ];
 

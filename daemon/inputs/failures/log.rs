@@ -1,28 +1,23 @@
 //! Finds failures in free text: a CI log, Defects4J's list, an application's log or a pasted trace.
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
-use rustc_hash::FxHashSet;
-
+use super::bare::BareTraces;
 use super::heading::Heading;
+use super::layout::{unfold, unprefixed};
 use super::line::{Header, Likeness, Line};
-use super::report::{Findings, MAX_LOGGED_TRACES};
+use super::report::Findings;
 use super::summary::Summary;
 use super::trace::TraceBuilder;
 use super::{Output, Reported, TestName, Trace};
 use crate::error::Result;
 use crate::inputs::invalid;
-use crate::inputs::text::{Text, pattern, plain};
+use crate::inputs::text::{Text, plain};
 
 const MAX_LINE_BYTES: usize = 256 << 10;
 /// Other output can come between two frames of one trace, but not more lines than this.
 const MAX_GAP: usize = 20;
-const MAX_BARE_TRACES: usize = 1_000;
-const MAX_BARE_BYTES: usize = 16 << 20;
 
 pub fn read(mut text: Text, findings: &mut Findings) -> Result<()> {
     let mut log = Log::new(findings);
@@ -39,33 +34,7 @@ pub fn traces_in(printed: &str) -> VecDeque<Trace> {
     let mut log = Log::new(&mut unused);
     printed.lines().for_each(|line| log.add_lines(line));
     log.close_trace();
-    log.recent
-}
-
-/// Puts a trace that was written on one line, as in a JSON log or GZoltar's tests.csv, back on many.
-pub fn unfold(line: &str) -> Cow<'_, str> {
-    static FRAME_THEN_MORE: LazyLock<Regex> = LazyLock::new(|| pattern(r":[0-9]+\)\s+at [A-Za-z]"));
-    static BREAK: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\s+(?:at [^ ()]+\([^()]*\)|Caused by: |Suppressed: |\.\.\. [0-9]+ (?:more|common))")
-    });
-    if line.contains(r"\n\tat ") {
-        line.replace(r"\r", "").replace(r"\n", "\n").replace(r"\t", "\t").replace(r#"\""#, "\"").into()
-    } else if FRAME_THEN_MORE.is_match(line) {
-        BREAK.replace_all(line, "\n$0")
-    } else {
-        line.into()
-    }
-}
-
-/// The line without what CI servers and build tools put before it. Its own indentation stays.
-fn unprefixed(line: &str) -> &str {
-    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-        let time = r"(?:[^\t]+\t[^\t]+\t)?\[?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}[.,0-9]*(?:Z|[+-][0-9:]{4,5})?\]?(?: [0-9]{2}[OE]\+?)?";
-        let level = r" *\[(?:ERROR|INFO|WARN|WARNING|DEBUG|error|info|warn|junit|junitlauncher|java|testng|exec)\]";
-        let others = r"##\[[a-z]+\]|(?:Error|Warning): |#[0-9]+ [0-9]+\.[0-9]+|[a-z][a-z0-9_.-]* +\|";
-        pattern(&format!("^(?:(?:{time}|{level}|{others}) ?)+"))
-    });
-    PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..])
+    log.bare.recent
 }
 
 /// The trace that is being read.
@@ -85,13 +54,7 @@ struct Log<'a> {
     running_class: String,
     display_name: Option<String>,
     summary: Summary,
-    /// Distinct traces with no test's name above them.
-    bare: Vec<Trace>,
-    bare_seen: FxHashSet<u64>,
-    bare_bytes: usize,
-    hasher: RandomState,
-    /// The last bare traces since the running class began.
-    recent: VecDeque<Trace>,
+    bare: BareTraces,
     /// An exception that came with no frames. It counts only if the text holds nothing else.
     frameless: Option<Trace>,
     green: bool,
@@ -107,11 +70,7 @@ impl<'a> Log<'a> {
             running_class: String::new(),
             display_name: None,
             summary: Summary::default(),
-            bare: Vec::new(),
-            bare_seen: FxHashSet::default(),
-            bare_bytes: 0,
-            hasher: RandomState::new(),
-            recent: VecDeque::new(),
+            bare: BareTraces::default(),
             frameless: None,
             green: false,
             red: false,
@@ -155,7 +114,7 @@ impl<'a> Log<'a> {
             Heading::Passed(test) => self.findings.pass(&test),
             Heading::Running(class) => {
                 self.running_class = class;
-                self.recent.clear();
+                self.bare.recent.clear();
             }
             Heading::Counted { class, red } => {
                 (self.red, self.green) = (self.red || red, self.green || !red && class.is_empty());
@@ -164,6 +123,7 @@ impl<'a> Log<'a> {
                 }
             }
             Heading::BuildPassed => self.green = true,
+            Heading::BuildFailed => self.red = true,
             Heading::CompileError | Heading::Progress => {}
         }
     }
@@ -198,24 +158,16 @@ impl<'a> Log<'a> {
         let Some(Open { test, builder, likeness, .. }) = self.open.take() else { return };
         let trace = builder.finish();
         if test.is_some() {
-            let output = Arc::new(Output { text: String::new(), traces: self.recent.iter().cloned().collect() });
+            // A log does not say which test printed what, so earlier traces go only with a failure that needs them.
+            let timed_out = ["Timeout", "TimedOut"].iter().any(|mark| trace.chain[0].exception.contains(mark));
+            let traces = if timed_out { self.bare.recent.clone().into() } else { Vec::new() };
+            let output = Arc::new(Output { text: String::new(), traces });
             self.findings.fail(Reported { output, ..Reported::new(test, trace) });
         } else if trace.frames().next().is_some() {
-            self.add_bare(trace);
+            self.bare.add(trace);
         } else if likeness == Likeness::Exception {
             self.frameless.get_or_insert(trace);
         }
-    }
-
-    fn add_bare(&mut self, trace: Trace) {
-        let shape: Vec<_> = trace.chain.iter().map(|thrown| (&thrown.exception, &thrown.frames)).collect();
-        let has_room = self.bare.len() < MAX_BARE_TRACES && self.bare_bytes < MAX_BARE_BYTES;
-        if has_room && self.bare_seen.insert(self.hasher.hash_one(shape)) {
-            self.bare_bytes += trace.weight();
-            self.bare.push(trace.clone());
-        }
-        self.recent.push_back(trace);
-        self.recent.drain(..self.recent.len().saturating_sub(MAX_LOGGED_TRACES));
     }
 
     /// Named failures outrank bare traces, which passing tests and the build tool print too.
@@ -238,14 +190,18 @@ impl<'a> Log<'a> {
         if self.green && !self.red {
             return Ok(());
         }
-        if self.bare.len() == MAX_BARE_TRACES || self.bare_bytes >= MAX_BARE_BYTES {
-            self.findings.warn(&format!("only its first {} distinct traces are used", self.bare.len()));
+        if self.bare.is_full() {
+            self.findings.warn(&format!("only its first {} distinct traces are used", self.bare.distinct.len()));
         }
-        let frameless = self.frameless.filter(|_| self.bare.is_empty());
-        if self.bare.is_empty() && frameless.is_none() {
-            return invalid("holds no test result or stack trace; give the XML test reports, or a log with the trace");
+        let frameless = self.frameless.filter(|_| self.bare.distinct.is_empty());
+        if self.bare.distinct.is_empty() && frameless.is_none() {
+            return invalid("holds no failed test or stack trace; give the XML test reports, or a log with the trace");
         }
-        self.bare.into_iter().chain(frameless).for_each(|trace| self.findings.fail(Reported::new(None, trace)));
+        self.bare
+            .distinct
+            .into_iter()
+            .chain(frameless)
+            .for_each(|trace| self.findings.fail(Reported::new(None, trace)));
         Ok(())
     }
 }

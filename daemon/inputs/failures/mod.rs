@@ -1,8 +1,10 @@
 //! Failed tests and stack traces, as reports and logs give them.
 
+mod bare;
 mod frame;
 mod heading;
 mod junit;
+mod layout;
 mod line;
 mod log;
 mod report;
@@ -18,7 +20,7 @@ pub use trace::{Thrown, Trace};
 
 use super::coverage::gzoltar;
 use super::format::Format;
-use super::text::{MAX_RECORD_BYTES, Text};
+use super::text::{MAX_RECORD_BYTES, Text, plain};
 use super::xml::Xml;
 use super::{Opener, Read, Source, invalid};
 use crate::error::{Error, Result};
@@ -108,7 +110,7 @@ fn read_gzoltar_tests(mut text: Text, findings: &mut Findings) -> Result<()> {
     let mut line = String::new();
     while text.next_line(&mut line, MAX_RECORD_BYTES)? {
         if let Some(row) = gzoltar::TestRow::parse(&line).filter(|row| row.failed) {
-            let trace = Trace::parse(&log::unfold(&super::text::plain(row.trace)));
+            let trace = Trace::parse(&layout::unfold(&plain(row.trace)));
             findings.fail(Reported::new(Some(TestName::new(row.class, row.name)), trace));
         }
     }

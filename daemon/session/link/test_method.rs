@@ -41,41 +41,41 @@ pub fn find_class<'a>(snapshot: &'a Snapshot, test: &TestName, near: &str) -> Op
 pub fn identify<'a>(test: Option<&TestName>, class: Option<Type<'a>>, on_trace: &[Member<'a>]) -> Identity<'a> {
     let in_tests = || on_trace.iter().rev().copied().filter(|member| member.file.is_test());
     let running_test = in_tests().find(|&member| is_test_method(member));
-    let hook = || in_tests().find(|&member| running_test.is_none() && is_class_hook(member));
-    let of_owner = |member: Member| Some(member.owner().binary_name());
+    let hook = if running_test.is_none() { in_tests().find(|&member| is_class_hook(member)) } else { None };
     let Some(test) = test else {
-        let member = running_test.or_else(hook);
-        return Identity {
-            class: member.and_then(of_owner),
-            method: running_test.map(|test| test.name().into()),
-            member,
-        };
-    };
-    let class_name = |member: Option<Member>| {
-        let written = Some(test.class.clone()).filter(|written| !written.is_empty());
-        let qualified = written.clone().filter(|written| written.contains('.') && !written.contains(' '));
-        // Surefire files a nested class's test under the class around it, and the other way round.
-        let is_misfiled = |owner: &Type| {
-            class.is_some_and(|class| {
-                class.file.id == owner.file.id && class.ancestors().iter().all(|base| base.id != owner.id)
-            })
-        };
-        let owner = member.map(Member::owner).filter(is_misfiled);
-        owner.or(class).map(Type::binary_name).or(qualified).or_else(|| member.and_then(of_owner)).or(written)
+        let (member, method) = (running_test.or(hook), running_test.map(|test| test.name().into()));
+        return Identity { class: member.map(|member| member.owner().binary_name()), method, member };
     };
     let written = written_method(test);
-    let declared = written.and_then(|name| {
-        in_tests().find(|member| member.name() == name).or_else(|| class.and_then(|class| declared_in(class, name)))
-    });
-    let is_set_up = declared.is_some_and(|member| !is_test_method(member) && is_any_hook(member));
-    let ran = declared.is_some_and(|declared| on_trace.iter().any(|member| member.id == declared.id));
-    if names_whole_class(test) && declared.is_none() || is_set_up || !ran && hook().is_some() {
-        let member = hook().or(declared).or_else(|| in_tests().next());
-        return Identity { class: class_name(member), method: None, member };
+    let ran = in_tests().find(|member| Some(member.name()) == written);
+    let declared = ran.or_else(|| declared_in(class?, written?));
+    let is_whole_class = match declared {
+        Some(declared) => !is_test_method(declared) && is_any_hook(declared),
+        None => names_whole_class(test),
+    };
+    // The console launcher copies a class's failure onto each of its tests, though none of them ran.
+    if is_whole_class || ran.is_none() && hook.is_some() {
+        let member = hook.or(declared).or_else(|| in_tests().next());
+        return Identity { class: class_name(test, class, member), method: None, member };
     }
-    let member = declared.or(running_test).or_else(|| class.and_then(|class| displayed_as(class, &test.name)));
-    let method = member.map(Member::name).or(written).unwrap_or(&test.name);
-    Identity { class: class_name(member), method: Some(method.into()), member }
+    let member = declared.or(running_test).or_else(|| displayed_as(class?, &test.name));
+    let method = member.map(Member::name).or(written).unwrap_or(test.name.trim_end_matches("()"));
+    Identity { class: class_name(test, class, member), method: Some(method.into()), member }
+}
+
+/// The class that ran the member: the one that declares it, or a subclass.
+fn class_name(test: &TestName, class: Option<Type>, member: Option<Member>) -> Option<String> {
+    // Surefire files a nested class's test under the class around it, and the other way round.
+    let is_misfiled = |class: Type, owner: Type| {
+        class.file.id == owner.file.id && class.ancestors().iter().all(|base| base.id != owner.id)
+    };
+    let is_qualified = test.class.contains('.') && !test.class.contains(' ');
+    match (class, member.map(Member::owner)) {
+        (Some(class), Some(owner)) if is_misfiled(class, owner) => Some(owner.binary_name()),
+        (Some(class), _) => Some(class.binary_name()),
+        (None, Some(owner)) if !is_qualified => Some(owner.binary_name()),
+        (None, _) => Some(test.class.clone()).filter(|written| !written.is_empty()),
+    }
 }
 
 /// Whether every result under this name is an attempt at the same thing, rather than one of several invocations.
@@ -86,10 +86,10 @@ pub fn names_one_invocation(name: &str, test: Member) -> bool {
 }
 
 /// The method in `totals`, `totals()`, `totals{String, int}[2]` or `percent[1](NOPE, 0)`.
-pub fn written_method(test: &TestName) -> Option<&str> {
+fn written_method(test: &TestName) -> Option<&str> {
     let name = test.method.as_ref().unwrap_or(&test.name);
     let name = name.strip_prefix(&test.class).and_then(|rest| rest.strip_prefix(['.', '#'])).unwrap_or(name);
-    let method = name.split(['(', '[', '{']).next()?.trim_end();
+    let method = name.split(['(', '[', '{']).next()?;
     let is_identifier =
         !method.is_empty() && method.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'));
     is_identifier.then_some(method)
