@@ -11,7 +11,7 @@ mod text;
 mod xml;
 
 pub use source::{MAX_INPUT_BYTES, Opener, Source};
-pub use text::{first_chars, last_chars};
+pub use text::first_chars;
 
 use crate::error::{Error, Result};
 

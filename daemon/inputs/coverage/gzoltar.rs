@@ -44,20 +44,21 @@ pub fn read(parts: &[(Format, Source)], opener: &Opener, recorder: &mut Recorder
     let tests = find(Format::GzoltarTests, "tests.csv");
     let tests =
         tests.map(|tests| text(&tests).and_then(|text| read_tests(text, recorder)).map_err(|error| tests.blame(error)));
-    let mut tests = tests.transpose()?;
+    let tests = tests.transpose()?;
 
+    let rows = tests.as_ref().map(Vec::len);
+    let mut tests = tests.into_iter().flatten();
     // The dimensions are checked in a pass of their own, so that a wrong matrix leaves nothing behind.
-    let mut rows = 0;
-    let outcome = text(&matrix).and_then(|text| each_row(text, &columns, |_, _| Ok(rows += 1))).and_then(|()| {
-        if let Some(count) = tests.as_ref().map(Vec::len).filter(|&count| count != rows) {
-            return invalid(format!("has {rows} rows, but tests.csv has {count} tests; give the files of one run"));
+    let mut read_matrix = || {
+        let found = each_row(text(&matrix)?, &columns, |_, _| Ok(()))?;
+        if let Some(rows) = rows.filter(|&rows| rows != found) {
+            return invalid(format!("has {found} rows, but tests.csv has {rows} tests; give the files of one run"));
         }
-        let mut tests = tests.take().into_iter().flatten();
         each_row(text(&matrix)?, &columns, |lines, failed| {
             recorder.test(FailingTest { lines, ..tests.next().unwrap_or_default() }, failed)
         })
-    });
-    outcome.map_err(|error| matrix.blame(error))?;
+    };
+    read_matrix().map_err(|error| matrix.blame(error))?;
     recorder.accept(Kind::Spectrum);
     Ok(())
 }
@@ -98,13 +99,13 @@ fn read_tests(mut text: Text, recorder: &mut Recorder) -> Result<Vec<FailingTest
     Ok(tests)
 }
 
-/// Calls `take` with the lines that each test ran, and whether it failed.
+/// Calls `take` with the lines that each test ran, and whether it failed. Returns the number of tests.
 fn each_row(
     mut text: Text,
     columns: &[(u32, u32)],
     mut take: impl FnMut(Vec<(u32, u32)>, bool) -> Result<()>,
-) -> Result<()> {
-    let (mut row, mut number) = (String::new(), 0);
+) -> Result<usize> {
+    let (mut row, mut number, mut tests) = (String::new(), 0, 0);
     while text.next_line(&mut row, MAX_RECORD_BYTES)? {
         number += 1;
         let mut cells = row.split_ascii_whitespace();
@@ -121,6 +122,7 @@ fn each_row(
             ));
         }
         take(cells.zip(columns).filter(|(cell, _)| *cell != "0").map(|(_, &place)| place).collect(), failed)?;
+        tests += 1;
     }
-    Ok(())
+    Ok(tests)
 }

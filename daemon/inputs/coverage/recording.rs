@@ -168,7 +168,11 @@ impl Recorder {
 
     pub fn spend(&mut self, entries: usize) -> Result<()> {
         self.entries += entries;
-        if self.entries > MAX_ENTRIES {
+        self.ensure_room(0)
+    }
+
+    pub fn ensure_room(&self, entries: usize) -> Result<()> {
+        if self.entries + entries > MAX_ENTRIES {
             return Err(Error::Exhausted(format!(
                 "covers more than the limit of {MAX_ENTRIES} lines; give fewer modules"
             )));

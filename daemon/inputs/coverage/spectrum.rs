@@ -67,10 +67,9 @@ pub fn read(mut text: Text, recorder: &mut Recorder) -> Result<()> {
         match columns.read(&row) {
             Ok((path, line, failing, passing)) => {
                 kind = kind.max(Some(if passing.is_some() { Kind::Spectrum } else { Kind::FailingOnly }));
-                let known = lines.len();
                 let counts = lines.entry((recorder.file(path)?, line)).or_default();
                 *counts = counts.max(Counts { failing, passing: passing.unwrap_or(0) });
-                recorder.spend(lines.len() - known)?;
+                recorder.ensure_room(lines.len())?;
             }
             Err(_) if is_filler(&row, &columns) => {}
             Err(fault) => {
