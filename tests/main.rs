@@ -4,5 +4,6 @@ mod builds;
 mod client;
 mod daemon;
 mod inputs;
+mod index;
 mod navigation;
 mod support;

@@ -1,0 +1,148 @@
+//! Crashes, damaged files, a disk that takes no more, and a watcher that fails.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use autofl::v1;
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::generated::{Project, assert_same};
+use super::{Sandbox, Served, class_with, crashes};
+
+#[tokio::test]
+async fn kill_9_loses_nothing() {
+    crashes::kill_while_working(5).await;
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let walk = ignore::WalkBuilder::new(folder).standard_filters(false).build();
+    walk.flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
+}
+
+#[tokio::test]
+async fn damaged_stores_are_rebuilt_with_a_notice() {
+    let damages: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes.truncate(bytes.len().min(8000) / 2),
+        |bytes| bytes.iter_mut().skip(40).step_by(97).for_each(|byte| *byte ^= 0x55),
+        |bytes| bytes.fill(0xff),
+    ];
+    let mut served = Served::new(Sandbox::empty(), &[]).await;
+    Project::new(&served.sandbox.repo, 1, 40);
+    let healthy = served.observe().await;
+    for (store, notice) in [("/records/", "parsed files"), ("/records/db", "parsed files"), ("/text/", "search index")]
+    {
+        for (number, damage) in damages.iter().enumerate() {
+            served.stop();
+            let files = files_under(&served.sandbox.home.root().join("index"));
+            for file in files.iter().filter(|file| file.to_str().unwrap().contains(store)) {
+                let mut bytes = fs::read(file).unwrap();
+                damage(&mut bytes);
+                fs::write(file, bytes).unwrap();
+            }
+            served.start().await;
+            assert_same(&served.observe().await, &healthy, &format!("damage {number} to {store}"));
+            let notices = served.index().await.notices.join(" ");
+            assert!(notices.contains(notice) && notices.contains("rebuilt"), "damage {number} to {store}: {notices}");
+        }
+    }
+}
+
+impl Served {
+    /// Starts the daemon in namespaces of its own, so that the script's mounts and limits touch nothing else.
+    /// `None` on a system that forbids them.
+    async fn confined(script: &str) -> Option<Self> {
+        let allowed = Command::new("unshare").args(["-Urm", "true"]).status().is_ok_and(|status| status.success());
+        if !allowed {
+            eprintln!("skipped: this system allows no user namespaces");
+            return None;
+        }
+        let mut sandbox = Sandbox::empty();
+        Project::new(&sandbox.repo, 1, 40);
+        fs::create_dir_all(sandbox.home.root().join("index")).unwrap();
+        let mut command = sandbox.command("unshare");
+        command.args(["-Urm", "sh", "-c", &format!("{script} && exec \"$0\""), env!("CARGO_BIN_EXE_autofl-daemon")]);
+        Some(Self { client: sandbox.serve_with(&mut command).await, sandbox })
+    }
+
+    async fn pid(&mut self) -> u32 {
+        self.client.get_status(v1::GetStatusRequest {}).await.unwrap().into_inner().pid
+    }
+
+    async fn assert_disk_error(&mut self, cause: &str) {
+        let error = self.try_index().await.unwrap_err();
+        assert_eq!(error.code(), tonic::Code::FailedPrecondition, "{error}");
+        assert!(error.message().contains(cause) && error.message().contains("AUTOFL_HOME"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_read_only_disk_gives_a_clear_error() {
+    let Some(mut served) = Served::confined(r#"mount -t tmpfs -o ro none "$AUTOFL_HOME/index""#).await else { return };
+    served.assert_disk_error("Read-only file system").await;
+}
+
+#[tokio::test]
+async fn a_full_disk_gives_a_clear_error_and_no_stale_answer_until_there_is_room() {
+    let Some(mut served) = Served::confined(r#"mount -t tmpfs -o size=8m none "$AUTOFL_HOME/index""#).await else {
+        return;
+    };
+    let filler = format!("/proc/{}/root{}/index/filler", served.pid().await, served.sandbox.home.root().display());
+    for method in ["atFirst", "later"] {
+        fs::write(&filler, vec![1; 9 << 20]).unwrap_err();
+        served.sandbox.write("Cart.java", class_with("Cart", method));
+        served.assert_disk_error("No space left").await;
+        served.client.resolve(v1::ResolveRequest { scope: served.scope(), name: method.into() }).await.unwrap_err();
+        fs::remove_file(&filler).unwrap();
+        assert_eq!(served.places(method).await, ["Cart.java:2-2"]);
+    }
+}
+
+#[tokio::test]
+async fn with_no_watches_left_it_polls_and_says_so() {
+    for limit in ["echo 3 > /proc/sys/user/max_inotify_watches", "echo 0 > /proc/sys/user/max_inotify_instances"] {
+        let Some(mut served) = Served::confined(limit).await else { return };
+        let status = served.index().await;
+        assert!(status.polling && status.notices[0].contains("polling"), "{status:?}");
+        served.sandbox.write("src/price/stock/Cart.java", class_with("Cart", "total"));
+        assert_eq!(served.places("total").await, ["src/price/stock/Cart.java:2-2"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn an_overflow_of_events_causes_a_rescan_and_a_notice() {
+    let mut served = Served::new(Sandbox::with_files(&[("src/Cart.java", &class_with("Cart", "before"))]), &[]).await;
+    served.index().await;
+    let queue = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
+    let daemon = Pid::from_raw(served.pid().await as i32).unwrap();
+
+    kill_process(daemon, Signal::STOP).unwrap();
+    // Two files take turns, because the kernel merges an event with the one before it.
+    let noise = ["a.log", "b.log"].map(|name| fs::File::create(served.sandbox.repo.join(name)).unwrap());
+    for mut file in noise.iter().cycle().take(2 * queue.trim().parse::<usize>().unwrap()) {
+        std::io::Write::write_all(&mut file, b".").unwrap();
+    }
+    served.sandbox.write("src/Cart.java", class_with("Cart", "unheard"));
+    kill_process(daemon, Signal::CONT).unwrap();
+
+    assert_eq!(served.places("unheard").await, ["src/Cart.java:2-2"]);
+    assert!(served.index().await.notices[0].contains("scanned again"));
+}
+
+#[tokio::test]
+async fn an_unused_repository_leaves_memory_and_then_the_disk() {
+    let sandbox = Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]);
+    let mut served = Served::new(sandbox, &["--keep-in-memory", "200ms", "--keep-on-disk", "400ms"]).await;
+    served.index().await;
+    let repositories = served.sandbox.home.root().join("index/v1/repositories");
+    let leaves = async {
+        while fs::read_dir(&repositories).unwrap().next().is_some() {
+            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(60), leaves).await.unwrap();
+    assert!(served.client.get_status(v1::GetStatusRequest {}).await.unwrap().into_inner().repositories.is_empty());
+    assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
+    assert_eq!(served.index().await.parsed_files, 1, "its parsed files left the disk too");
+}
