@@ -1,6 +1,7 @@
 //! Finds the classes that a written path can mean.
 
 use super::choice::{Candidate, Flaws, Resolution, Standing};
+use super::name::Name;
 use super::{library, spelling};
 use crate::index::{Snapshot, Type, TypeId};
 use crate::session::Session;
@@ -8,6 +9,8 @@ use crate::session::Session;
 const WRONG_CASE: Flaws = 1;
 const WRONG_PLACE: Flaws = 2;
 const PER_SLIP: Flaws = 4;
+/// Bounds the recursion on a name such as `Cart$1$1$1`.
+const DEEPEST_PATH: usize = 64;
 
 pub fn resolve(snapshot: &Snapshot, session: Option<&Session>, path: &[String]) -> Resolution<TypeId> {
     let candidate = |(class, flaws): (Type, Flaws)| {
@@ -16,6 +19,18 @@ pub fn resolve(snapshot: &Snapshot, session: Option<&Session>, path: &[String]) 
         Candidate { id: class.id, flaws, standing }
     };
     Resolution::among(&named(snapshot, path).into_iter().map(candidate).collect::<Vec<_>>())
+}
+
+/// The classes that a member's name gives as its owner. A nested class that does not exist yields to its outer one.
+pub fn owning<'a>(snapshot: &'a Snapshot, member: &Name) -> Vec<(Type<'a>, Flaws)> {
+    let classes = named(snapshot, member.qualifier());
+    match member.qualifier().split_last() {
+        Some((_, outer @ [.., class])) if classes.is_empty() && class.starts_with(char::is_uppercase) => {
+            let outer_classes = named(snapshot, outer).into_iter().filter(|_| !member.last().starts_with('<'));
+            outer_classes.map(|(class, flaws)| (class, flaws + WRONG_PLACE)).collect()
+        }
+        _ => classes,
+    }
 }
 
 /// The classes with the path's last name, or failing that a name that it misspells.
@@ -30,7 +45,8 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
             };
             outer.file.types().find(is_it).map_or((outer, flaws + WRONG_PLACE), |class| (class, flaws))
         };
-        return named(snapshot, outer_path).into_iter().map(anonymous).collect();
+        let outer_classes = if path.len() <= DEEPEST_PATH { named(snapshot, outer_path) } else { Vec::new() };
+        return outer_classes.into_iter().map(anonymous).collect();
     }
     let simple = without_number(last);
     let mut classes: Vec<_> = snapshot.types_named(simple).into_iter().map(|class| (class, 0)).collect();

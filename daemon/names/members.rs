@@ -33,7 +33,7 @@ impl<'a> Finder<'a> {
         if name.is_file || self.is_class(name) {
             return self.at_line(name).or_else(|| self.capitalised(name));
         }
-        let owners = classes::named(self.snapshot, name.qualifier());
+        let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
             .or_else(|| self.constructor(name))
             .or_else(|| self.choose(name, self.misspelt_in_family(name, &owners)))
@@ -208,14 +208,23 @@ fn spelt(name: &Name, member: Member) -> Option<Flaws> {
         (CONSTRUCTOR, MemberKind::Initializer) if member.name() == CONSTRUCTOR => Some(WRONG_CASE),
         ("constructor" | "init", MemberKind::Constructor) if name.path.len() > 1 => Some(param_fit::MISMATCH * 3),
         (written, _) if written == member.name() => Some(0),
+        (written, MemberKind::Constructor) if written.starts_with(char::is_lowercase) => None,
         (written, _) => written.eq_ignore_ascii_case(member.name()).then_some(WRONG_CASE),
     }
 }
 
 fn misspelt(name: &Name, member: Member) -> Option<Flaws> {
-    let is_possible = !library::is_common_method(name.last()) && (member.is_code() || name.params.is_none());
-    let slips = is_possible.then(|| spelling::slips(name.last(), member.name()))??;
-    Some(WRONG_CASE + PER_SLIP * slips)
+    let slips = spelling::slips(name.last(), member.name())?;
+    let is_possible = match member.kind() {
+        MemberKind::Field => name.params.is_none(),
+        MemberKind::Constructor => name.last().starts_with(char::is_uppercase),
+        _ => true,
+    };
+    // A common name is rarely a slip, unless the parameters say so.
+    let params_fit = member.params().next().is_some()
+        && name.params.is_some()
+        && param_fit::flaws(name.params.as_ref(), member) == 0;
+    (is_possible && (params_fit || !library::is_common_method(name.last()))).then_some(WRONG_CASE + PER_SLIP * slips)
 }
 
 /// Whether a member's name is telling enough to outweigh a class that does not have it.

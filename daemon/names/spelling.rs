@@ -37,18 +37,24 @@ fn folded(name: &str) -> String {
     name.chars().filter(|&c| c != '_').flat_map(char::to_lowercase).collect()
 }
 
-/// `setTotal` is no misspelling of `getTotal`, nor `getY` of `getX`, `log2` of `log10` or `unlock` of `lock`.
+/// `setTotal` is no misspelling of `getTotal`, nor `getY` of `getX`, `unlock` of `lock` or `doRead` of `read`.
 fn contrast(written: &str, actual: &str) -> bool {
     let (written, actual) = (words(written), words(actual));
     let negates = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| NEGATIONS.contains(&start));
     let is_label = |word: &str| word.len() == 1 || word.starts_with(|c: char| c.is_ascii_digit());
-    written.len() == actual.len()
-        && written.iter().zip(&actual).filter(|(one, other)| one != other).any(|(one, other)| {
-            CONTRASTS.iter().any(|group| group.contains(&one.as_str()) && group.contains(&other.as_str()))
-                || is_label(one) && is_label(other)
-                || negates(one, other)
-                || negates(other, one)
-        })
+    let extends = |long: &[String], short: &[String]| {
+        let added = long.strip_suffix(short).or(long.strip_prefix(short));
+        added.is_some_and(|words| words.concat().len() > 1)
+    };
+    extends(&written, &actual)
+        || extends(&actual, &written)
+        || written.len() == actual.len()
+            && written.iter().zip(&actual).filter(|(one, other)| one != other).any(|(one, other)| {
+                CONTRASTS.iter().any(|group| group.contains(&one.as_str()) && group.contains(&other.as_str()))
+                    || is_label(one) && is_label(other)
+                    || negates(one, other)
+                    || negates(other, one)
+            })
 }
 
 /// The lower-case words of an identifier.
