@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
 use super::lexer::Tokens;
+use super::prefixes::{imports, modifiers};
 use super::skeleton::{DEEPEST_CLASS, Skeleton};
 use super::source::LineStarts;
 use super::symbols::{Extent, MemberDecl, MemberKind, Modifiers, Symbols, TypeDecl, TypeKind};
-use super::syntax::{children, erased, modifiers, parameter_type, text_of};
+use super::syntax::{Part, children, erased, parameter_type, part, text_of};
 
 /// `skeleton` is what was parsed, if it was not the whole text.
 pub fn extract(tree: &Tree, tokens: &Tokens, skeleton: Option<&Skeleton>) -> Symbols {
@@ -57,20 +58,12 @@ struct Extractor<'a> {
 
 impl<'a> Extractor<'a> {
     fn header(&mut self, root: Node<'a>) {
-        let (mut imports, mut static_imports) = (Vec::new(), Vec::new());
-        for node in children(root).filter(|node| matches!(node.kind(), "package_declaration" | "import_declaration")) {
-            let parts: Vec<_> = children(node).collect();
-            let has = |kind| parts.iter().any(|part| part.kind() == kind);
-            let Some(&name) = parts.iter().find(|part| part.kind().ends_with("identifier")) else { continue };
-            let name = erased(name, self.parsed) + if has("asterisk") { ".*" } else { "" };
-            match node.kind() {
-                "package_declaration" => self.symbols.package = self.symbols.add_name(&name),
-                _ if has("static") => static_imports.push(name),
-                _ => imports.push(name),
-            }
+        let package = children(root).find(|node| node.kind() == "package_declaration");
+        if let Some(name) = package.into_iter().flat_map(children).find(|node| node.kind().ends_with("identifier")) {
+            self.symbols.package = self.symbols.add_name(&erased(name, self.parsed));
         }
-        self.symbols.imports = self.symbols.add_name(&imports.join(","));
-        self.symbols.static_imports = self.symbols.add_name(&static_imports.join(","));
+        [self.symbols.imports, self.symbols.static_imports] =
+            imports(self.tokens).map(|list| self.symbols.add_name(&list));
     }
 
     fn visit(&mut self, node: Node<'a>, parent: Node<'a>, place: Place) {
@@ -83,13 +76,13 @@ impl<'a> Extractor<'a> {
             "annotation_type_declaration" => self.named_type(node, TypeKind::Annotation, place),
             "class_body" if place.in_code => self.anonymous_type(node, parent, place),
             "method_declaration" | "annotation_type_element_declaration" => {
-                self.callable(node, MemberKind::Method, node.child_by_field_name("parameters"), place);
+                self.callable(node, MemberKind::Method, part(node, Part::Parameters), place);
             }
             "constructor_declaration" => {
-                self.callable(node, MemberKind::Constructor, node.child_by_field_name("parameters"), place);
+                self.callable(node, MemberKind::Constructor, part(node, Part::Parameters), place);
             }
             "compact_constructor_declaration" => {
-                let components = parent.parent().and_then(|record| record.child_by_field_name("parameters"));
+                let components = parent.parent().and_then(|record| part(record, Part::Parameters));
                 self.callable(node, MemberKind::Constructor, components, place);
             }
             "static_initializer" => self.initializer(node, "<clinit>", place),
@@ -112,7 +105,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn named_type(&mut self, node: Node<'a>, kind: TypeKind, place: Place) {
-        let Some(body) = node.child_by_field_name("body") else { return };
+        let Some(body) = part(node, Part::Body) else { return };
         let supertypes: Vec<_> = children(node)
             .filter(|child| matches!(child.kind(), "superclass" | "super_interfaces" | "extends_interfaces"))
             .flat_map(|clause| children(clause).filter(Node::is_named))
@@ -121,7 +114,7 @@ impl<'a> Extractor<'a> {
             .map(|supertype| erased(supertype, self.parsed))
             .collect();
         let owner = self.add_type(node, body, kind, &supertypes.join(","), place);
-        for component in node.child_by_field_name("parameters").into_iter().flat_map(children) {
+        for component in part(node, Part::Parameters).into_iter().flat_map(children) {
             if let Some(value_type) = parameter_type(component, self.parsed) {
                 let declarator = children(component).find(|child| child.kind() == "variable_declarator");
                 let name = self.name_of(declarator.unwrap_or(component));
@@ -131,7 +124,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn anonymous_type(&mut self, body: Node<'a>, creation: Node<'a>, place: Place) {
-        let supertype = match creation.child_by_field_name("type") {
+        let supertype = match part(creation, Part::Type) {
             Some(supertype) => erased(supertype, self.parsed),
             None => self.owner_name(place),
         };
@@ -158,9 +151,9 @@ impl<'a> Extractor<'a> {
         let owner = self.owner(place);
         let params = parameters.into_iter().flat_map(children).filter_map(|node| parameter_type(node, self.parsed));
         let params = params.collect::<Vec<_>>().join(",");
-        let result = node.child_by_field_name("type").map(|result| erased(result, self.parsed)).unwrap_or_default();
+        let result = part(node, Part::Type).map(|result| erased(result, self.parsed)).unwrap_or_default();
         self.add_member(node, self.name_of(node), kind, owner, &params, &result);
-        if let Some(body) = node.child_by_field_name("body") {
+        if let Some(body) = part(node, Part::Body) {
             self.code_starts_at(body);
             self.visit_code(body, owner, place);
         }
@@ -175,7 +168,7 @@ impl<'a> Extractor<'a> {
 
     fn fields(&mut self, node: Node<'a>, place: Place) {
         let owner = self.owner(place);
-        let value_type = node.child_by_field_name("type").map(|node| erased(node, self.parsed)).unwrap_or_default();
+        let value_type = part(node, Part::Type).map(|node| erased(node, self.parsed)).unwrap_or_default();
         for declarator in children(node).filter(|child| child.kind() == "variable_declarator") {
             self.add_member(node, self.name_of(declarator), MemberKind::Field, owner, "", &value_type);
             if let Some(equals) = children(declarator).find(|child| child.kind() == "=") {
@@ -206,7 +199,7 @@ impl<'a> Extractor<'a> {
             name: self.symbols.add_name(name),
             params: self.symbols.add_name(params),
             value_type: self.symbols.add_name(value_type),
-            modifiers: modifiers(node, self.parsed),
+            modifiers: modifiers(self.tokens, self.tokens.index_at(extent.bytes.start)),
             body_start: extent.bytes.end,
             kind,
             owner,
@@ -240,7 +233,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn name_of(&self, node: Node<'a>) -> &'a str {
-        node.child_by_field_name("name").map_or("", |name| text_of(name, self.parsed))
+        part(node, Part::Name).map_or("", |name| text_of(name, self.parsed))
     }
 
     fn extent(&self, node: Node<'a>) -> Extent {
@@ -264,8 +257,7 @@ impl<'a> Extractor<'a> {
     /// The last Javadoc between a declaration and the token before it.
     fn doc_before(&self, start: u32) -> Range<u32> {
         let Tokens { list, docs, .. } = self.tokens;
-        let previous_end =
-            list[..list.partition_point(|token| token.start < start)].last().map_or(0, |token| token.end);
+        let previous_end = list[..self.tokens.index_at(start)].last().map_or(0, |token| token.end);
         let doc = docs[..docs.partition_point(|doc| doc.end <= start)].last();
         doc.filter(|doc| doc.start >= previous_end).cloned().unwrap_or_default()
     }

@@ -52,10 +52,9 @@ impl<'a> Tokens<'a> {
         index > 0 && self.is_mark(index - 1, mark)
     }
 
-    /// The indexes of the tokens that start within some bytes.
-    pub fn within(&self, bytes: Range<u32>) -> Range<usize> {
-        let first_from = |offset| self.list.partition_point(|token| token.start < offset);
-        first_from(bytes.start)..first_from(bytes.end)
+    /// The index of the first token that starts at or after a byte.
+    pub fn index_at(&self, offset: u32) -> usize {
+        self.list.partition_point(|token| token.start < offset)
     }
 
     /// For each bracket, the index of its partner. `None` if they do not pair up.

@@ -5,6 +5,9 @@ mod extract;
 pub mod javadoc;
 pub mod lexer;
 mod parse;
+mod prefixes;
+#[cfg(test)]
+mod proof;
 pub mod references;
 mod skeleton;
 pub mod source;

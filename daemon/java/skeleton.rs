@@ -1,11 +1,12 @@
 //! Cuts a file down to its declarations, which is all that the index needs parsed.
 //!
-//! Comments, annotation arguments and code are dropped. Classes declared inside code are kept, as bare statements.
+//! Comments, imports, modifiers, type arguments and code are dropped. Classes declared inside code are kept.
 //! This makes parsing several times faster, and hides from the grammar the statements that are too new for it.
 
 use std::ops::Range;
 
 use super::lexer::{Kind, Token, Tokens};
+use super::prefixes::{annotation_at, import_at, is_modifier};
 
 /// Classes nested deeper than this are left out.
 pub const DEEPEST_CLASS: usize = 64;
@@ -23,7 +24,7 @@ impl Skeleton {
     /// `None` if the brackets do not pair up.
     pub fn of(tokens: &Tokens) -> Option<Self> {
         let skeleton = Self { text: String::new(), origins: Vec::new() };
-        let mut cutter = Cutter { tokens, partners: tokens.partners()?, skeleton, depth: 0 };
+        let mut cutter = Cutter { tokens, partners: tokens.partners()?, skeleton, depth: 0, dropped_from: None };
         cutter.declarations(0..tokens.list.len());
         Some(cutter.skeleton)
     }
@@ -46,6 +47,8 @@ struct Cutter<'a> {
     partners: Vec<u32>,
     skeleton: Skeleton,
     depth: usize,
+    /// The start of the dropped words that belong to the next piece, such as a declaration's modifiers.
+    dropped_from: Option<u32>,
 }
 
 impl Cutter<'_> {
@@ -54,28 +57,30 @@ impl Cutter<'_> {
         let mut at = range.start;
         while at < range.end {
             at = match self.tokens.list[at].kind {
-                Kind::Mark(b'@') if self.tokens.text_at(at + 1) != "interface" => self.annotation(at),
-                Kind::Mark(b'(') => self.without_annotations(at..self.after(at)),
+                Kind::Mark(b'(') => self.bare(at..self.after(at)),
                 Kind::Mark(b'=') => self.initializer(at, range.end),
                 Kind::Mark(b'{') => match coming_body.take() {
                     Some(body) => self.class_body(at, body),
                     None => self.block(at),
                 },
-                Kind::Word if self.is_dropped_clause(at) => self.next_mark(at..range.end, b";").unwrap_or(range.end),
                 _ => {
                     coming_body = self.body_declared_at(at).or(coming_body);
-                    self.keep(at)
+                    self.end_of_clause(at, range.end).unwrap_or_else(|| self.keep_unless_ornament(at))
                 }
             };
         }
     }
 
-    /// `import module m`, and an annotation element's `default` value.
-    fn is_dropped_clause(&self, at: usize) -> bool {
+    /// The end of an import, a `throws` clause or an annotation element's `default` value.
+    fn end_of_clause(&self, at: usize, limit: usize) -> Option<usize> {
+        let follows_empty_params = || self.tokens.follows(at, b')') && self.tokens.follows(at - 1, b'(');
         match self.tokens.text_at(at) {
-            "import" => self.tokens.text_at(at + 1) == "module" && self.tokens.is_word(at + 2),
-            "default" => self.tokens.follows(at, b')') && self.tokens.follows(at - 1, b'(') && !self.annotated(at - 2),
-            _ => false,
+            "import" => import_at(self.tokens, at).map(|import| import.name.end + 1),
+            "throws" => self.next_mark(at..limit.min(at + LOOK_AHEAD), b"{;"),
+            "default" if follows_empty_params() && !self.annotated(at - 2) => {
+                self.next_mark(at..limit, b";").or(Some(limit))
+            }
+            _ => None,
         }
     }
 
@@ -112,7 +117,6 @@ impl Cutter<'_> {
 
     fn piece_of_enum_constant(&mut self, at: usize) -> usize {
         match self.tokens.list[at].kind {
-            Kind::Mark(b'@') => self.annotation(at),
             Kind::Mark(b'{') => self.class_body(at, Body::Class),
             Kind::Mark(b'(') => {
                 let close = self.partners[at] as usize;
@@ -120,7 +124,7 @@ impl Cutter<'_> {
                 self.expression(at + 1..close);
                 self.keep(close)
             }
-            _ => self.keep(at),
+            _ => self.keep_unless_ornament(at),
         }
     }
 
@@ -173,7 +177,7 @@ impl Cutter<'_> {
         let mut at = range.start;
         while at < range.end {
             if let Some((creation, _)) = awaited.pop_if(|(_, open)| *open == at) {
-                self.without_annotations(creation);
+                self.bare(creation);
                 self.write("()", at);
                 at = self.class_body(at, Body::Class);
                 self.write(";", at - 1);
@@ -193,21 +197,17 @@ impl Cutter<'_> {
         if self.tokens.text_at(at) != "new" || !(self.tokens.is_word(at + 1) || self.tokens.is_mark(at + 1, b'@')) {
             return None;
         }
-        let mut type_depth = 0;
         let mut next = at + 1;
         while next < at + LOOK_AHEAD {
-            match self.tokens.kind_at(next)? {
-                Kind::Mark(b'@') => next = self.end_of_annotation(next).1 - 1,
-                Kind::Mark(b'(') => {
-                    return self.tokens.is_mark(self.after(next), b'{').then(|| (at..next, self.after(next)));
+            next = match self.tokens.kind_at(next)? {
+                Kind::Mark(b'@') => annotation_at(self.tokens, next).1,
+                Kind::Mark(b'<') => self.end_of_type_arguments(next)?,
+                Kind::Word | Kind::Mark(b'.') => next + 1,
+                Kind::Mark(b'(') if self.tokens.is_mark(self.after(next), b'{') => {
+                    return Some((at..next, self.after(next)));
                 }
-                Kind::Mark(b'<') => type_depth += 1,
-                Kind::Mark(b'>') => type_depth -= 1,
-                Kind::Word | Kind::Mark(b'.') => {}
-                Kind::Mark(b',' | b'?' | b'[' | b']') if type_depth > 0 => {}
                 _ => return None,
-            }
-            next += 1;
+            };
         }
         None
     }
@@ -229,29 +229,42 @@ impl Cutter<'_> {
         self.tokens.is_mark(open, b'{').then(|| start..self.after(open))
     }
 
-    fn annotation(&mut self, at: usize) -> usize {
-        let (name_end, end) = self.end_of_annotation(at);
-        for index in at..name_end {
-            self.keep(index);
+    /// Copies tokens without their ornaments.
+    fn bare(&mut self, range: Range<usize>) -> usize {
+        let mut at = range.start;
+        while at < range.end {
+            at = self.keep_unless_ornament(at);
         }
+        at
+    }
+
+    /// An ornament is a modifier, an annotation, or type arguments or parameters.
+    fn keep_unless_ornament(&mut self, at: usize) -> usize {
+        let end = match self.tokens.text_at(at) {
+            "@" if self.tokens.text_at(at + 1) != "interface" => Some(annotation_at(self.tokens, at).1),
+            "<" => self.end_of_type_arguments(at),
+            word => (is_modifier(word) && !self.tokens.is_mark(at + 1, b'{')).then_some(at + 1),
+        };
+        let Some(end) = end else { return self.keep(at) };
+        self.dropped_from.get_or_insert(self.tokens.list[at].start);
         end
     }
 
-    /// The ends of an annotation's name and of its arguments.
-    fn end_of_annotation(&self, at: usize) -> (usize, usize) {
-        let mut end = at + 1 + usize::from(self.tokens.is_word(at + 1));
-        while self.tokens.is_mark(end, b'.') && self.tokens.is_word(end + 1) {
-            end += 2;
+    fn end_of_type_arguments(&self, open: usize) -> Option<usize> {
+        let (mut at, mut depth) = (open, 0);
+        while at < open + LOOK_AHEAD {
+            match self.tokens.kind_at(at)? {
+                Kind::Mark(b'@') => at = annotation_at(self.tokens, at).1 - 1,
+                Kind::Mark(b'<') => depth += 1,
+                Kind::Mark(b'>') if depth == 1 => return Some(at + 1),
+                Kind::Mark(b'>') => depth -= 1,
+                Kind::Mark(b'[') if self.tokens.is_mark(at + 1, b']') => at += 1,
+                Kind::Word | Kind::Mark(b'.' | b',' | b'?' | b'&') => {}
+                _ => return None,
+            }
+            at += 1;
         }
-        (end, if self.tokens.is_mark(end, b'(') { self.after(end) } else { end })
-    }
-
-    fn without_annotations(&mut self, range: Range<usize>) -> usize {
-        let mut at = range.start;
-        while at < range.end {
-            at = if self.tokens.is_mark(at, b'@') { self.end_of_annotation(at).1 } else { self.keep(at) };
-        }
-        at
+        None
     }
 
     /// The first of these marks that is outside any bracket opened in the range.
@@ -287,7 +300,9 @@ impl Cutter<'_> {
         if self.skeleton.text.ends_with(is_word_end) && text.starts_with(is_word_end) {
             self.skeleton.text.push(' ');
         }
-        self.skeleton.origins.push((self.skeleton.text.len() as u32, self.tokens.list[origin]));
+        let token = self.tokens.list[origin];
+        let start = self.dropped_from.take().unwrap_or(token.start);
+        self.skeleton.origins.push((self.skeleton.text.len() as u32, Token { start, ..token }));
         self.skeleton.text.push_str(text);
     }
 }

@@ -1,12 +1,30 @@
 //! Reads small things off tree-sitter-java's nodes.
 
-use tree_sitter::Node;
+use std::sync::LazyLock;
+
+use tree_sitter::{Language, Node};
 
 use super::lexer::{Kind, tokenize};
-use super::symbols::Modifiers;
 
-const TEST_ANNOTATIONS: [&str; 6] =
-    ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+/// The children that the grammar names.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Body,
+    Dimensions,
+    Name,
+    Parameters,
+    Type,
+}
+
+/// By id, because tree-sitter finds a name by comparing it with all of the grammar's.
+pub fn part(node: Node<'_>, part: Part) -> Option<Node<'_>> {
+    static IDS: LazyLock<[u16; 5]> = LazyLock::new(|| {
+        let java = Language::from(tree_sitter_java::LANGUAGE);
+        let id = |name| java.field_id_for_name(name).expect("the grammar has this field").get();
+        ["body", "dimensions", "name", "parameters", "type"].map(id)
+    });
+    node.child_by_field_id(IDS[part as usize])
+}
 
 pub fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let mut cursor = node.walk();
@@ -49,9 +67,9 @@ pub fn parameter_type(node: Node, parsed: &str) -> Option<String> {
     let (written, suffix) = match node.kind() {
         "formal_parameter" => {
             // `Outer this` names the receiver and is no parameter.
-            node.child_by_field_name("name").filter(|&name| text_of(name, parsed) != "this")?;
-            let dimensions = node.child_by_field_name("dimensions").map(|node| erased(node, parsed));
-            (node.child_by_field_name("type")?, dimensions.unwrap_or_default())
+            part(node, Part::Name).filter(|&name| text_of(name, parsed) != "this")?;
+            let dimensions = part(node, Part::Dimensions).map(|node| erased(node, parsed));
+            (part(node, Part::Type)?, dimensions.unwrap_or_default())
         }
         "spread_parameter" => {
             (children(node).find(|child| child.kind() != "modifiers" && !child.is_extra())?, "...".to_owned())
@@ -59,22 +77,6 @@ pub fn parameter_type(node: Node, parsed: &str) -> Option<String> {
         _ => return None,
     };
     Some(simple_name(&erased(written, parsed)).to_owned() + &suffix)
-}
-
-pub fn modifiers(declaration: Node, parsed: &str) -> Modifiers {
-    let mut found = Modifiers::default();
-    for modifier in declaration.child(0).filter(|first| first.kind() == "modifiers").into_iter().flat_map(children) {
-        match modifier.kind() {
-            "public" => found.is_public = true,
-            "private" => found.is_private = true,
-            "static" => found.is_static = true,
-            _ => {
-                let annotation = modifier.child_by_field_name("name").map_or("", |name| text_of(name, parsed));
-                found.is_test |= TEST_ANNOTATIONS.contains(&simple_name(annotation));
-            }
-        }
-    }
-    found
 }
 
 /// What follows the last dot.

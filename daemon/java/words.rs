@@ -1,33 +1,52 @@
 //! Splits identifiers and prose into the stemmed words that search and ranking compare.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::source::slice;
 
 /// Longer runs of letters are data, not words.
 const LONGEST_WORD: usize = 40;
 const MOST_CACHED_STEMS: usize = 50_000;
 
 thread_local! {
-    /// Stemming costs ten times as much as looking a word up. An empty stem marks a word to drop.
-    static STEMS: RefCell<FxHashMap<Box<str>, Box<str>>> = RefCell::default();
+    static STEMS: RefCell<Stems> = RefCell::default();
+}
+
+/// Stemming costs ten times as much as looking a word up. One string and a map by hash keep this in the CPU's cache.
+#[derive(Default)]
+struct Stems {
+    text: String,
+    by_word: FxHashMap<u64, Range<u32>>,
+}
+
+impl Stems {
+    /// Empty for a word to drop.
+    fn of(&mut self, word: &str) -> &str {
+        if self.by_word.len() > MOST_CACHED_STEMS {
+            *self = Self::default();
+        }
+        let place = self.by_word.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
+            let start = self.text.len() as u32;
+            self.text.push_str(&stem(word));
+            start..self.text.len() as u32
+        });
+        slice(&self.text, place)
+    }
 }
 
 /// Visits the stem of each word that says something: `parseHTTPHeaders` gives `pars`, `http` and `header`.
 /// `visit` must not call back into this module.
 pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
     STEMS.with_borrow_mut(|stems| {
-        if stems.len() > MOST_CACHED_STEMS {
-            stems.clear();
-        }
         for word in split(text).filter(|word| (2..=LONGEST_WORD).contains(&word.len())) {
-            let stem = match stems.get(word) {
-                Some(stem) => stem,
-                None => &*stems.entry(word.into()).or_insert(stem(word)),
-            };
-            if !stem.is_empty() {
-                visit(stem);
+            match stems.of(word) {
+                "" => {}
+                stem => visit(stem),
             }
         }
     });

@@ -108,13 +108,14 @@ impl<'a> Member<'a> {
 
     /// Whether one would override the other, if their classes were related.
     pub fn is_same_method(self, other: Member) -> bool {
-        // A name of one or two characters is taken for a type variable, which any type can stand in for.
+        // A name of one or two characters is taken for a type variable, which any class can stand in for.
         let is_variable = |name: &str| name.trim_end_matches(['[', ']', '.']).len() <= 2;
+        let stands_for = |a: &str, b: &str| is_variable(a) && !b.starts_with(char::is_lowercase);
         self.name() == other.name()
             && self.is_virtual()
             && other.is_virtual()
             && self.params().count() == other.params().count()
-            && self.params().zip(other.params()).all(|(a, b)| a == b || is_variable(a) || is_variable(b))
+            && self.params().zip(other.params()).all(|(a, b)| a == b || stands_for(a, b) || stands_for(b, a))
     }
 
     fn same_method_in(self, relatives: impl Fn(Type<'a>) -> Vec<Type<'a>>) -> Vec<Member<'a>> {

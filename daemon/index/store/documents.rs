@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tantivy::TantivyDocument;
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 
@@ -12,7 +12,7 @@ use crate::java::symbols::{MemberDecl, Symbols};
 use crate::java::words::each_stem;
 
 /// Only so much of a Javadoc comment is searched.
-const LONGEST_JAVADOC: u32 = 4096;
+const LONGEST_JAVADOC: usize = 1024;
 /// Longer string literals are data, and their words are not indexed.
 const LONGEST_LITERAL: usize = 200;
 
@@ -77,7 +77,8 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
 });
 
 pub fn documents(content: u64, tokens: &Tokens, symbols: &Symbols) -> Vec<TantivyDocument> {
-    let mut builder = Builder { content, symbols, tokens, words: String::new(), seen: FxHashSet::default() };
+    let seen = FxHashSet::with_capacity_and_hasher(256, FxBuildHasher);
+    let mut builder = Builder { content, symbols, tokens, words: String::with_capacity(2048), seen };
     let mut documents = vec![builder.file()];
     documents.extend(symbols.members.iter().zip(1..).map(|(member, ordinal)| builder.member(member, ordinal)));
     documents
@@ -101,8 +102,9 @@ impl Builder<'_> {
             let indexes = (0..tokens.list.len()).filter(move |&index| tokens.list[index].kind == kind);
             indexes.map(|index| tokens.text_at(index))
         };
-        let identifiers: FxHashSet<_> = of_kind(Kind::Word).collect();
-        let identifiers: Vec<_> = identifiers.into_iter().filter(|word| !is_keyword(word)).collect();
+        let mut distinct = FxHashSet::with_capacity_and_hasher(tokens.list.len() / 8, FxBuildHasher);
+        let identifiers: Vec<_> =
+            of_kind(Kind::Word).filter(|&word| !is_keyword(word) && distinct.insert(word)).collect();
         document.add_text(TextField::Mentions.field(), identifiers.join(" "));
         let literals = of_kind(Kind::Text).filter(|text| text.len() <= LONGEST_LITERAL && !text.contains("\\u"));
         self.add_stems(&mut document, TextField::Code, identifiers.into_iter().chain(literals));
@@ -123,7 +125,7 @@ impl Builder<'_> {
         self.add_stems(&mut document, TextField::Signature, signature);
 
         let doc = slice(self.tokens.text, &member.extent.doc);
-        self.add_stems(&mut document, TextField::Javadoc, [&doc[..doc.floor_char_boundary(LONGEST_JAVADOC as usize)]]);
+        self.add_stems(&mut document, TextField::Javadoc, [&doc[..doc.floor_char_boundary(LONGEST_JAVADOC)]]);
         document
     }
 

@@ -80,8 +80,9 @@ impl Indexer {
             None => (self.open_text(&listing.files)?, None),
         };
 
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = threads.min(listing.files.len().div_ceil(FILES_PER_THREAD)).max(1);
+        // Once there is a snapshot, one core is left to its readers.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(previous.is_some());
+        let threads = cores.min(listing.files.len().div_ceil(FILES_PER_THREAD)).max(1);
         let batch = text.batch(threads.div_ceil(2).min(4));
         let ingester = Ingester { root: &self.root, key: self.key, records: &self.stores.records, batch: &batch };
         let outcomes = self.ingest_all(&ingester, &listing.files, previous.is_some(), threads)?;

@@ -1,0 +1,88 @@
+//! Reads imports and modifiers straight from the tokens. They are half of a file's declarations, and need no grammar.
+
+use std::ops::Range;
+
+use super::lexer::{Kind, Tokens};
+use super::symbols::Modifiers;
+
+const TEST_ANNOTATIONS: [&str; 6] =
+    ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+
+pub struct Import {
+    pub is_static: bool,
+    /// The tokens of its name. The semicolon follows.
+    pub name: Range<usize>,
+}
+
+/// The well-formed import that starts at a token. That of a module has no name.
+pub fn import_at(tokens: &Tokens, at: usize) -> Option<Import> {
+    if tokens.text_at(at) != "import" {
+        return None;
+    }
+    let keyword = if tokens.is_word(at + 2) { tokens.text_at(at + 1) } else { "" };
+    let start = at + 1 + usize::from(matches!(keyword, "static" | "module"));
+    let mut last = start;
+    while tokens.is_word(last) && tokens.is_mark(last + 1, b'.') {
+        last += 2;
+    }
+    let name = if keyword == "module" { last + 1 } else { start }..last + 1;
+    tokens.is_mark(last + 1, b';').then_some(Import { is_static: keyword == "static", name })
+}
+
+/// A file's plain and static imports, each list joined by commas.
+pub fn imports(tokens: &Tokens) -> [String; 2] {
+    let mut lists = [String::new(), String::new()];
+    let header = (0..tokens.list.len()).take_while(|&at| !matches!(tokens.text_at(at), "class" | "interface" | "enum"));
+    for import in header.filter_map(|at| import_at(tokens, at)).filter(|import| !import.name.is_empty()) {
+        let list = &mut lists[usize::from(import.is_static)];
+        list.extend((!list.is_empty()).then_some(","));
+        list.extend(import.name.map(|at| tokens.text_at(at)));
+    }
+    lists
+}
+
+#[rustfmt::skip]
+pub fn is_modifier(word: &str) -> bool {
+    matches!(
+        word,
+        "public" | "protected" | "private" | "static" | "final" | "abstract" | "synchronized" | "native" | "transient"
+            | "volatile" | "strictfp" | "default"
+    )
+}
+
+/// Those of the declaration that starts at a token.
+pub fn modifiers(tokens: &Tokens, mut at: usize) -> Modifiers {
+    let mut found = Modifiers::default();
+    loop {
+        match tokens.text_at(at) {
+            "@" => {
+                let (name, end) = annotation_at(tokens, at);
+                found.is_test |= TEST_ANNOTATIONS.contains(&name);
+                at = end - 1;
+            }
+            "public" => found.is_public = true,
+            "private" => found.is_private = true,
+            "static" => found.is_static = true,
+            word if is_modifier(word) => {}
+            _ => return found,
+        }
+        at += 1;
+    }
+}
+
+/// The simple name of the annotation at an `@`, and the token after its arguments.
+pub fn annotation_at<'a>(tokens: &Tokens<'a>, at: usize) -> (&'a str, usize) {
+    let mut end = at + 1 + usize::from(tokens.is_word(at + 1));
+    while tokens.is_mark(end, b'.') && tokens.is_word(end + 1) {
+        end += 2;
+    }
+    let (name, mut depth) = (tokens.text_at(end - 1), 0);
+    while let Some(kind) = tokens.kind_at(end).filter(|&kind| depth > 0 || kind == Kind::Mark(b'(')) {
+        depth += i32::from(kind == Kind::Mark(b'(')) - i32::from(kind == Kind::Mark(b')'));
+        end += 1;
+        if depth == 0 {
+            break;
+        }
+    }
+    (name, end)
+}
