@@ -3,7 +3,7 @@
 mod builds;
 mod client;
 mod daemon;
-mod inputs;
 mod index;
+mod inputs;
 mod navigation;
 mod support;

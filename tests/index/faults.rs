@@ -33,7 +33,7 @@ async fn damaged_stores_are_rebuilt_with_a_notice() {
     for (store, notice) in [("/records/", "parsed files"), ("/records/db", "parsed files"), ("/text/", "search index")]
     {
         for (number, damage) in damages.iter().enumerate() {
-            served.stop();
+            served.sandbox.stop().await;
             let files = files_under(&served.sandbox.home.root().join("index"));
             for file in files.iter().filter(|file| file.to_str().unwrap().contains(store)) {
                 let mut bytes = fs::read(file).unwrap();

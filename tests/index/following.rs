@@ -64,7 +64,7 @@ async fn a_restart_parses_only_what_changed() {
     served.sandbox.write("Cart.java", class_with("Cart", "before"));
     served.sandbox.write("Old.java", class_with("Old", "gone"));
     assert_eq!(served.index().await.parsed_files, 32);
-    served.stop();
+    served.sandbox.stop().await;
 
     served.sandbox.write("Cart.java", class_with("Cart", "edited"));
     fs::remove_file(served.sandbox.repo.join("Old.java")).unwrap();

@@ -23,10 +23,6 @@ impl Served {
         Self { client: sandbox.serve(args).await, sandbox }
     }
 
-    fn stop(&self) {
-        assert_eq!(self.sandbox.run(&["stop"]).code, Some(0));
-    }
-
     async fn start(&mut self) {
         self.client = self.sandbox.serve(&[]).await;
     }

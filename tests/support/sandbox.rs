@@ -118,6 +118,11 @@ impl Sandbox {
         panic!("no daemon listens: {:?}", fs::read_to_string(self.root.join("daemon.log")));
     }
 
+    /// Runs `stop` without blocking the runtime, whose connections the daemon waits to close.
+    pub async fn stop(&self) {
+        assert!(tokio::process::Command::from(self.client()).arg("stop").output().await.unwrap().status.success());
+    }
+
     /// Sends SIGKILL to the daemons that `serve` started.
     pub fn kill_daemons(&mut self) {
         for mut daemon in self.daemons.drain(..) {

@@ -1,0 +1,99 @@
+//! A daemon that has indexed a corpus, and a sample of the methods in it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use autofl::v1::autofl_service_client::AutoflServiceClient;
+use autofl::v1::{self, MemberKind, Method, Scope, input, scope};
+use tonic::transport::Channel;
+
+use crate::corpus;
+use crate::sandbox::Sandbox;
+use crate::table::median;
+
+const SAMPLED_METHODS: usize = 2000;
+
+pub type Client = AutoflServiceClient<Channel>;
+
+pub struct Rig {
+    pub sandbox: Sandbox,
+    pub client: Client,
+    pub cold_index: Duration,
+    pub files: Vec<PathBuf>,
+    /// One from each of many random files.
+    pub methods: Vec<Method>,
+    earlier_peak: f64,
+}
+
+impl Rig {
+    /// Times `index`, with no daemon running and no cache, so many times.
+    pub async fn index_from_cold(sandbox: Sandbox, runs: usize) -> Result<Self> {
+        let index = |_| {
+            sandbox.run(&["stop"]);
+            fs::remove_dir_all(sandbox.home.root()).ok();
+            corpus::time(sandbox.client().args(["index", "--repo"]).arg(&sandbox.repo))
+        };
+        let cold_index = median((0..runs).map(index).collect::<Result<_>>()?);
+        let (client, files) = (Client::new(sandbox.channel().await), corpus::java_files(&sandbox.repo));
+        let mut rig = Self { sandbox, client, cold_index, files, methods: Vec::new(), earlier_peak: 0.0 };
+        rig.sample_methods().await?;
+        Ok(rig)
+    }
+
+    pub fn scope(&self) -> Option<Scope> {
+        Some(Scope { of: Some(scope::Of::Repo(self.sandbox.repo_name())) })
+    }
+
+    pub async fn resolve(&mut self, name: &str) -> Result<v1::Resolution> {
+        let request = v1::ResolveRequest { scope: self.scope(), name: name.into() };
+        self.client.resolve(request).await?.into_inner().resolution.context("an answer has a resolution")
+    }
+
+    /// A request for a session whose failure is an exception thrown in this method.
+    pub fn session_failing_in(&self, method: &Method) -> v1::OpenSessionRequest {
+        let trace = format!("java.lang.IllegalStateException: no\n{}", frame(method));
+        let failure = v1::Input { name: "trace".into(), source: Some(input::Source::Content(trace.into())) };
+        v1::OpenSessionRequest { repo: self.sandbox.repo_name(), failures: vec![failure], ..Default::default() }
+    }
+
+    /// The most memory that any of this rig's daemons has had resident.
+    pub async fn peak_mebibytes(&mut self) -> Result<f64> {
+        let pid = self.client.get_status(v1::GetStatusRequest {}).await?.into_inner().pid;
+        let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+        let kibibytes: f64 = peak.context("the kernel reports no peak")?.parse()?;
+        self.earlier_peak = self.earlier_peak.max(kibibytes / 1024.0);
+        Ok(self.earlier_peak)
+    }
+
+    async fn sample_methods(&mut self) -> Result<()> {
+        let mut random = fastrand::Rng::with_seed(2);
+        for file in &self.files {
+            let query = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let request = v1::SearchRequest { scope: self.scope(), query, page: None };
+            let hits = self.client.search(request).await?.into_inner().hits.into_iter().filter_map(|hit| hit.method);
+            let own = |method: &Method| method.kind() == MemberKind::Method && file.ends_with(&method.path);
+            self.methods.extend(random.choice(hits.filter(own).collect::<Vec<_>>()));
+            if self.methods.len() == SAMPLED_METHODS {
+                break;
+            }
+        }
+        ensure!(self.methods.len() == SAMPLED_METHODS, "the corpus has too few methods");
+        Ok(())
+    }
+}
+
+/// A method's class and its own name.
+pub fn class_and_name(method: &Method) -> (&str, &str) {
+    method.signature.split('(').next().and_then(|path| path.rsplit_once('.')).unwrap_or_default()
+}
+
+/// The stack frame of a method's last line.
+pub fn frame(method: &Method) -> String {
+    let (class, name) = class_and_name(method);
+    let file = method.path.rsplit('/').next().unwrap_or_default();
+    let outer = class.find(char::is_uppercase).unwrap_or(class.len());
+    format!("\tat {}{}.{name}({file}:{})\n", &class[..outer], class[outer..].replace('.', "$"), method.end_line)
+}
