@@ -1,10 +1,10 @@
 //! Settings, from flags, then the environment, then the repository's file, then the user's.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -12,9 +12,11 @@ use serde::Deserialize;
 use crate::investigation::{Plan, PromptStyle};
 use crate::model::{Endpoint, Provider, Tuning};
 use crate::report::Ranker;
+use crate::terminal::one_line;
 
 /// The daemon ranks no more runs than this.
 const MOST_RUNS: usize = 100;
+const LARGEST_FILE: u64 = 1 << 20;
 
 /// A cloned repository is not trusted with anything that decides where code or keys go, or what is run or spent.
 const REPOSITORY_MAY_SET: [&str; 8] =
@@ -182,11 +184,10 @@ fn user_file() -> Option<PathBuf> {
 
 fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>) -> Result<Settings> {
     let shown = file.display();
-    let text = match fs::read(file) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
-        bytes => decode(&bytes.with_context(|| format!("cannot read {shown}"))?),
-    };
-    // The parser's own message would quote the line, which may hold a secret.
+    let Ok(metadata) = file.metadata() else { return Ok(Settings::default()) };
+    ensure!(metadata.is_file() && metadata.len() <= LARGEST_FILE, "{shown} must be a plain file of 1 MiB at most");
+    let text = decode(&fs::read(file).with_context(|| format!("cannot read {shown}"))?);
+    // The parser's own messages would quote the line or the value, which may hold a secret.
     let written: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
         let line = before.split(|&byte| byte == b'\n').count();
@@ -202,9 +203,10 @@ fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>)
                 .push(format!("{shown}: `{key}` is ignored; a repository sets only {}", REPOSITORY_MAY_SET.join(", ")));
         }
     }
-    let settings: Settings = allowed
-        .try_into()
-        .map_err(|error: toml::de::Error| anyhow!("{shown}: {}", crate::terminal::one_line(&error.to_string())))?;
+    let settings: Settings = allowed.try_into().map_err(|error: toml::de::Error| {
+        let message = one_line(&error.to_string());
+        anyhow!("{shown}: expected {}", message.rsplit(", expected ").next().unwrap_or_default())
+    })?;
     warnings.extend(settings.unknown.keys().map(|key| format!("{shown}: `{key}` is not a setting, and is ignored")));
     Ok(settings)
 }

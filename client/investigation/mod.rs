@@ -87,13 +87,23 @@ impl<'a> Investigation<'a> {
         let mut records: Vec<_> = self.briefings.iter().map(RunRecord::new).collect();
         let allowance = self.plan.max_tokens.map(|cap| cap / records.len() as u64);
         let lines = &MultiProgress::new();
-        let runs = stream::iter(self.briefings.iter().zip(&mut records).enumerate());
+        if lines.is_hidden() {
+            terminal::note(&format!(
+                "Investigating with {}: {}",
+                self.model.endpoint().model,
+                terminal::count(records.len(), "run")
+            ));
+        }
+        let runs = stream::iter(self.briefings.iter().zip(&mut records).enumerate()).then(|run| async {
+            if run.0 > 0 {
+                tokio::time::sleep(STAGGER).await;
+            }
+            run
+        });
         let runs = runs.for_each_concurrent(self.plan.concurrency, |(place, (briefing, record))| async move {
             let line = lines.add(ProgressBar::new_spinner().with_prefix(format!("run {}: ", place + 1)));
             let progress = terminal::start_spinning(line, "starting");
-            if place > 0 {
-                tokio::time::sleep(STAGGER * place as u32).await;
-            }
+
             Run { job: self, conversation: briefing.conversation(), record, allowance, progress }.complete().await;
         });
         interrupt.run_until_cancelled(runs).await;

@@ -63,4 +63,16 @@ fn bad_settings_are_refused_by_name() {
         sandbox.write("autofl.toml", text);
         assert_refused(&mut locate(&sandbox, ""), expected);
     }
+    sandbox.write("autofl.toml", "\n".repeat(2 << 20));
+    assert_refused(&mut locate(&sandbox, ""), "1 MiB at most");
+}
+
+#[test]
+fn an_error_in_the_users_file_does_not_quote_a_secret() {
+    let sandbox = shop();
+    for text in ["headers = 'X-Key: secret'", "headers = ['X-Key: secret'"] {
+        write_user_file(&sandbox, text);
+        let outcome = Outcome::of(&mut locate(&sandbox, ""));
+        assert!(outcome.stderr.contains("config.toml") && !outcome.stderr.contains("secret"), "{outcome:?}");
+    }
 }

@@ -167,7 +167,11 @@ fn ctrl_c_reports_what_is_known() {
         solve(place, request)
     });
     let sandbox = shop();
-    let client = ask(&sandbox, &server, "--runs 3 --concurrency 1").stdout(Stdio::piped()).spawn().unwrap();
+    let client = ask(&sandbox, &server, "--runs 3 --concurrency 1")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     is_stuck.recv_timeout(Duration::from_secs(30)).unwrap();
     signal(client.id() as i32, Signal::INT);
     let report: Value = serde_json::from_slice(&client.wait_with_output().unwrap().stdout).unwrap();

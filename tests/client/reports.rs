@@ -48,7 +48,7 @@ fn the_text_report_leads_with_the_failure_and_the_line_to_read() {
     in_order.iter().fold(outcome.stdout.as_str(), |rest, expected| {
         rest.split_once(expected).unwrap_or_else(|| panic!("no {expected:?} in its place in:\n{}", outcome.stdout)).1
     });
-    assert_eq!(outcome.stderr, "");
+    assert_eq!(outcome.stderr, "Investigating with scripted: 5 runs\n");
 }
 
 #[test]
