@@ -18,6 +18,9 @@ mod tools;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use options::{LogFormat, Options};
 use server::AlreadyRunning;
@@ -27,11 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(options.log_level);
-    match options.log_format {
-        LogFormat::Text => log.with_target(false).init(),
-        LogFormat::Json => log.json().flatten_event(true).init(),
-    }
+    start_log(&options);
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     match server::run(&options) {
         Ok(()) => ExitCode::SUCCESS,
@@ -39,5 +38,16 @@ fn main() -> ExitCode {
             tracing::error!("{error:#}");
             ExitCode::from(if error.is::<AlreadyRunning>() { 3 } else { 2 })
         }
+    }
+}
+
+fn start_log(options: &Options) {
+    // Libraries log only trouble: at the debug level, HTTP/2 alone would write a line for each frame.
+    let levels =
+        Targets::new().with_target(module_path!(), options.log_level).with_default(options.log_level.min(Level::WARN));
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    match options.log_format {
+        LogFormat::Text => tracing_subscriber::registry().with(lines).with(levels).init(),
+        LogFormat::Json => tracing_subscriber::registry().with(lines.json().flatten_event(true)).with(levels).init(),
     }
 }

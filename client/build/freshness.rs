@@ -83,7 +83,8 @@ fn superseded_stamps<'a>(reports: &[Report], heads: &'a [Head]) -> HashSet<&'a s
         let Some(stamp) = head.maven_stamp.as_deref() else { continue };
         let output_folder = report.path.ancestors().nth(2);
         // Failsafe runs after Surefire, so a newer report of Surefire's is from a later run.
-        let before_surefire = report.writer == Writer::Failsafe && newest.contains_key(&(output_folder, Writer::Surefire));
+        let before_surefire =
+            report.writer == Writer::Failsafe && newest.contains_key(&(output_folder, Writer::Surefire));
         if *newest.entry((output_folder, report.writer)).or_insert(stamp) != stamp || before_surefire {
             superseded.insert(stamp);
         }

@@ -2,54 +2,37 @@
 
 use super::{NPE, Shop, at_fault};
 use crate::support::api::report;
-
-const GRADLE: &str = "> Task :test
-
-CartTest > totals(String, int) > [2] NOPE, 1000 FAILED
-    java.lang.NullPointerException at CartTest.java:35
-
-CartTest > an old code (v1.0) costs full price FAILED
-    java.lang.NullPointerException at CartTest.java:29
-
-CartTest > SeveralCodes > picksCheapest() FAILED
-    java.lang.NullPointerException at CartTest.java:49
-
-com.acme.shop.CheckoutTest > paysWithUnknownCode FAILED
-    java.lang.IllegalStateException at CheckoutTest.java:19
-        Caused by: java.lang.NullPointerException at CheckoutTest.java:19
-
-Gradle suite > Gradle test > com.acme.shop.CouponsTest > percent[1](NOPE, 0) FAILED
-    java.lang.NullPointerException at CouponsTest.java:16
-
-GuestCartTest > initializationError FAILED
-    java.lang.NullPointerException at GuestCartTest.java:13
-
-9 tests completed, 6 failed
-
-> Task :test FAILED
-";
+use crate::support::fixture;
 
 #[tokio::test]
 async fn gradles_console_names_the_tests_and_its_reports_fill_in_the_traces() {
     let mut shop = Shop::start().await;
-    let reading = shop.read(GRADLE).await;
-    let in_test =
-        |class: &str, method: &str, line| format!("{class}#{method} NullPointerException at {class}.{method}:{line}");
-    let mut expected = [
-        in_test("CartTest", "totals", 35),
-        in_test("CartTest", "expiredCode", 29),
-        in_test("CartTest$SeveralCodes", "picksCheapest", 49),
-        in_test("CheckoutTest", "paysWithUnknownCode", 19),
-        in_test("CouponsTest", "percent", 16),
-        "GuestCartTest#- NullPointerException at GuestCartTest.priceOnce:13".into(),
+    let log = || vec![report("tools/gradle-short.txt")];
+    let abridged = shop.open(log(), vec![]).await.unwrap();
+    let expected = [
+        "CheckoutTest#pricesInBackground TestTimedOutException at CheckoutTest.pricesInBackground:26",
+        "CheckoutTest#paysWithUnknownCode NullPointerException at CheckoutTest.paysWithUnknownCode:19",
+        "CartTest#totals NullPointerException at CartTest.totals:35",
+        "CartTest#expiredCode NullPointerException at CartTest.expiredCode:29",
+        "CartTest#mistypedCodes NullPointerException at CartTest.mistypedCodes:41",
+        "CartTest#unknownCode NullPointerException at CartTest.unknownCode:23",
+        "CartTest$SeveralCodes#picksCheapest NullPointerException at CartTest$SeveralCodes.picksCheapest:49",
+        "GuestCartTest#- NullPointerException at GuestCartTest.priceOnce:13",
+        "CouponsTest#percent NullPointerException at CouponsTest.percent:16",
     ];
-    assert_eq!(reading.briefs(), expected);
-    assert!(reading.warns("build/test-results"));
+    assert_eq!(abridged.briefs(), expected);
+    assert!(abridged.warns("build/test-results"));
 
-    let xml = std::fs::read(crate::support::fixture("reports/05-gradle-display-names.xml")).unwrap();
-    shop.sandbox.write("build/test-results/test/TEST-com.acme.shop.CartTest.xml", xml);
-    expected[..2].clone_from_slice(&["CartTest#totals", "CartTest#expiredCode"].map(at_fault));
-    assert_eq!(shop.read(GRADLE).await.briefs(), expected);
+    for task in ["gradle", "gradle-testng"] {
+        for file in fixture("reports/tools").join(task).read_dir().unwrap().flatten() {
+            let place = format!("build/test-results/{task}/{}", file.file_name().display());
+            shop.sandbox.write(&place, std::fs::read(file.path()).unwrap());
+        }
+    }
+    let whole = shop.open(log(), vec![]).await.unwrap();
+    let at_the_fault: Vec<_> = expected[1..].iter().map(|brief| at_fault(brief.split(' ').next().unwrap())).collect();
+    assert_eq!(whole.briefs()[1..], at_the_fault);
+    assert_eq!(whole.opened.warnings, [""; 0]);
 }
 
 #[tokio::test]

@@ -24,7 +24,7 @@ async fn each_tools_reports_and_log_give_the_same_failures_once() {
         ["CartTest#expiredCode", "CartTest#mistypedCodes", "CartTest#totals", "CartTest#unknownCode"].to_vec();
     expected.extend(["CartTest$SeveralCodes#picksCheapest", "CheckoutTest#paysWithUnknownCode"]);
     expected.extend(["CheckoutTest#pricesInBackground", "GuestCartTest#-"]);
-    for tool in ["surefire-2", "surefire-3-reruns", "console-launcher"] {
+    for tool in ["surefire-2", "surefire-3-reruns", "gradle", "console-launcher"] {
         let (folder, log) = (path(fixture("reports/tools").join(tool)), report(&format!("tools/{tool}.txt")));
         for inputs in [vec![folder.clone()], vec![log.clone()], vec![log, folder]] {
             let reading = shop.open(inputs, vec![]).await.unwrap();

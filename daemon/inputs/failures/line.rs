@@ -14,6 +14,8 @@ pub enum Line<'a> {
     /// `... 12 more`
     Elided(usize),
     Linked(Link, Header<'a>),
+    /// Gradle puts `Caused by:` on a line of its own, above the exception.
+    CauseFollows,
     Header(Header<'a>),
     Text(&'a str),
 }
@@ -48,8 +50,15 @@ pub struct Header<'a> {
 
 impl<'a> Line<'a> {
     pub fn of(line: &'a str) -> Self {
-        const LINKS: [(&str, Link); 3] =
-            [("Caused by:", Link::Cause), ("Suppressed:", Link::Suppressed), ("Wrapped by:", Link::Wrapper)];
+        const LINKS: [(&str, Link); 4] = [
+            ("Caused by:", Link::Cause),
+            ("Cause 1:", Link::Cause),
+            ("Suppressed:", Link::Suppressed),
+            ("Wrapped by:", Link::Wrapper),
+        ];
+        if line.trim() == "Caused by:" {
+            return Self::CauseFollows;
+        }
         let linked = LINKS.iter().filter(|(marker, _)| line.contains(marker)).find_map(|&(marker, link)| {
             let (before, after) = line.split_once(marker)?;
             let header = Header::at_start(line, after.trim_start(), before.len() - before.trim_end().len())?;

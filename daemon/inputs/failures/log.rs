@@ -210,7 +210,7 @@ impl Open {
     /// Whether the line opens another trace, rather than being part of this one's message.
     fn is_ended_by(&self, header: &Header) -> bool {
         if !self.builder.is_in_message() {
-            return true;
+            return !self.builder.awaits_cause;
         }
         let is_nested =
             header.likeness < self.likeness || header.likeness == self.likeness && header.indent > self.indent;

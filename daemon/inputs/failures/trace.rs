@@ -79,18 +79,30 @@ pub(super) struct TraceBuilder {
     thrown_count: usize,
     abridged: bool,
     root_first: bool,
+    pub awaits_cause: bool,
 }
 
 impl Default for TraceBuilder {
     fn default() -> Self {
         let main = Branch { chain: vec![Thrown::default()], indent: 0, parent: (0, 0) };
-        Self { branches: vec![main], current: 0, likeness: None, thrown_count: 1, abridged: false, root_first: false }
+        Self {
+            branches: vec![main],
+            current: 0,
+            likeness: None,
+            thrown_count: 1,
+            abridged: false,
+            root_first: false,
+            awaits_cause: false,
+        }
     }
 }
 
 impl TraceBuilder {
     pub fn add(&mut self, line: Line) {
+        let is_cause = std::mem::take(&mut self.awaits_cause);
         match line {
+            Line::CauseFollows => self.awaits_cause = self.has_frames(),
+            Line::Header(header) if is_cause => self.link(Link::Cause, &header),
             Line::Frame(frame) => self.add_frames([frame]),
             Line::Elided(count) => self.restore(count),
             Line::Linked(link, header) => self.link(link, &header),

@@ -1,7 +1,7 @@
 //! Turns reports into failures: each linked to its code, and apart from the flakes.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
@@ -153,17 +153,18 @@ fn detail(reported: &Reported) -> Detail {
 /// Where Gradle wrote the reports of the classes whose traces are abridged.
 fn gradle_reports(snapshot: &Snapshot, repo: &Path, accounts: &[Account]) -> Vec<Source> {
     let abridged = accounts.iter().filter(|account| account.detail == Detail::Abridged).map(|account| &account.failure);
-    let classes: BTreeSet<_> =
-        abridged.filter_map(|failure| Some((failure.class.as_ref()?, failure.test?.file))).collect();
-    let mut reports = Vec::new();
-    for (class, file) in classes {
-        let modules = Path::new(snapshot.file(file).path()).ancestors();
-        let tasks = modules.filter_map(|module| repo.join(module).join("build/test-results").read_dir().ok()).flatten();
-        let files =
-            tasks.flatten().map(|task| task.path().join(format!("TEST-{class}.xml"))).filter(|file| file.is_file());
-        reports.extend(files.map(|file| Source::named(file.to_string_lossy(), &file)));
+    let (mut modules, mut names) = (BTreeSet::new(), BTreeSet::new());
+    for (class, test) in abridged.filter_map(|failure| failure.class.as_ref().zip(failure.test)) {
+        modules.extend(Path::new(snapshot.file(test.file).path()).ancestors());
+        names.insert(format!("TEST-{class}.xml"));
     }
-    reports
+    let entries = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let tasks = modules.into_iter().flat_map(|module| entries(repo.join(module).join("build/test-results")));
+    // Gradle 9 files all of a TestNG task's results under the task's name.
+    let is_wanted = |name: &str| names.contains(name) || name.starts_with("TEST-Gradle-");
+    let files =
+        tasks.flat_map(entries).filter(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(is_wanted));
+    files.map(|file| Source::named(file.to_string_lossy(), &file)).collect()
 }
 
 /// Warnings about the reports whose traces lack the frames that matter.

@@ -60,7 +60,7 @@ impl Merged {
             let is_abridged_from = |old: &Account| {
                 old.detail == Detail::Abridged
                     && same_invocation(&old.name, &new.name)
-                    && old.failure.outermost().exception == new.failure.outermost().exception
+                    && old.failure.root_cause().exception == new.failure.root_cause().exception
                     && old.failure.top_frame().is_none_or(|top| new.failure.frames().any(|frame| frame == top))
             };
             let mut known = self.by_test.get(&new.key()).into_iter().flatten();
