@@ -17,9 +17,6 @@ public record Period(LocalDate pickUp, LocalDate dropOff) {
 
     /** Whether the two periods need the car on the same day. */
     public boolean overlaps(Period other) {
-        if (dropOff.isBefore(other.pickUp)) {
-            return false;
-        }
-        return pickUp.isBefore(other.dropOff);
+        return pickUp.isBefore(other.dropOff) && other.pickUp.isBefore(dropOff);
     }
 }

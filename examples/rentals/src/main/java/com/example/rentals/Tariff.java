@@ -1,10 +1,18 @@
 package com.example.rentals;
 
 public class Tariff {
-    /** Every seventh day is free. */
+    private static final int WEEK = 7;
+
     public long priceInCents(Car.Size size, Period period) {
-        long paidDays = period.days() - period.days() / 7;
+        long days = period.days();
+        long paidDays = days < WEEK ? days : days - freeDays(days);
         return paidDays * dailyRate(size);
+    }
+
+    /** Every seventh day is free. */
+    private long freeDays(long days) {
+        long weeks = days / WEEK;
+        return weeks * WEEK;
     }
 
     private long dailyRate(Car.Size size) {

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
 
-class RentalDeskTest {
+class HolidaySeasonTest {
     private final Car van = new Car("VN-204", VAN);
     private final RentalDesk desk = new RentalDesk(new Fleet(new Car("CP-117", COMPACT), van));
 
@@ -43,6 +43,17 @@ class RentalDeskTest {
     void refusesASizeThatTheFleetLacks() {
         RentalDesk vansOnly = new RentalDesk(new Fleet(van));
         assertThrows(IllegalStateException.class, () -> vansOnly.book(COMPACT, june(1, 4)));
+    }
+
+    @Test
+    void refusesADoubleBooking() {
+        desk.book(VAN, june(1, 4));
+        assertThrows(IllegalStateException.class, () -> desk.book(VAN, june(3, 5)));
+    }
+
+    @Test
+    void nothingIsGivenAway() {
+        assertThrows(IllegalArgumentException.class, () -> new Booking(van, june(1, 4), 0));
     }
 
     @Test
