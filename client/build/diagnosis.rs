@@ -1,6 +1,6 @@
 //! Saying what went wrong with a run, in words that lead to the remedy.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use autofl::v1::Failure;
 
 use super::process::Ending;
-use super::recording::{Outcome, Recording, test_name, top_level};
+use super::recording::{Outcome, Recording, Test, test_name, top_level};
 use super::reports::regex;
 use super::runner::Run;
 use crate::terminal::{excerpt, some_of};
@@ -20,11 +20,11 @@ const QUOTED_WIDTH: usize = 300;
 const COMPILER_ERROR: &str = r"\[ERROR\] .*\.java:\[\d+|\.java:\d+: error|^(\[ERROR\]|e:) .*\.kts?:";
 /// What Maven and Gradle print just before the cause of a failed build.
 const BUILD_ERROR: &str = r"^\[ERROR\] |^\* What went wrong";
+const RED_TESTS: [&str; 2] = ["for the individual test results", "There were failing tests"];
 
 /// Fails if the run gave nothing to go on. If it found a failure before it went wrong, that becomes a warning.
 pub fn check(run: &Run) -> Result<Vec<String>> {
-    let notes: Vec<_> = run.recording.notes.iter().collect();
-    let mut warnings = Vec::from_iter((!notes.is_empty()).then(|| format!("coverage is partial: {}", some_of(&notes))));
+    let mut warnings = Vec::from_iter(listing("coverage is partial", run.recording.notes.clone()));
     if let Some(problem) = problem(run) {
         let problem = format!("{problem}\nThe whole output is in {}", run.log.display());
         if !run.recording.has_failure() {
@@ -52,6 +52,9 @@ fn problem(run: &Run) -> Option<String> {
         let cause = if log.build_errors.is_empty() { quote(&log.tail) } else { quote(&log.build_errors) };
         return Some(format!("the build failed ({status}), but the agent saw no test fail:\n{cause}"));
     }
+    if !status.success() && !log.build_errors.is_empty() && !log.blames_tests {
+        return Some(format!("the build broke off, so some tests may not have run:\n{}", quote(&log.build_errors)));
+    }
     let nothing_ran = recording.tests.iter().all(|test| test.outcome == Outcome::Skipped);
     nothing_ran.then(|| if recording.attached { NO_TEST } else { NO_JVM }.into())
 }
@@ -73,27 +76,44 @@ fn hang(run: &Run) -> String {
     format!("{ended} It hung in {}", quote_stack(&run.recording))
 }
 
-/// Names the tests that failed earlier and did not fail in this run.
-pub fn not_reproduced(earlier: &[Failure], recording: &Recording) -> Vec<String> {
-    let (mut passed, mut absent) = (Vec::new(), Vec::new());
-    for (failure, class) in earlier.iter().filter_map(|failure| Some((failure, failure.class_name.as_deref()?))) {
-        let method = failure.method.as_deref();
-        let had = |outcome| {
-            let mut of_class =
-                recording.with_outcome(outcome).filter(|test| top_level(&test.class) == top_level(class));
-            of_class.any(|test| method.zip(test.method.as_deref()).is_none_or(|(then, now)| then == now))
+/// Nothing that happens to the nearby tests is an error: the failing ones are recorded already.
+pub fn check_nearby(run: &Run) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if matches!(run.ending, Ending::TimedOut) {
+        let budget = humantime::format_duration(run.limit);
+        warnings.push(format!("the nearby tests were cut off after {budget}; --test-budget allows more"));
+    } else if run.recording.tests.is_empty() {
+        warnings.push(format!("none of the nearby tests ran; see {}", run.log.display()));
+    }
+    let red = run.recording.with_outcome(Outcome::Failed).map(|test| test_name(&test.class, test.method.as_deref()));
+    warnings.extend(listing("nearby tests also fail, and are left out of the ranking", red.collect()));
+    warnings
+}
+
+/// Names the earlier failures that passed in this run and, if it was to run them all, those that it left out.
+pub fn not_reproduced(earlier: &[Failure], recording: &Recording, was_to_run_all: bool) -> Vec<String> {
+    let (mut passed, mut absent) = (BTreeSet::new(), BTreeSet::new());
+    for failure in earlier {
+        let (Some(class), method) = (failure.class_name.as_deref(), failure.method.as_deref()) else { continue };
+        let is_same = |test: &Test| {
+            let methods = method.zip(test.method.as_deref());
+            top_level(&test.class) == top_level(class) && methods.is_none_or(|(then, now)| then == now)
         };
-        if !had(Outcome::Failed) {
-            if had(Outcome::Passed) { &mut passed } else { &mut absent }.push(test_name(class, method));
+        if recording.with_outcome(Outcome::Failed).any(is_same) {
+            continue;
+        }
+        if recording.with_outcome(Outcome::Passed).any(is_same) {
+            passed.insert(test_name(class, method));
+        } else if was_to_run_all {
+            absent.insert(test_name(class, method));
         }
     }
-    let kinds =
-        [(passed, "failed earlier and passed now, so flaky or already fixed"), (absent, "failed earlier, not run now")];
-    let warn = |(mut tests, what): (Vec<String>, &str)| {
-        tests.dedup();
-        (!tests.is_empty()).then(|| format!("{what}: {}", some_of(&tests)))
-    };
-    kinds.into_iter().filter_map(warn).collect()
+    let passed = listing("failed earlier and passed now, so flaky or already fixed", passed);
+    passed.into_iter().chain(listing("failed earlier, but did not run now", absent)).collect()
+}
+
+fn listing(heading: &str, items: BTreeSet<String>) -> Option<String> {
+    (!items.is_empty()).then(|| format!("{heading}: {}", some_of(&Vec::from_iter(items))))
 }
 
 /// The few lines of a build's output that are worth quoting.
@@ -101,6 +121,8 @@ pub fn not_reproduced(earlier: &[Failure], recording: &Recording) -> Vec<String>
 struct Log {
     compiler_errors: Vec<String>,
     build_errors: Vec<String>,
+    /// Whether the build tool gives red tests as its reason to fail.
+    blames_tests: bool,
     tail: VecDeque<String>,
 }
 
@@ -110,12 +132,17 @@ impl Log {
         let mut log = Self::default();
         let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
         for line in lines.map_while(Result::ok).map(|line| excerpt(&String::from_utf8_lossy(&line), QUOTED_WIDTH)) {
-            if line.is_empty() || line.starts_with("Picked up JAVA_TOOL_OPTIONS") {
+            if line.is_empty() || line == "[ERROR]" || line.starts_with("Picked up JAVA_TOOL_OPTIONS") {
                 continue;
             }
             if compiler_error.is_match(&line) {
                 keep_first(&mut log.compiler_errors, &line);
             }
+            // Maven's errors up to here were about single tests.
+            if line.ends_with("BUILD FAILURE") {
+                (log.build_errors, log.blames_tests) = (Vec::new(), false);
+            }
+            log.blames_tests |= RED_TESTS.iter().any(|phrase| line.contains(phrase));
             if !log.build_errors.is_empty() || build_error.is_match(&line) {
                 keep_first(&mut log.build_errors, &line);
             }

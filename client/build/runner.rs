@@ -47,7 +47,7 @@ pub struct Run {
 pub struct Runner<'a> {
     sources: &'a Sources,
     build_args: &'a [String],
-    agent: PathBuf,
+    home: Home,
     logs: PathBuf,
     signals: Signals,
 }
@@ -58,7 +58,7 @@ impl<'a> Runner<'a> {
         let repo_id = xxhash_rust::xxh3::xxh3_64(sources.repo.as_os_str().as_encoded_bytes());
         let logs = home.root().join(format!("builds/{repo_id:016x}"));
         fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
-        Ok(Self { sources, build_args, agent: agent::jar(home.root())?, logs, signals: Signals::hold()? })
+        Ok(Self { sources, build_args, home, logs, signals: Signals::hold()? })
     }
 
     pub async fn run(&mut self, what: &str, job: &Job<'_>, limit: Duration) -> Result<Run> {
@@ -88,7 +88,8 @@ impl<'a> Runner<'a> {
     }
 
     fn command(&self, job: &Job, folder: &Path) -> Result<Command> {
-        let options = [format!("-javaagent:{}={}", self.agent.display(), folder.display()), ONE_TEST_AT_A_TIME.into()];
+        let agent = agent::jar(self.home.root())?;
+        let options = [format!("-javaagent:{}={}", agent.display(), folder.display()), ONE_TEST_AT_A_TIME.into()];
         let mut command = match job {
             Job::Build { project, selection, reporting } => match project.tool {
                 Tool::Gradle => gradle::command(project, selection, *reporting, &options, folder)?,

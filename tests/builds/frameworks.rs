@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{assert_failures, locate, name_of, run_tests};
+use super::{assert_failures, assert_warns, locate, name_of, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const FAILING: [&str; 8] = [
@@ -74,11 +74,25 @@ fn maven_reruns_a_failed_integration_test_with_failsafe() {
     assert!(!sandbox.repo.join("testng/target/surefire-reports/TEST-ng.NgTest.xml").exists());
 }
 
+#[test]
+fn a_failure_found_before_the_build_breaks_is_still_ranked() {
+    let sandbox = checkout();
+    sandbox.write("junit4/src/main/java/Modern.java", "class Modern {}");
+    let pom = fs::read_to_string(sandbox.repo.join("junit4/pom.xml")).unwrap();
+    let too_new = "<properties><maven.compiler.release>999</maven.compiler.release></properties><dependencies>";
+    sandbox.write("junit4/pom.xml", pom.replace("<dependencies>", too_new));
+
+    let outcome = run_tests(&sandbox, &[]);
+    assert_failures(&outcome, &["three.ThreeTest#testFails"]);
+    assert_warns(&outcome, "the build broke off");
+    assert_warns(&outcome, "999");
+}
+
 /// With no reports the suite runs. Then the failing classes run, and the library's own test as a nearby one.
 fn check_suite_then_rerun(sandbox: &Sandbox) -> Coverage {
     let file = sandbox.root.join("coverage.jsonl");
     let args = ["--test-budget", "10m", "--save-coverage", file.to_str().unwrap()];
-    for expected in ["the whole suite", "nearby test class"] {
+    for expected in ["the whole suite", "nearby tests"] {
         let outcome = run_tests(sandbox, &args);
         assert!(outcome.stderr.contains(expected), "{outcome:#?}");
         assert_failures(&outcome, &FAILING);

@@ -11,6 +11,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::{assert_error, assert_failures, assert_warns, locate, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
+const RED_REPORT: &str =
+    r#"<testsuite><testcase classname="moods.MoodTest" name="shows"><failure/></testcase></testsuite>"#;
+
 fn moods() -> Sandbox {
     Sandbox::copy_of(&fixture("builds/moods"))
 }
@@ -40,11 +43,21 @@ fn the_agent_changes_no_outcome_on_the_newest_jdk() {
 #[test]
 fn a_test_that_now_passes_is_called_flaky() {
     let sandbox = moods();
-    let report = r#"<testsuite><testcase classname="moods.MoodTest" name="shows"><failure/></testcase></testsuite>"#;
-    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", report);
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
     let outcome = Outcome::of(&mut in_mood(&sandbox, "good"));
     assert_failures(&outcome, &[]);
     assert_warns(&outcome, "flaky or already fixed: moods.MoodTest#shows");
+}
+
+#[test]
+fn a_nearby_test_that_hangs_is_cut_off_at_the_budget() {
+    let sandbox = moods();
+    let test = "@org.junit.jupiter.api.Test void waits() throws Exception { Mood.hang(); }";
+    sandbox.write("src/test/java/moods/SlowTest.java", format!("package moods; class SlowTest {{ {test} }}"));
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
+    let outcome = Outcome::of(in_mood(&sandbox, "fail").args(["--test-budget", "2s"]));
+    assert_failures(&outcome, &["moods.MoodTest#shows"]);
+    assert_warns(&outcome, "the nearby tests were cut off after 2s");
 }
 
 #[test]
