@@ -71,10 +71,14 @@ impl Rig {
     async fn sample_methods(&mut self) -> Result<()> {
         let mut random = fastrand::Rng::with_seed(2);
         for file in &self.files {
-            let query = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let request = v1::SearchRequest { scope: self.scope(), query, page: None };
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            let request = v1::SearchRequest { scope: self.scope(), query: stem.to_string(), page: None };
             let hits = self.client.search(request).await?.into_inner().hits.into_iter().filter_map(|hit| hit.method);
-            let own = |method: &Method| method.kind() == MemberKind::Method && file.ends_with(&method.path);
+            let own = |method: &Method| {
+                method.kind() == MemberKind::Method
+                    && file.ends_with(&method.path)
+                    && method.signature.contains(&format!(".{stem}."))
+            };
             self.methods.extend(random.choice(hits.filter(own).collect::<Vec<_>>()));
             if self.methods.len() == SAMPLED_METHODS {
                 break;
@@ -94,6 +98,6 @@ pub fn class_and_name(method: &Method) -> (&str, &str) {
 pub fn frame(method: &Method) -> String {
     let (class, name) = class_and_name(method);
     let file = method.path.rsplit('/').next().unwrap_or_default();
-    let outer = class.find(char::is_uppercase).unwrap_or(class.len());
-    format!("\tat {}{}.{name}({file}:{})\n", &class[..outer], class[outer..].replace('.', "$"), method.end_line)
+    let (package, nested) = class.split_at(class.find(file.trim_end_matches(".java")).unwrap_or(class.len()));
+    format!("\tat {package}{}.{name}({file}:{})\n", nested.replace('.', "$"), method.end_line)
 }

@@ -16,7 +16,7 @@ use super::update::{Change, Dirty, Indexer, Stores, Watcher};
 use crate::error::{Error, Result};
 
 /// Lets an editor's save, or the start of a checkout, arrive as one change.
-const DEBOUNCE: Duration = Duration::from_millis(10);
+const DEBOUNCE: Duration = Duration::from_millis(5);
 const COOKIE_TIMEOUT: Duration = Duration::from_secs(1);
 /// After this much quiet, the writer saves, and polls if it must.
 const QUIET: Duration = Duration::from_secs(2);
@@ -143,7 +143,12 @@ impl Writer {
         if current.is_none() {
             self.dirty.add_everything();
         }
-        let result = current.filter(|_| self.dirty.is_empty()).map_or_else(|| self.update(), Ok);
+        let mut result = current.filter(|_| self.dirty.is_empty()).map_or_else(|| self.update(), Ok);
+        // A store that failed has been dropped, so a second pass mends damage. A full disk fails again.
+        if matches!(result, Err(Error::Storage(_))) {
+            self.dirty.add_everything();
+            result = self.update();
+        }
         for reply in self.waiting.drain(..) {
             let _ = reply.send(result.clone());
         }

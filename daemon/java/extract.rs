@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Node, Tree};
 
 use super::lexer::Tokens;
-use super::prefixes::{imports, modifiers};
+use super::ornaments::{imports, modifiers};
 use super::skeleton::{DEEPEST_CLASS, Skeleton};
 use super::source::LineStarts;
 use super::symbols::{Extent, MemberDecl, MemberKind, Modifiers, Symbols, TypeDecl, TypeKind};

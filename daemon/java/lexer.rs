@@ -163,3 +163,15 @@ pub fn is_keyword(word: &str) -> bool {
             | "void" | "volatile" | "while"
     )
 }
+
+/// Reads the Unicode escapes of an identifier, which the grammar refuses.
+pub fn unescape(word: &str) -> String {
+    let mut pieces = word.split("\\u");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces.map(|piece| piece.trim_start_matches('u')) {
+        let (digits, rest) = piece.split_at_checked(4).unwrap_or(("", piece));
+        plain.push(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).unwrap_or('_'));
+        plain.push_str(rest);
+    }
+    plain
+}

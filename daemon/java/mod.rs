@@ -4,8 +4,8 @@ pub mod decode;
 mod extract;
 pub mod javadoc;
 pub mod lexer;
+mod ornaments;
 mod parse;
-mod prefixes;
 #[cfg(test)]
 mod proof;
 pub mod references;

@@ -11,6 +11,8 @@ use super::skeleton::Skeleton;
 use super::symbols::Symbols;
 
 const LONGEST_PARSE: Duration = Duration::from_secs(20);
+/// Bounds a syntax tree's memory.
+const MOST_TOKENS: usize = 500_000;
 
 pub struct Parser(tree_sitter::Parser);
 
@@ -23,23 +25,26 @@ impl Default for Parser {
 }
 
 impl Parser {
-    /// The file's symbols, or `None` if parsing ran out of time.
+    /// The file's symbols, or `None` if parsing would take too much time or memory.
     pub fn symbols(&mut self, tokens: &Tokens) -> Option<Symbols> {
         let Some(skeleton) = Skeleton::of(tokens) else {
             // Without paired brackets nothing can be cut, and tree-sitter's error recovery does best.
             return self.symbols_of_whole_text(tokens);
         };
-        let tree = self.parse(&skeleton.text)?;
+        let tree = self.parse(&skeleton.text, skeleton.token_count())?;
         Some(extract(&tree, tokens, Some(&skeleton)))
     }
 
     /// The same as `symbols` on any file that the grammar can read, but slower.
     pub fn symbols_of_whole_text(&mut self, tokens: &Tokens) -> Option<Symbols> {
-        let tree = self.parse(tokens.text)?;
+        let tree = self.parse(tokens.text, tokens.list.len())?;
         Some(extract(&tree, tokens, None))
     }
 
-    fn parse(&mut self, text: &str) -> Option<Tree> {
+    fn parse(&mut self, text: &str, token_count: usize) -> Option<Tree> {
+        if token_count > MOST_TOKENS {
+            return None;
+        }
         let deadline = Instant::now() + LONGEST_PARSE;
         let mut in_time =
             |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };

@@ -5,14 +5,11 @@
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Token, Tokens};
-use super::prefixes::{annotation_at, import_at, is_modifier};
+use super::lexer::{Kind, Token, Tokens, unescape};
+use super::ornaments::{LOOK_AHEAD, annotation_at, end_of_type_arguments, import_at, is_modifier};
 
 /// Classes nested deeper than this are left out.
 pub const DEEPEST_CLASS: usize = 64;
-
-/// Bounds each look ahead, so that no input costs quadratic time.
-const LOOK_AHEAD: usize = 1024;
 
 pub struct Skeleton {
     pub text: String,
@@ -27,6 +24,10 @@ impl Skeleton {
         let mut cutter = Cutter { tokens, partners: tokens.partners()?, skeleton, depth: 0, dropped_from: None };
         cutter.declarations(0..tokens.list.len());
         Some(cutter.skeleton)
+    }
+
+    pub fn token_count(&self) -> usize {
+        self.origins.len()
     }
 
     /// The source token behind a byte of the skeleton.
@@ -201,7 +202,7 @@ impl Cutter<'_> {
         while next < at + LOOK_AHEAD {
             next = match self.tokens.kind_at(next)? {
                 Kind::Mark(b'@') => annotation_at(self.tokens, next).1,
-                Kind::Mark(b'<') => self.end_of_type_arguments(next)?,
+                Kind::Mark(b'<') => end_of_type_arguments(self.tokens, next)?,
                 Kind::Word | Kind::Mark(b'.') => next + 1,
                 Kind::Mark(b'(') if self.tokens.is_mark(self.after(next), b'{') => {
                     return Some((at..next, self.after(next)));
@@ -242,29 +243,12 @@ impl Cutter<'_> {
     fn keep_unless_ornament(&mut self, at: usize) -> usize {
         let end = match self.tokens.text_at(at) {
             "@" if self.tokens.text_at(at + 1) != "interface" => Some(annotation_at(self.tokens, at).1),
-            "<" => self.end_of_type_arguments(at),
+            "<" => end_of_type_arguments(self.tokens, at),
             word => (is_modifier(word) && !self.tokens.is_mark(at + 1, b'{')).then_some(at + 1),
         };
         let Some(end) = end else { return self.keep(at) };
         self.dropped_from.get_or_insert(self.tokens.list[at].start);
         end
-    }
-
-    fn end_of_type_arguments(&self, open: usize) -> Option<usize> {
-        let (mut at, mut depth) = (open, 0);
-        while at < open + LOOK_AHEAD {
-            match self.tokens.kind_at(at)? {
-                Kind::Mark(b'@') => at = annotation_at(self.tokens, at).1 - 1,
-                Kind::Mark(b'<') => depth += 1,
-                Kind::Mark(b'>') if depth == 1 => return Some(at + 1),
-                Kind::Mark(b'>') => depth -= 1,
-                Kind::Mark(b'[') if self.tokens.is_mark(at + 1, b']') => at += 1,
-                Kind::Word | Kind::Mark(b'.' | b',' | b'?' | b'&') => {}
-                _ => return None,
-            }
-            at += 1;
-        }
-        None
     }
 
     /// The first of these marks that is outside any bracket opened in the range.
@@ -305,16 +289,4 @@ impl Cutter<'_> {
         self.skeleton.origins.push((self.skeleton.text.len() as u32, Token { start, ..token }));
         self.skeleton.text.push_str(text);
     }
-}
-
-/// Reads the Unicode escapes of an identifier, which the grammar refuses.
-fn unescape(word: &str) -> String {
-    let mut pieces = word.split("\\u");
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces.map(|piece| piece.trim_start_matches('u')) {
-        let (digits, rest) = piece.split_at_checked(4).unwrap_or(("", piece));
-        plain.push(u32::from_str_radix(digits, 16).ok().and_then(char::from_u32).unwrap_or('_'));
-        plain.push_str(rest);
-    }
-    plain
 }

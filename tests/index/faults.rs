@@ -146,3 +146,13 @@ async fn an_unused_repository_leaves_memory_and_then_the_disk() {
     assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
     assert_eq!(served.index().await.parsed_files, 1, "its parsed files left the disk too");
 }
+
+#[tokio::test]
+async fn a_cache_that_is_deleted_under_a_running_daemon_is_rebuilt() {
+    let mut served = Served::new(Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]), &[]).await;
+    served.index().await;
+    fs::rename(served.sandbox.home.root().join("index"), served.sandbox.root.join("gone")).unwrap();
+    served.sandbox.write("Tax.java", class_with("Tax", "total"));
+    assert_eq!(served.places("total").await, ["Cart.java:2-2", "Tax.java:2-2"]);
+    assert!(served.index().await.notices[0].contains("rebuilt"));
+}

@@ -120,6 +120,7 @@ async fn ignored_files_are_left_out_and_skipped_ones_are_counted_with_the_reason
         ("target/Built.java", &class_with("Built", "go")),
         ("src/Made.gen.java", &class_with("Made", "go")),
         ("src/Kept.gen.java", &class_with("Kept", "go")),
+        ("src/Braces.java", &"{".repeat(600_000)),
         ("src/Binary.java", "\u{1}\0\0\0\0\0"),
     ]);
     symlink("..", sandbox.repo.join("src/loop")).unwrap();
@@ -132,11 +133,12 @@ async fn ignored_files_are_left_out_and_skipped_ones_are_counted_with_the_reason
     let skipped: Vec<_> = status.skipped.iter().map(|file| format!("{}: {}", file.path, file.reason)).collect();
     let expected = [
         "src/Binary.java: it is binary",
+        "src/Braces.java: it is too long or too broken to parse",
         "src/Huge.java: it is larger than 8 MiB",
         "src/Pipe.java: it is not a regular file",
         "src/loop: it is a symbolic link, which is never followed",
     ];
-    assert_eq!((status.skipped_count, skipped), (4, expected.map(String::from).into()));
+    assert_eq!((status.skipped_count, skipped), (5, expected.map(String::from).into()));
 }
 
 #[tokio::test]

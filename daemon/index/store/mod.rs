@@ -3,6 +3,7 @@
 //! The three stores need not agree after a crash. The manifest only spares hashing, and each pass compares the other
 //! two with the files.
 
+mod directory;
 mod documents;
 mod layout;
 mod manifest;

@@ -1,7 +1,7 @@
 //! Parsed symbols in sled, by content hash, shared by all repositories.
 
 use std::fs;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use parking_lot::Mutex;
@@ -63,7 +63,7 @@ impl Records {
                 None => slot.insert(self.open()?).clone(),
             }
         };
-        operation(&db).map_err(|cause| {
+        guarded(|| operation(&db)).map_err(|cause| {
             *self.db.lock() = None;
             let _ = fs::remove_dir_all(&self.path);
             Error::storage(&self.path, cause)
@@ -72,13 +72,18 @@ impl Records {
 
     fn open(&self) -> Result<sled::Db> {
         let open = || sled::Config::new().path(&self.path).cache_capacity(CACHE_BYTES).open();
-        if let Ok(Ok(db)) = catch_unwind(std::panic::AssertUnwindSafe(open)) {
+        if let Ok(db) = guarded(open) {
             return Ok(db);
         }
         tracing::warn!(path = %self.path.display(), "the record store cannot be opened; starting it anew");
         let _ = fs::remove_dir_all(&self.path);
         open().map_err(|cause| Error::storage(&self.path, cause))
     }
+}
+
+/// sled panics on some kinds of damage.
+fn guarded<T>(operation: impl FnOnce() -> sled::Result<T>) -> sled::Result<T> {
+    catch_unwind(AssertUnwindSafe(operation)).unwrap_or_else(|_| Err(std::io::Error::other("it is damaged").into()))
 }
 
 /// Encodes a value with a checksum.

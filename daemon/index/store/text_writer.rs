@@ -10,6 +10,7 @@ use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::{Index, IndexSettings, IndexWriter, TantivyError, Term};
 
 use super::TextReader;
+use super::directory::UnsyncedDirectory;
 use super::documents::{FIELDS, documents};
 use crate::error::{Error, Result};
 use crate::java::lexer::Tokens;
@@ -28,7 +29,7 @@ impl TextIndex {
     /// Opens the index if it is there and whole.
     pub fn open(path: &Path) -> Option<Self> {
         let open = || {
-            let index = Index::open_in_dir(path).ok()?;
+            let index = UnsyncedDirectory::open(path).and_then(Index::open).ok()?;
             let whole = index.schema() == FIELDS.schema && index.validate_checksum().ok()?.is_empty();
             let contents = whole.then(|| TextReader::open(&index, path).ok())??.contents();
             Some(Self { path: path.into(), index, contents: Mutex::new(contents) })
@@ -40,7 +41,8 @@ impl TextIndex {
     pub fn create(path: &Path) -> Result<Self> {
         make_empty(path).map_err(|cause| Error::storage(path, cause))?;
         let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-        let index = Index::builder().schema(FIELDS.schema.clone()).settings(settings).create_in_dir(path);
+        let index =
+            UnsyncedDirectory::open(path).and_then(|folder| Index::create(folder, FIELDS.schema.clone(), settings));
         Ok(Self {
             path: path.into(),
             index: index.map_err(|cause| Error::storage(path, cause))?,
@@ -54,16 +56,12 @@ impl TextIndex {
         for entry in fs::read_dir(donor).ok()?.flatten() {
             let (from, to) = (entry.path(), path.join(entry.file_name()));
             match from.extension().and_then(|extension| extension.to_str()) {
-                Some("lock") => {}
+                Some("lock" | "new") => {}
                 Some("json") => drop(fs::copy(from, to).ok()?),
                 _ => fs::hard_link(from, to).ok()?,
             }
         }
         Self::open(path)
-    }
-
-    pub fn exists(path: &Path) -> bool {
-        fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some())
     }
 
     pub fn reader(&self) -> Result<TextReader> {

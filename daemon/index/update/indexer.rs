@@ -131,7 +131,7 @@ impl Indexer {
         if let Some(text) = TextIndex::open(&path) {
             return Ok(text);
         }
-        if !self.manifest.files.is_empty() && TextIndex::exists(&path) {
+        if !self.manifest.files.is_empty() {
             self.notice("The search index was damaged, and has been rebuilt.".into());
         }
         let donor = self.donor(files).map(|donor| self.stores.layout.text(donor));

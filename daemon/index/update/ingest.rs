@@ -79,7 +79,7 @@ impl Ingester<'_> {
         let record = self.records.get(state.content)?.map(|(_, symbols)| symbols);
         let parsed = record.is_none();
         let Some(symbols) = record.or_else(|| parser.symbols(&tokens)) else {
-            return Ok(Outcome::Skipped("parsing it took too long".into()));
+            return Ok(Outcome::Skipped("it is too long or too broken to parse".into()));
         };
         if parsed {
             self.records.put(state.content, self.key, &symbols)?;

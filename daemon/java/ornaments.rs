@@ -1,4 +1,4 @@
-//! Reads imports and modifiers straight from the tokens. They are half of a file's declarations, and need no grammar.
+//! Reads imports, modifiers and type arguments from tokens. They are half of all declarations, and need no grammar.
 
 use std::ops::Range;
 
@@ -7,6 +7,9 @@ use super::symbols::Modifiers;
 
 const TEST_ANNOTATIONS: [&str; 6] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+
+/// Bounds each look ahead, so that no input costs quadratic time.
+pub const LOOK_AHEAD: usize = 1024;
 
 pub struct Import {
     pub is_static: bool,
@@ -85,4 +88,22 @@ pub fn annotation_at<'a>(tokens: &Tokens<'a>, at: usize) -> (&'a str, usize) {
         }
     }
     (name, end)
+}
+
+/// The token after the `>` that closes a `<`, if only types stand between them.
+pub fn end_of_type_arguments(tokens: &Tokens, open: usize) -> Option<usize> {
+    let (mut at, mut depth) = (open, 0);
+    while at < open + LOOK_AHEAD {
+        match tokens.kind_at(at)? {
+            Kind::Mark(b'@') => at = annotation_at(tokens, at).1 - 1,
+            Kind::Mark(b'<') => depth += 1,
+            Kind::Mark(b'>') if depth == 1 => return Some(at + 1),
+            Kind::Mark(b'>') => depth -= 1,
+            Kind::Mark(b'[') if tokens.is_mark(at + 1, b']') => at += 1,
+            Kind::Word | Kind::Mark(b'.' | b',' | b'?' | b'&') => {}
+            _ => return None,
+        }
+        at += 1;
+    }
+    None
 }

@@ -1,0 +1,91 @@
+//! Tantivy's directory, without its waits for the disk.
+//!
+//! A commit would sync a dozen files, which is most of the time that an edit takes to show. A crash of the daemon
+//! loses nothing by skipping that, and what a power cut damages fails its checksum and is rebuilt.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
+use tantivy::directory::{
+    AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite, WatchCallback,
+    WatchHandle, WritePtr,
+};
+
+const WRITE_BUFFER_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Debug)]
+pub struct UnsyncedDirectory {
+    root: PathBuf,
+    mapped: MmapDirectory,
+}
+
+impl UnsyncedDirectory {
+    pub fn open(root: &Path) -> tantivy::Result<Self> {
+        Ok(Self { root: root.into(), mapped: MmapDirectory::open(root)? })
+    }
+}
+
+impl Directory for UnsyncedDirectory {
+    fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
+        let file = File::create_new(self.root.join(path)).map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => OpenWriteError::FileAlreadyExists(path.into()),
+            _ => OpenWriteError::wrap_io_error(cause, path.into()),
+        })?;
+        Ok(BufWriter::with_capacity(WRITE_BUFFER_BYTES, Box::new(UnsyncedFile(file))))
+    }
+
+    fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
+        let unfinished = self.root.join(path).with_extension("new");
+        fs::write(&unfinished, data)?;
+        fs::rename(unfinished, self.root.join(path))
+    }
+
+    fn sync_directory(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
+        self.mapped.get_file_handle(path)
+    }
+
+    fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
+        self.mapped.atomic_read(path)
+    }
+
+    fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
+        self.mapped.exists(path)
+    }
+
+    fn delete(&self, path: &Path) -> Result<(), DeleteError> {
+        self.mapped.delete(path)
+    }
+
+    fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
+        self.mapped.acquire_lock(lock)
+    }
+
+    fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
+        self.mapped.watch(callback)
+    }
+}
+
+struct UnsyncedFile(File);
+
+impl Write for UnsyncedFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl TerminatingWrite for UnsyncedFile {
+    fn terminate_ref(&mut self, _: AntiCallToken) -> io::Result<()> {
+        Ok(())
+    }
+}
