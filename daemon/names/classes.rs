@@ -50,13 +50,17 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
     }
     let simple = without_number(last);
     let mut classes: Vec<_> = snapshot.types_named(simple).into_iter().map(|class| (class, 0)).collect();
-    if classes.is_empty() && !library::has_class(snapshot, path) {
+    if classes.is_empty() {
         classes = misspelt(snapshot, simple);
+        // A library's class is no typo, unless the written package is the repository's own.
+        if !classes.is_empty() && library::has_class(snapshot, path) {
+            classes.retain(|&(class, _)| !outer_path.is_empty() && misplacement(path, class) == 0);
+        }
     }
     for (class, flaws) in &mut classes {
         *flaws += misplacement(path, *class) + usize::from(class.name() != simple) * WRONG_CASE;
     }
-    if classes.iter().all(|&(_, flaws)| flaws > 0) && !outer_path.is_empty() {
+    if classes.iter().all(|&(class, _)| misplacement(path, class) > 0) {
         classes.retain(|(class, _)| !library::owns_namesake(path, class.file));
     }
     classes

@@ -31,7 +31,7 @@ type Found<'a> = Vec<(Member<'a>, Flaws)>;
 impl<'a> Finder<'a> {
     pub fn member(self, name: &Name) -> Resolution {
         if name.is_file || self.is_class(name) {
-            return self.at_line(name).or_else(|| self.capitalised(name));
+            return self.capitalised(name).or_else(|| self.at_line(name));
         }
         let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
@@ -208,7 +208,7 @@ fn spelt(name: &Name, member: Member) -> Option<Flaws> {
         (CONSTRUCTOR, MemberKind::Initializer) if member.name() == CONSTRUCTOR => Some(WRONG_CASE),
         ("constructor" | "init", MemberKind::Constructor) if name.path.len() > 1 => Some(param_fit::MISMATCH * 3),
         (written, _) if written == member.name() => Some(0),
-        (written, MemberKind::Constructor) if written.starts_with(char::is_lowercase) => None,
+        (_, MemberKind::Constructor) if !name.may_repeat_class() => None,
         (written, _) => written.eq_ignore_ascii_case(member.name()).then_some(WRONG_CASE),
     }
 }
@@ -217,7 +217,7 @@ fn misspelt(name: &Name, member: Member) -> Option<Flaws> {
     let slips = spelling::slips(name.last(), member.name())?;
     let is_possible = match member.kind() {
         MemberKind::Field => name.params.is_none(),
-        MemberKind::Constructor => name.last().starts_with(char::is_uppercase),
+        MemberKind::Constructor => name.may_repeat_class(),
         _ => true,
     };
     // A common name is rarely a slip, unless the parameters say so.

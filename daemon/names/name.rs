@@ -47,6 +47,12 @@ impl Name {
         self.path.split_last().map_or(&[], |(_, qualifier)| qualifier)
     }
 
+    /// Whether its case allows a constructor: `Cart.Cart` and `cart.cart` do, but `Cart.cart` means a method.
+    pub fn may_repeat_class(&self) -> bool {
+        let is_lower = |part: &str| part.starts_with(char::is_lowercase);
+        !is_lower(self.last()) || self.qualifier().last().is_some_and(|class| is_lower(class))
+    }
+
     /// Whether Java's conventions make this a class, not a member.
     pub fn looks_like_class(&self) -> bool {
         self.params.is_none() && self.last().starts_with(char::is_uppercase)
@@ -74,7 +80,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn next_word(&self) -> Option<(&'a str, &'a str)> {
-        let after = SEPARATORS.iter().find_map(|separator| self.rest.strip_prefix(separator))?;
+        let spaced = || [" :: ", " # "].iter().find_map(|separator| self.rest.strip_prefix(separator));
+        let after = SEPARATORS.iter().find_map(|separator| self.rest.strip_prefix(separator)).or_else(spaced)?;
         let after = if word_at(after.trim_start()) == Some(CONSTRUCTOR) { after.trim_start() } else { after };
         let after = skip_type_arguments(after);
         let anonymous = || Some(leading(after, |c| c.is_ascii_digit())).filter(|_| self.rest.starts_with('.'));
@@ -116,7 +123,7 @@ impl<'a> Scanner<'a> {
             params.open = true;
         }
         // After a space, parentheses more often hold a remark.
-        if self.rest.starts_with('(') || (closed.is_some() && params.are_all_types() && !is_remark(inside)) {
+        if self.rest.starts_with('(') || (closed.is_some() && params.are_all_types()) {
             self.name.params = Some(params);
             self.rest = &after[returned..];
         }
@@ -131,12 +138,6 @@ impl<'a> Scanner<'a> {
             self.rest = &self.rest[found[0].len()..];
         }
     }
-}
-
-/// `(most likely)` would otherwise pass for a parameter of type `most`.
-fn is_remark(inside: &str) -> bool {
-    let first = leading(inside, |c| c.is_alphanumeric() || c == '.');
-    first.starts_with(char::is_lowercase) && !first.contains('.') && !super::params::is_primitive(first)
 }
 
 fn word_at(text: &str) -> Option<&str> {

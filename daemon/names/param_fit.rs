@@ -1,7 +1,7 @@
 //! How well written parameters fit a member's.
 
 use super::choice::Flaws;
-use super::params::{Params, is_primitive, primitive_coded};
+use super::params::{Params, is_primitive, may_be_variable, primitive_coded};
 use super::spelling;
 use crate::index::Member;
 
@@ -36,15 +36,15 @@ pub fn flaws(written: Option<&Params>, member: Member) -> Flaws {
 fn type_flaws(written: Option<&str>, actual: &str) -> Option<Flaws> {
     let Some(written) = written else { return Some(0) };
     let ((written, written_depth), (actual, actual_depth)) = (element(written), element(actual));
-    let is_variable = |name: &str| name.len() <= 2 && name.starts_with(char::is_uppercase);
+    let is_type_variable = |name: &str| name.len() <= 2 && name.starts_with(char::is_uppercase);
     let of_element = if written == actual || primitive_coded(written) == Some(actual) {
         0
-    } else if is_variable(actual) && !is_primitive(written) || is_variable(written) && actual == "Object" {
+    } else if is_type_variable(actual) && !is_primitive(written) || is_type_variable(written) && actual == "Object" {
         NEARLY_THE_TYPE + usize::from(written != "Object")
     } else if BOXES.contains(&(written, actual)) || BOXES.contains(&(actual, written)) {
         NEARLY_THE_TYPE
     } else {
-        NEARLY_THE_TYPE + spelling::slips(written, actual)?
+        NEARLY_THE_TYPE + spelling::slips(written, actual).or(may_be_variable(written).then_some(1))?
     };
     Some(of_element + 3 * NEARLY_THE_TYPE * written_depth.abs_diff(actual_depth))
 }

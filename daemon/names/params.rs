@@ -18,7 +18,8 @@ const PRIMITIVES: [(char, &str); 8] = [
 /// What a name says of a method's parameters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Params {
-    /// Simple erased types, with `[]` for arrays and varargs. `None` stands for a value or a bare parameter name.
+    /// Simple erased types, with `[]` for arrays and varargs. `None` stands for a value.
+    /// A word in lower case may be a parameter's name instead.
     pub types: Vec<Option<String>>,
     /// More may follow, as in `(int, ...)` or a list that was cut off.
     pub open: bool,
@@ -42,8 +43,12 @@ impl Params {
     }
 
     pub fn are_all_types(&self) -> bool {
-        self.types.iter().all(Option::is_some)
+        self.types.iter().all(|written| written.as_deref().is_some_and(|name| !may_be_variable(name)))
     }
+}
+
+pub fn may_be_variable(word: &str) -> bool {
+    word.starts_with(char::is_lowercase) && !is_primitive(word.trim_end_matches(['[', ']']))
 }
 
 /// The primitive type that a JVM descriptor writes as this letter.
@@ -98,14 +103,13 @@ fn declared_type(param: &str) -> Option<String> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?x)^ (?: \w+ \s* : \s* )? (?: (?: @[\w.]+ | final ) \s+ )*
             ( [\pL_$] [\w$]* (?: [./] [\w$]+ )* ) (?: \s+ extends \s+ [\w.]+ )?
-            [\s\[\].…?]* (?: @[\w.]+ [\s\[\].]* )? ( [\pL_$] [\w$]* )? [\s\[\].]* $";
+            [\s\[\].…?]* (?: @[\w.]+ [\s\[\].]* )? (?: [\pL_$] [\w$]* )? [\s\[\].]* $";
         Regex::new(pattern).expect("the pattern is valid")
     });
     let parts = DECLARATION.captures(param)?;
     let name = simple_name(parts.get(1)?.as_str());
     let dimensions = param.matches('[').count() + usize::from(param.contains("...") || param.contains('…'));
-    let is_type = is_primitive(name) || name.starts_with(char::is_uppercase) || parts.get(2).is_some();
-    is_type.then(|| format!("{name}{}", "[]".repeat(dimensions)))
+    Some(format!("{name}{}", "[]".repeat(dimensions)))
 }
 
 fn simple_name(qualified: &str) -> &str {
@@ -126,7 +130,7 @@ mod tests {
             ("Outer$Inner, a.b.Outer.Inner x", "Inner Inner"),
             ("code: String, count: int", "String int"),
             ("Ljava/lang/String;I[[D", "String int double[][]"),
-            ("code, \"a, b\", f(1, 2), 3", "? ? ? ?"),
+            ("code, \"a, b\", f(1, 2), 3", "code ? f ?"),
             ("int, ...", "int +"),
             ("I", "I"),
         ] {

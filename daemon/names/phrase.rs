@@ -155,7 +155,7 @@ impl<'a> Phrase<'a> {
                 || gap.ends_with(['\'', '’']) && self.text(at + 1) == "s"
                 || qualified && at + 1 < self.words.len() && !self.is_return_type(at)
                 || qualified && name.is_file
-                || at + 1 < self.words.len() && ["#", "::", "->", ">"].contains(&gap.trim()))
+                || at + 1 < self.words.len() && ["->", ">"].contains(&gap.trim()))
     }
 
     /// The special member that `Cart constructor`, `new Cart` or `static initializer of Cart` means.
