@@ -2,7 +2,6 @@
 //!
 //! No build tool marks its runs outright, so a report counts as the last run's unless something shows otherwise.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -25,6 +24,7 @@ pub struct LastRun {
     /// Reports of earlier runs that hold failures, relative to the repository.
     ignored: Vec<String>,
     age: Duration,
+    edited_since: usize,
 }
 
 impl LastRun {
@@ -38,15 +38,16 @@ impl LastRun {
 
         let heads: Vec<_> = reports.iter().map(Report::head).collect();
         let superseded = superseded_stamps(&reports, &heads);
-        let last_edit = LazyCell::new(|| last_edit_before(ended, repo));
-        let mut found = Self { age: ended.elapsed().unwrap_or_default(), ..Self::default() };
+        let edits = edit_times(repo);
+        let edited_since = edits.iter().filter(|edit| **edit > ended + SAME_MOMENT).count();
+        let last_edit_before_end = edits.into_iter().filter(|edit| *edit + SAME_MOMENT < ended).max();
+        let mut found = Self { age: ended.elapsed().unwrap_or_default(), edited_since, ..Self::default() };
         let (mut began, mut stamps) = (ended, HashSet::new());
         for (report, head) in reports.iter().zip(&heads) {
             let stamp = head.maven_stamp.as_deref();
-            let predates_edit = || report.written < ended && *last_edit > Some(report.written + SAME_MOMENT);
             let is_stale = stamp.is_some_and(|stamp| superseded.contains(stamp))
                 || report.written + LONGEST_PAUSE < began
-                || (head.is_red && predates_edit());
+                || (head.is_red && last_edit_before_end > Some(report.written + SAME_MOMENT));
             if !is_stale || stamp.is_some_and(|stamp| stamps.contains(stamp)) {
                 stamps.extend(stamp);
                 // The durations add up because Gradle writes all of a task's reports when it ends.
@@ -67,9 +68,12 @@ impl LastRun {
     }
 
     pub fn age_warning(&self) -> Option<String> {
-        let days = self.age.as_secs() / DAY.as_secs();
-        let age = count(days as usize, "day");
-        (days > 0).then(|| format!("the newest test report is {age} old; run the tests again, or pass --run-tests"))
+        let problem = match (self.edited_since, self.age.as_secs() / DAY.as_secs()) {
+            (0, 0) => return None,
+            (0, days) => format!("the newest test report is {} old", count(days as usize, "day")),
+            (files, _) => format!("{} changed after the last test run", count(files, "Java file")),
+        };
+        Some(problem + "; run the tests again, or pass --run-tests")
     }
 }
 
@@ -92,12 +96,11 @@ fn superseded_stamps<'a>(reports: &[Report], heads: &'a [Head]) -> HashSet<&'a s
     superseded
 }
 
-/// A report from before an edit that came before the newest report is from another run.
-fn last_edit_before(newest_report: SystemTime, repo: &Path) -> Option<SystemTime> {
+/// When each source file that the build did not generate was last saved.
+fn edit_times(repo: &Path) -> Vec<SystemTime> {
     let sources = Sources::list(repo);
     let by_hand = sources.paths.iter().filter(|path| !is_build_output(Path::new(path)));
-    let edits = by_hand.filter_map(|path| repo.join(path).metadata().ok()?.modified().ok());
-    edits.filter(|edit| *edit + SAME_MOMENT < newest_report).max()
+    by_hand.filter_map(|path| repo.join(path).metadata().ok()?.modified().ok()).collect()
 }
 
 fn is_build_output(path: &Path) -> bool {

@@ -25,7 +25,10 @@ impl Sources {
         let class = pattern.split(['#', '$']).next().unwrap_or_default();
         let Ok(glob) = Glob::new(&format!("**/{}.java", class.replace('.', "/"))) else { return Vec::new() };
         let glob = glob.compile_matcher();
-        self.paths.iter().map(String::as_str).filter(|path| glob.is_match(path)).collect()
+        // The glob alone is too slow for hundreds of classes in a monorepo.
+        let ending = class.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+        let paths = self.paths.iter().map(String::as_str);
+        paths.filter(|path| path.trim_end_matches(".java").ends_with(ending) && glob.is_match(path)).collect()
     }
 
     /// The files that Surefire would take for unit tests, each with its class.

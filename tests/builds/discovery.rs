@@ -109,6 +109,16 @@ fn another_modules_report_is_stale_only_after_an_edit_or_a_long_pause() {
 }
 
 #[test]
+fn an_edit_after_the_last_run_is_pointed_out() {
+    let sandbox = project();
+    red("Cart", 60).put(&sandbox, "a/target/surefire-reports");
+    edit(&sandbox, 5);
+    let outcome = plain_locate(&sandbox);
+    assert_failures(&outcome, &["Cart#works"]);
+    assert_warns(&outcome, "1 Java file changed after the last test run");
+}
+
+#[test]
 fn a_long_run_is_one_run() {
     let sandbox = project();
     red("First", 50 * HOUR).put(&sandbox, "a/build/test-results/test");
