@@ -6,4 +6,5 @@ mod daemon;
 mod index;
 mod inputs;
 mod navigation;
+mod ranking;
 mod support;

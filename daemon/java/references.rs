@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Kind, Tokens, is_keyword, tokenize};
+use super::lexer::{Kind, PRIMITIVES, Tokens, is_keyword, tokenize};
 
-const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
 /// Bounds the search for the start of a generic type.
 const LONGEST_TYPE: usize = 64;
 
@@ -236,5 +235,70 @@ fn type_of_number(number: &str) -> &'static str {
         float if float.ends_with('f') => "float",
         double if double.contains(['.', 'e', 'd']) => "double",
         _ => "int",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each call as `receiver.name(arguments)`, with `?` for what is not known.
+    fn calls(method: &str) -> Vec<String> {
+        let found = references(method, method.find('{').unwrap() as u32);
+        let show = |value: &Value| match value {
+            Value::Typed(name) => name.to_string(),
+            Value::Result(index) => format!("<{}>", found[*index].name),
+            Value::Implicit => String::new(),
+            Value::Unknown => "?".into(),
+            other => format!("{other:?}"),
+        };
+        let calls = found.iter().filter(|reference| reference.action != Action::Name).map(|call| {
+            let arguments: Vec<_> = call.arguments.iter().flatten().map(show).collect();
+            format!("{}.{}({})", show(&call.receiver), call.name, arguments.join(","))
+        });
+        calls.collect()
+    }
+
+    #[test]
+    fn receivers_are_typed_by_declarations_casts_and_chains() {
+        let method = "void f(Map<String, List<Cart>> carts, Line... lines) {
+            var till = new Till<A, B>(1L, 'c');
+            till.ring(lines[0], 0.5f).close();
+            ((Cart) carts.get(\"a\" + 1)).total(new int[] {1, 2}, x -> x, null);
+            each(super::drop, Line::new);
+        }";
+        let expected = [
+            ".Till(long,char)",
+            "Till.ring(Line,float)",
+            "<ring>.close()",
+            "Map.get(String)",
+            "Cart.total(int[],<x>,?)",
+            ".each(<drop>,<Line>)",
+            "Super.drop()",
+            ".Line()",
+        ];
+        assert_eq!(calls(method), expected);
+    }
+
+    #[test]
+    fn any_tokens_with_paired_brackets_give_references_in_order() {
+        let pieces =
+            ["a", "B", "new", "this", "super", "var", ".", "::", ",", "<", ">", "=", ";", "@", "1", "\"s\"", "..."];
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..3000 {
+            let mut text = String::new();
+            for _ in 0..random.usize(..30) {
+                text = match random.usize(..6) {
+                    0 => random
+                        .choice([format!("({text})"), format!("{text}()"), format!("{text}[]"), format!("{{{text}}}")])
+                        .unwrap(),
+                    1 => format!("{} {text}", random.choice(pieces).unwrap()),
+                    _ => format!("{text} {}", random.choice(pieces).unwrap()),
+                };
+            }
+            for (index, reference) in references(&text, 0).iter().enumerate() {
+                assert!(!matches!(reference.receiver, Value::Result(receiver) if receiver >= index), "{text}");
+            }
+        }
     }
 }

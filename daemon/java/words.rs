@@ -9,6 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::source::slice;
 
+use super::lexer::{PRIMITIVES, is_keyword};
+
 /// Longer runs of letters are data, not words.
 const LONGEST_WORD: usize = 40;
 const MOST_CACHED_STEMS: usize = 50_000;
@@ -88,20 +90,24 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn stem(word: &str) -> Box<str> {
-    let word = word.to_lowercase();
-    if is_filler(&word) { Box::default() } else { Stemmer::create(Algorithm::English).stem(&word).into() }
+    let lower = word.to_lowercase();
+    let says_nothing = is_filler(&lower) || is_syntax(word);
+    if says_nothing { Box::default() } else { Stemmer::create(Algorithm::English).stem(&lower).into() }
 }
 
-/// Words of English, Javadoc and Java that say nothing about what code does.
+/// Words of English and Javadoc that say nothing about what code does.
 #[rustfmt::skip]
 fn is_filler(word: &str) -> bool {
     matches!(
         word,
         "an" | "and" | "are" | "as" | "be" | "by" | "in" | "it" | "its" | "of" | "on" | "or" | "that" | "the" | "was"
-            | "will" | "param" | "returns" | "link" | "since" | "see" | "li" | "ul" | "tt" | "br" | "public"
-            | "private" | "protected" | "static" | "final" | "void" | "this" | "return" | "if" | "else" | "new"
-            | "throws"
+            | "will" | "param" | "returns" | "link" | "since" | "see" | "li" | "ul" | "tt" | "br"
     )
+}
+
+/// A keyword that names no type or value. The `Return` of `getReturnType` is not one.
+fn is_syntax(word: &str) -> bool {
+    is_keyword(word) && !PRIMITIVES.contains(&word) && word != "null"
 }
 
 #[cfg(test)]

@@ -190,6 +190,11 @@ impl<'a> Member<'a> {
         (self.file.path(), self.id.index)
     }
 
+    /// The bytes before its code: annotations, modifiers and signature.
+    pub fn head(self) -> Range<u32> {
+        self.decl.extent.bytes.start..self.decl.body_start
+    }
+
     /// The bytes of its body or initializer.
     pub fn code(self) -> Range<u32> {
         self.decl.body_start..self.decl.extent.bytes.end

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::java::lexer::is_keyword;
 use crate::java::words::each_stem;
 
 const SATURATION: f32 = 1.2;
@@ -28,6 +29,25 @@ impl Bag {
         Self::merged(words, f32::max)
     }
 
+    /// Like `of_weighted`, but of whole identifiers and numbers, as written.
+    pub fn of_tokens<'a>(texts: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
+        let tokens = texts.into_iter().flat_map(|(text, weight)| {
+            let tokens = text
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|token| token.len() > 1 && !is_keyword(token));
+            tokens.map(move |token| (hash(token), weight))
+        });
+        Self::merged(tokens.collect(), f32::max)
+    }
+
+    pub fn unpaired(&self) -> Self {
+        Self(self.0.iter().filter(|&&(_, count)| count % 2.0 == 1.0).map(|&(word, _)| (word, 1.0)).collect())
+    }
+
+    pub fn weight_of_token(&self, token: &str) -> f32 {
+        self.weight(hash(token))
+    }
+
     /// Each word weighs 1.
     pub fn of_distinct(text: &str) -> Self {
         Self::of_weighted([(text, 1.0)])
@@ -39,11 +59,21 @@ impl Bag {
         Self(runs.map(|run| (run[0].0, run.iter().map(|&(_, weight)| weight).fold(0.0, &merge))).collect())
     }
 
+    pub fn joined(&self, other: &Bag) -> Self {
+        Self::merged([&self.0[..], &other.0].concat(), f32::max)
+    }
+
+    /// Each word weighs less the more of the others have it.
+    pub fn unlike<'a>(&self, others: impl Iterator<Item = &'a Bag> + Clone) -> Self {
+        let having = |word: u32| others.clone().filter(|other| other.weight(word) > 0.0).count() as f32;
+        Self(self.0.iter().map(|&(word, weight)| (word, weight / (1.0 + having(word)).sqrt())).collect())
+    }
+
     pub fn distinct(&self) -> usize {
         self.0.len()
     }
 
-    pub fn weight(&self, word: u32) -> f32 {
+    fn weight(&self, word: u32) -> f32 {
         self.0.binary_search_by_key(&word, |&(word, _)| word).map_or(0.0, |at| self.0[at].1)
     }
 

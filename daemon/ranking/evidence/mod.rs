@@ -5,13 +5,15 @@ mod clues;
 mod groups;
 mod pool;
 mod profile;
+mod queries;
 mod reach;
 mod scenario;
 mod scores;
+mod test_run;
 
 use rustc_hash::FxHashMap;
 
-pub use bag::Bag;
+pub use bag::{Bag, Corpus};
 pub use clues::Clues;
 pub use groups::Group;
 pub use pool::{Candidate, Pool, can_be_at_fault};

@@ -32,8 +32,6 @@ pub struct Candidate<'a> {
     /// Places in the pool.
     pub callees: Vec<usize>,
     pub callers: Vec<usize>,
-    /// The constants that it names.
-    pub constants: Vec<(MemberId, Arc<Profile>)>,
 }
 
 pub struct Pool<'a> {
@@ -43,6 +41,7 @@ pub struct Pool<'a> {
     pub places: FxHashMap<MemberId, usize>,
     pub names: Corpus,
     pub code: Corpus,
+    pub tokens: Corpus,
     pub javadoc: Corpus,
     pub class_names: Corpus,
 }
@@ -60,6 +59,7 @@ impl<'a> Pool<'a> {
         Ok(Self {
             names: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.name)),
             code: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.code)),
+            tokens: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.tokens)),
             javadoc: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.javadoc)),
             class_names: Corpus::of(candidates.iter().map(|candidate| &candidate.class_words)),
             session,
@@ -82,14 +82,8 @@ fn candidate<'a>(
         .collect();
     callees.sort_unstable();
     callees.dedup();
-    let mut seen = FxHashSet::default();
-    let constants = edges
-        .iter()
-        .map(|edge| edge.target)
-        .filter(|field| !field.is_code() && field.decl.modifiers.is_static && seen.insert(field.id));
     let class_names: Vec<_> = member.owner().outwards().map(|class| class.name()).collect();
     Ok(Candidate {
-        constants: constants.map(|field| Ok((field.id, Profile::of(field)?))).collect::<Result<_>>()?,
         profile: Profile::of(member)?,
         class_words: Bag::of_distinct(&class_names.join(" ")),
         callers: Vec::new(),
@@ -141,16 +135,15 @@ pub fn last_resort(session: &Session) -> Vec<Member<'_>> {
 }
 
 fn similar(snapshot: &Snapshot, clues: &Clues) -> Result<Vec<MemberId>> {
-    let text = clues.search_text();
-    let stems: Vec<_> = words::stems(&text).into_iter().take(48).map(|stem| (stem, 1.0)).collect();
+    let stems: Vec<_> = words::stems(&clues.queries.search_text).into_iter().take(48).map(|stem| (stem, 1.0)).collect();
     let about =
         snapshot.files_about(&stems, 4 * SIMILAR_FILES)?.into_iter().filter(|file| !file.is_test()).take(SIMILAR_FILES);
-    let near = |file: &File| clues.test.is_none_or(|test| test.file.package() == file.package());
-    let subjects = snapshot.types_named(clues.subject).into_iter().map(|class| class.file).filter(near).take(2);
+    let near = |file: &File| clues.test.method.is_none_or(|test| test.file.package() == file.package());
+    let subjects = snapshot.types_named(clues.test.subject).into_iter().map(|class| class.file).filter(near).take(2);
     let of_files = about
         .chain(subjects)
         .flat_map(|file| file.members().filter(|member| member.is_code()).take(MOST_METHODS_PER_FILE));
-    let query = format!("{} {}", clues.subject, clues.failure.method.as_deref().unwrap_or(""));
+    let query = format!("{} {}", clues.test.subject, clues.test.name);
     let hits = snapshot.search(&query, SIMILAR_METHODS)?;
     Ok(of_files.map(|member| member.id).chain(hits.iter().map(|hit| hit.member)).collect())
 }

@@ -3,14 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use super::bag::Bag;
+use super::queries::with_quoted_keywords;
 use crate::cache::ContentCache;
 use crate::error::Result;
 use crate::index::Member;
-use crate::java::lexer::{Kind, Tokens, tokenize};
-
-/// Shorter text would match a message by chance.
-const SHORTEST_PHRASE: usize = 8;
-const MOST_PHRASES: usize = 64;
+use crate::java::lexer::{Tokens, tokenize};
 
 static PROFILES: LazyLock<ContentCache<Profile>> = LazyLock::new(|| ContentCache::new(24 << 20));
 
@@ -19,9 +16,9 @@ pub struct Profile {
     pub name: Bag,
     /// The whole declaration, with its comments and strings.
     pub code: Bag,
+    /// Its whole identifiers and literals.
+    pub tokens: Bag,
     pub javadoc: Bag,
-    /// The fixed parts of its string literals.
-    pub phrases: Vec<Box<str>>,
     /// The simple names of the exceptions that it creates and throws.
     pub throws: Vec<Box<str>>,
     pub shape: Shape,
@@ -42,32 +39,19 @@ impl Profile {
         PROFILES.get_or_make(member.content_key(), || {
             let (source, extent) = (member.file.source()?, &member.decl.extent);
             let (text, body) = (source.slice(&extent.bytes), tokenize(source.slice(&member.code())));
-            let head = source.slice(&(extent.bytes.start..member.decl.body_start));
+            let head = source.slice(&member.head());
             let profile = Self {
                 name: Bag::of(member.name()),
-                code: Bag::of(text),
+                code: Bag::of(&with_quoted_keywords(text)),
+                tokens: Bag::of_tokens([(text, 1.0)]),
                 javadoc: Bag::of(source.slice(&extent.doc)),
-                phrases: phrases(&body).take(MOST_PHRASES).map(Box::from).collect(),
                 throws: thrown(&body).map(Box::from).collect(),
                 shape: Shape { overrides: head.contains("@Override"), ..shape(&body) },
             };
-            let size = 400 + 8 * (profile.code.distinct() + profile.javadoc.distinct()) + 64 * profile.phrases.len();
+            let size = 400 + 8 * (profile.code.distinct() + profile.tokens.distinct() + profile.javadoc.distinct());
             Ok((profile, size))
         })
     }
-}
-
-/// The pieces of string literals between their placeholders and escapes.
-pub fn phrases<'a>(tokens: &'a Tokens) -> impl Iterator<Item = &'a str> {
-    let literals = (0..tokens.list.len()).filter(|&at| tokens.list[at].kind == Kind::Text).map(|at| tokens.text_at(at));
-    let pieces = literals.flat_map(|literal| literal.split(['"', '\'', '{', '}'])).flat_map(|piece| {
-        // The letter after `%` or a backslash is part of the placeholder.
-        piece
-            .split(['%', '\\'])
-            .enumerate()
-            .map(|(index, part)| if index == 0 { part } else { part.get(1..).unwrap_or("") })
-    });
-    pieces.filter(|piece| piece.trim().len() >= SHORTEST_PHRASE)
 }
 
 fn thrown<'a>(tokens: &'a Tokens) -> impl Iterator<Item = &'a str> {

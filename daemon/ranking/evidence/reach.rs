@@ -41,12 +41,12 @@ pub struct Explorer<'a, 'g> {
 }
 
 impl<'a> Explorer<'a, '_> {
-    pub fn from_calls(&mut self, edges: impl IntoIterator<Item = Edge<'a>>) -> Result<Reach> {
+    pub fn along(&mut self, edges: impl IntoIterator<Item = Edge<'a>>) -> Result<Reach> {
         let starts = edges.into_iter().filter_map(|edge| self.step(edge)).collect();
         self.search(starts)
     }
 
-    pub fn from_members(&mut self, members: impl IntoIterator<Item = Member<'a>>) -> Result<Reach> {
+    pub fn around(&mut self, members: impl IntoIterator<Item = Member<'a>>) -> Result<Reach> {
         self.search(members.into_iter().map(|member| (0, member)).collect())
     }
 

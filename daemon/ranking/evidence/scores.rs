@@ -10,6 +10,9 @@ use crate::session::Session;
 /// Signals kept for each method. Several may come to the same words.
 const MOST_TELLING: usize = 8;
 const MOST_REASONS: usize = 4;
+/// An assumption, not a fit: if every failure crashes by a slip in one method, a person reads that method first.
+/// Known bugs where the weights prefer another method are too few to learn from.
+const SHARE_OF_CRASH_SITE: f64 = 0.5;
 
 struct Measured {
     signal: &'static Signal,
@@ -24,6 +27,8 @@ pub struct Scores {
     measured: Vec<Measured>,
     /// For each studied failure, each candidate's score.
     by_failure: Vec<Column>,
+    /// For each studied failure, the candidate that crashed by a slip.
+    slips: Vec<Option<usize>>,
     candidates: usize,
 }
 
@@ -51,7 +56,8 @@ impl Scores {
             };
             Measured { signal, weight, usual: values.iter().sum::<f32>() / candidates as f32, values }
         };
-        Self { measured: signals::all().map(&mut measure).collect(), by_failure, candidates }
+        let slips = clues.iter().map(|clues| pool.places.get(&clues.slipped_in?).copied()).collect();
+        Self { measured: signals::all().map(&mut measure).collect(), by_failure, slips, candidates }
     }
 
     /// Each candidate's share of the suspicion, if these of the studied failures have one cause.
@@ -60,7 +66,13 @@ impl Scores {
         for &failure in failures {
             add(&mut mean, &self.by_failure[failure], (failures.len() as f32).recip());
         }
-        shares(&mean)
+        let mut shares = shares(&mean);
+        let first = failures.first().and_then(|&failure| self.slips[failure]);
+        if let Some(site) = first.filter(|_| failures.iter().all(|&failure| self.slips[failure] == first)) {
+            shares.iter_mut().for_each(|share| *share *= 1.0 - SHARE_OF_CRASH_SITE);
+            shares[site] += SHARE_OF_CRASH_SITE;
+        }
+        shares
     }
 
     pub fn shares_for_all(&self) -> Vec<f64> {

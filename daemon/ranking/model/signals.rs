@@ -1,6 +1,6 @@
 //! The signals that model runs give a method. Each is averaged over the runs that answered.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Ballots;
 use super::ballots::Ballot;
@@ -8,7 +8,12 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId};
 use crate::ranking::Evidence;
+use crate::ranking::evidence::{Bag, Corpus, Profile};
+use crate::ranking::signals::relative;
 use crate::session::Session;
+
+/// Only so many of the evidence's best are compared with an explanation.
+const MOST_COMPARED: usize = 100;
 
 pub type Measure = fn(&Opinion, Member) -> f32;
 
@@ -26,7 +31,10 @@ pub const SIGNALS: &[(&str, Measure)] = &[
     ("namesake_of_named", |opinion, member| {
         flag(opinion.vote(member) == 0.0 && opinion.accused.iter().any(|other| other.name() == member.name()))
     }),
-    ("in_explanation", |opinion, member| flag(opinion.spoken_of.contains(member.name()))),
+    ("in_explanation", |opinion, member| opinion.spoken_of.weight_of_token(member.name())),
+    ("class_in_explanation", |opinion, member| opinion.spoken_of.weight_of_token(member.owner().name())),
+    ("code_like_explanation", |opinion, member| opinion.likeness.get(&member.id).map_or(0.0, |likeness| likeness.0)),
+    ("name_like_explanation", |opinion, member| opinion.likeness.get(&member.id).map_or(0.0, |likeness| likeness.1)),
 ];
 
 /// One run's view, ready for look-ups.
@@ -35,7 +43,9 @@ pub struct Opinion<'a> {
     accused: Vec<Member<'a>>,
     read: FxHashSet<MemberId>,
     callees: FxHashSet<MemberId>,
-    spoken_of: FxHashSet<&'a str>,
+    spoken_of: Bag,
+    /// How well each leading suspect's code, and its name, match the explanation.
+    likeness: FxHashMap<MemberId, (f32, f32)>,
     /// How far the other runs named the same methods, from 0 to 1. One half for a lone run.
     agreement: f32,
     /// The share of its names that are candidates: a model that invents names is guessing.
@@ -47,6 +57,13 @@ impl<'a> Opinion<'a> {
         let snapshot = &*session.snapshot;
         let candidates = || evidence.candidates().iter().map(|&id| snapshot.member(id));
         let mut graph = Graph::among(candidates());
+        let mut leaders = ballots.accused();
+        leaders.extend(
+            evidence.candidates().iter().take(MOST_COMPARED).filter(|id| !leaders.contains(id)).collect::<Vec<_>>(),
+        );
+        let profiles = leaders.iter().map(|&id| Profile::of(snapshot.member(id))).collect::<Result<Vec<_>>>()?;
+        let code = Corpus::of(profiles.iter().map(|profile| &profile.tokens));
+        let names = Corpus::of(profiles.iter().map(|profile| &profile.name));
         let opinion = |ballot: &'a Ballot| {
             let accused: Vec<_> = ballot.accused.iter().map(|&id| snapshot.member(id)).collect();
             let mut callees = FxHashSet::default();
@@ -60,10 +77,14 @@ impl<'a> Opinion<'a> {
                     .iter()
                     .any(|signature| signature.contains(member.name()) && *signature == member.signature())
             };
+            let quoted = ballot.run.explanation.split('`').skip(1).step_by(2).map(|code| (code, 1.0));
+            let of_code = relative(code.scores(&Bag::of_tokens(quoted)));
+            let of_names = relative(names.scores(&Bag::of_distinct(&ballot.run.explanation)));
             let plausible = ballot.accused.iter().filter(|&&id| evidence.suspicion(id) > 0.0).count();
             Ok(Self {
                 read: candidates().chain(accused.iter().copied()).filter(shown).map(|member| member.id).collect(),
-                spoken_of: ballot.run.explanation.split(|c: char| !c.is_alphanumeric() && c != '_').collect(),
+                spoken_of: Bag::of_tokens([(ballot.run.explanation.as_str(), 1.0)]),
+                likeness: leaders.iter().copied().zip(of_code.into_iter().zip(of_names)).collect(),
                 agreement: agreement(ballot, ballots),
                 precision: plausible as f32 / ballot.names.len().max(1) as f32,
                 ballot,

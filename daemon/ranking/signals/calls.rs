@@ -1,28 +1,24 @@
 //! How the failing test gets to a method.
 
 use super::{Column, Signal};
-use crate::ranking::evidence::{Clues, Pool, Reach, Statement};
+use crate::ranking::evidence::{Candidate, Clues, Pool, Reach, Statement};
 
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("near_statement", |pool, clues| pool.nearness(&clues.from_statement))
+    Signal::per_failure("calls.near_statement", |pool, clues| pool.nearness(&clues.from_statement))
         .says(0.4, "the failing statement leads to it"),
-    Signal::per_failure("reached_by_statement", |pool, clues| pool.reached(&clues.from_statement))
+    Signal::per_failure("calls.reached_by_statement", |pool, clues| pool.reached(&clues.from_statement))
         .says(0.5, "the failing statement leads to it"),
-    Signal::per_failure("near_slice", |pool, clues| pool.nearness(&clues.from_slice))
+    Signal::per_failure("calls.near_slice", |pool, clues| pool.nearness(&clues.from_slice))
         .says(0.4, "it helps to make the values that the failing statement checks"),
-    Signal::per_failure("reached_by_slice", |pool, clues| pool.reached(&clues.from_slice)),
-    Signal::per_failure("near_test", |pool, clues| pool.nearness(&clues.from_test)),
-    Signal::per_failure("reached_by_test", |pool, clues| pool.reached(&clues.from_test)),
-    Signal::per_failure("called_by_statement", |pool, clues| {
+    Signal::per_failure("calls.reached_by_slice", |pool, clues| pool.reached(&clues.from_slice)),
+    Signal::per_failure("calls.near_test", |pool, clues| pool.nearness(&clues.from_test)),
+    Signal::per_failure("calls.reached_by_test", |pool, clues| pool.reached(&clues.from_test)),
+    Signal::per_failure("calls.called_by_statement", |pool, clues| {
         called_by(pool, clues, |statement| statement.distance == 0)
     })
     .says(0.5, "the failing statement calls it"),
-    Signal::per_failure("called_by_passed_assertion", |pool, clues| {
-        called_by(pool, clues, |statement| statement.is_assertion && statement.distance > 0)
-    }),
-    Signal::per_failure("class_used_by_test", class_used_by_test),
-    Signal::once("callers", |pool| pool.each(|candidate| (candidate.callers.len() as f32).ln_1p())),
-    Signal::once("callees", |pool| pool.each(|candidate| (candidate.callees.len() as f32).ln_1p())),
+    Signal::per_failure("calls.passed_earlier", passed_earlier),
+    Signal::per_failure("calls.flow", flow),
 ];
 
 impl Pool<'_> {
@@ -37,20 +33,33 @@ impl Pool<'_> {
     }
 }
 
+/// How often a random walk along calls, begun at the failure, passes through the method.
+fn flow(pool: &Pool, clues: &Clues) -> Column {
+    let is_start = |id| {
+        clues.from_slice.distance(id).is_some_and(|calls| calls < 1.9) || clues.from_trace.distance(id) == Some(0.0)
+    };
+    let mut arriving = pool.which(|candidate| is_start(candidate.member.id));
+    let mut visits = arriving.clone();
+    for _ in 0..8 {
+        let passed_on = |&caller: &usize| 0.8 * arriving[caller] / pool.candidates[caller].callees.len() as f32;
+        arriving = pool.each(|candidate| candidate.callers.iter().map(passed_on).sum());
+        visits.iter_mut().zip(&arriving).for_each(|(sum, more)| *sum += more);
+    }
+    visits.into_iter().map(|count| (1.0 + 1000.0 * count).ln() / 7.0).collect()
+}
+
 fn called_by(pool: &Pool, clues: &Clues, is_wanted: fn(&Statement) -> bool) -> Column {
     let mut column = vec![0.0; pool.candidates.len()];
-    for edge in &clues.test_edges {
-        let in_wanted =
-            clues.statements.iter().any(|statement| is_wanted(statement) && statement.lines.contains(&edge.line));
-        if let Some(&place) = pool.places.get(&edge.target.id).filter(|_| in_wanted) {
+    for edge in clues.test.edges_in(is_wanted) {
+        if let Some(&place) = pool.places.get(&edge.target.id) {
             column[place] = (edge.rivals as f32).sqrt().recip();
         }
     }
     column
 }
 
-/// The test or its set-up calls into the method's class, or makes an object of it.
-fn class_used_by_test(pool: &Pool, clues: &Clues) -> Column {
-    let is_direct = |calls: f32| calls < 1.7;
-    pool.best_in_class(&pool.which(|candidate| clues.from_test.distance(candidate.member.id).is_some_and(is_direct)))
+/// Negative: an earlier assertion called it and held.
+fn passed_earlier(pool: &Pool, clues: &Clues) -> Column {
+    let called = called_by(pool, clues, |statement| statement.is_assertion && statement.distance > 0);
+    called.into_iter().map(|value| -value).collect()
 }

@@ -7,16 +7,15 @@ use crate::ranking::weights::Mode;
 use crate::session::{MemberCoverage, Session};
 
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("run_by_failure", run_by_failure).worded(who_ran),
-    Signal::once("run_by_all_failing", |pool| pool.which(|candidate| failing_share(pool, candidate) >= 1.0))
+    Signal::per_failure("coverage.run_by_failure", run_by_failure).worded(who_ran),
+    Signal::once("coverage.run_by_all_failing", |pool| pool.which(|candidate| failing_share(pool, candidate) >= 1.0))
         .worded(who_ran),
-    Signal::once("ochiai", |pool| relative(best_ochiai(pool))).worded(who_ran),
-    Signal::once("ochiai_rank", |pool| by_rank(&best_ochiai(pool))).worded(who_ran),
-    Signal::once("ochiai_log", |pool| best_ochiai(pool).into_iter().map(|value| (value + 0.001).ln()).collect())
-        .worded(who_ran),
-    Signal::once("ochiai_of_class", |pool| pool.best_in_class(&relative(best_ochiai(pool)))),
-    Signal::once("ochiai_of_callees", ochiai_of_callees).says(0.9, "it calls code that few passing tests run"),
-    Signal::once("ochiai_of_callers", |pool| pool.from_callers(&relative(best_ochiai(pool)))),
+    Signal::once("coverage.ochiai_rank", |pool| by_rank(&best_ochiai(pool))).worded(who_ran),
+    Signal::once("coverage.ochiai_log", |pool| {
+        best_ochiai(pool).into_iter().map(|value| (value + 0.001).ln()).collect()
+    })
+    .worded(who_ran),
+    Signal::once("coverage.ochiai_of_callers", |pool| pool.from_callers(&relative(best_ochiai(pool)))),
 ];
 
 /// Ochiai's measure: 1 if all failing tests and no passing one ran the code.
@@ -65,12 +64,6 @@ fn best_ochiai(pool: &Pool) -> Column {
     known.sort_unstable_by(f32::total_cmp);
     let median = known.get(known.len() / 2).copied().unwrap_or(0.0);
     values.into_iter().map(|value| value.unwrap_or(median)).collect()
-}
-
-/// A much-used method that takes a rare turn shows in what it calls.
-fn ochiai_of_callees(pool: &Pool) -> Column {
-    let own = relative(best_ochiai(pool));
-    pool.each(|candidate| candidate.callees.iter().map(|&callee| own[callee]).fold(0.0, f32::max))
 }
 
 fn who_ran(session: &Session, member: Member) -> Option<String> {

@@ -1,8 +1,10 @@
 //! The signals of evidence. Each gives every candidate a number; the fitted weights say what it is worth.
+//!
+//! A name starts with the signal's source. Apart from `shape`, a higher value must mean more suspicion: the fit allows
+//! no negative weight, which keeps it from learning accidents of the benchmark.
 
 mod calls;
 mod coverage;
-mod message;
 mod shape;
 mod text;
 mod trace;
@@ -57,9 +59,7 @@ impl Signal {
 }
 
 pub fn all() -> impl Iterator<Item = &'static Signal> {
-    [text::SIGNALS, message::SIGNALS, trace::SIGNALS, calls::SIGNALS, coverage::SIGNALS, shape::SIGNALS]
-        .into_iter()
-        .flatten()
+    [text::SIGNALS, trace::SIGNALS, calls::SIGNALS, coverage::SIGNALS, shape::SIGNALS].into_iter().flatten()
 }
 
 impl Pool<'_> {
@@ -88,7 +88,7 @@ impl Pool<'_> {
 }
 
 /// Scales a column so that its best is 1.
-fn relative(mut column: Column) -> Column {
+pub fn relative(mut column: Column) -> Column {
     let best = column.iter().copied().fold(0.0, f32::max);
     if best > 0.0 {
         column.iter_mut().for_each(|value| *value /= best);

@@ -5,45 +5,57 @@ use crate::java::simple_name;
 use crate::ranking::evidence::{Clues, Pool};
 
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("code_like_test", |pool, clues| relative(pool.code.scores(&clues.words.scenario)))
+    Signal::per_failure("text.code_like_test", |pool, clues| relative(pool.code.scores(&clues.queries.scenario)))
         .says(0.7, "its code shares words with the failing test"),
-    Signal::per_failure("code_like_failure", code_like_failure)
-        .says(0.7, "its code shares words with the failing test"),
-    Signal::per_failure("text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
+    Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
         .says(-1.2, "its code shares words with the failing test"),
-    Signal::per_failure("name_like_failure", |pool, clues| relative(pool.names.scores(&clues.words.near_failure)))
-        .says(0.6, "its name shares words with the failing statement"),
-    Signal::per_failure("javadoc_like_failure", |pool, clues| relative(pool.javadoc.scores(&clues.words.near_failure)))
-        .says(0.7, "its Javadoc shares words with the failing test"),
-    Signal::per_failure("name_like_test_name", name_like_test_name)
+    Signal::per_failure("text.name_like_test_name", name_like_test_name)
         .says(0.5, "its name shares words with the test's name"),
-    Signal::per_failure("name_in_test_name", name_in_test_name).says(1.0, "the failing test is named after it"),
-    Signal::per_failure("code_like_test_name", |pool, clues| relative(pool.code.scores(&clues.words.test_name)))
+    Signal::per_failure("text.name_in_test_name", name_in_test_name).says(1.0, "the failing test is named after it"),
+    Signal::per_failure("text.code_like_test_name", |pool, clues| relative(pool.code.scores(&clues.queries.test_name)))
         .says(0.7, "its code shares words with the test's name"),
-    Signal::per_failure("javadoc_like_test_name", |pool, clues| relative(pool.javadoc.scores(&clues.words.test_name))),
-    Signal::per_failure("class_like_test_name", |pool, clues| {
-        relative(pool.class_names.scores(&clues.words.test_name))
+    Signal::per_failure("text.javadoc_like_test_name", |pool, clues| {
+        relative(pool.javadoc.scores(&clues.queries.test_name))
+    }),
+    Signal::per_failure("text.class_like_test_name", |pool, clues| {
+        relative(pool.class_names.scores(&clues.queries.test_name))
     })
     .says(0.7, "its class's name shares words with the test's name"),
-    Signal::per_failure("class_like_test", |pool, clues| relative(pool.class_names.scores(&clues.words.scenario))),
-    Signal::per_failure("class_like_subject", |pool, clues| relative(pool.class_names.scores(&clues.words.subject)))
-        .says(0.7, "its class is named like the test class"),
-    Signal::per_failure("name_like_subject", |pool, clues| relative(pool.names.scores(&clues.words.subject))),
-    Signal::per_failure("class_under_test", class_under_test).says(0.5, "it is in the class under test"),
-    Signal::per_failure("same_package", same_package),
-    Signal::per_failure("caller_like_failure", |pool, clues| pool.from_callers(&relative(all_text(pool, clues))))
-        .says(0.5, "its caller shares words with the failing test"),
-    Signal::per_failure("caller_like_test_name", |pool, clues| pool.from_callers(&name_like_test_name(pool, clues)))
-        .says(0.5, "its caller is named like the test"),
-    Signal::per_failure("classmate_like_failure", |pool, clues| pool.best_in_class(&relative(all_text(pool, clues)))),
+    Signal::per_failure("text.class_like_subject", |pool, clues| {
+        relative(pool.class_names.scores(&clues.queries.subject))
+    })
+    .says(0.7, "its class is named like the test class"),
+    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, "it is in the class under test"),
+    Signal::per_failure("text.ancestor_under_test", ancestor_under_test).says(0.5, "the class under test inherits it"),
+    Signal::per_failure("text.code_like_peculiar", |pool, clues| relative(pool.code.scores(&clues.queries.peculiar)))
+        .says(0.7, "its code shares words with the failing test"),
+    Signal::per_failure("text.called_from_subject", |pool, clues| pool.from_callers(&class_under_test(pool, clues))),
+    Signal::per_failure("text.shares_tokens", |pool, clues| relative(pool.tokens.scores(&clues.queries.near_tokens))),
+    Signal::per_failure("text.shares_peculiar_tokens", |pool, clues| {
+        relative(pool.tokens.scores(&clues.queries.peculiar_tokens))
+    }),
+    Signal::per_failure("text.peculiar_name", |pool, clues| {
+        pool.each(|candidate| clues.queries.peculiar_tokens.weight_of_token(candidate.member.name()))
+    }),
+    Signal::per_failure("text.code_like_difference", |pool, clues| {
+        relative(pool.code.scores(&clues.queries.difference))
+    }),
+    Signal::per_failure("text.name_like_peculiar", |pool, clues| relative(pool.names.scores(&clues.queries.peculiar))),
+    Signal::per_failure("text.javadoc_like_peculiar", |pool, clues| {
+        relative(pool.javadoc.scores(&clues.queries.peculiar))
+    }),
+    Signal::per_failure("text.same_package", same_package),
+    Signal::per_failure("text.caller_like_test_name", |pool, clues| {
+        pool.from_callers(&name_like_test_name(pool, clues))
+    })
+    .says(0.5, "its caller is named like the test"),
+    Signal::per_failure("text.classmate_like_failure", |pool, clues| {
+        pool.best_in_class(&relative(all_text(pool, clues)))
+    }),
 ];
 
-fn code_like_failure(pool: &Pool, clues: &Clues) -> Column {
-    relative(pool.code.scores(&clues.words.near_failure))
-}
-
 fn all_text(pool: &Pool, clues: &Clues) -> Column {
-    let words = &clues.words;
+    let words = &clues.queries;
     let mut sum = vec![0.0; pool.candidates.len()];
     for query in [&words.near_failure, &words.test_name, &words.message] {
         for corpus in [&pool.code, &pool.names] {
@@ -54,17 +66,23 @@ fn all_text(pool: &Pool, clues: &Clues) -> Column {
 }
 
 fn name_like_test_name(pool: &Pool, clues: &Clues) -> Column {
-    relative(pool.names.scores(&clues.words.test_name))
+    relative(pool.names.scores(&clues.queries.test_name))
 }
 
 fn name_in_test_name(pool: &Pool, clues: &Clues) -> Column {
-    pool.which(|candidate| candidate.profile.name.share_in(&clues.words.test_name) >= 1.0)
+    pool.which(|candidate| candidate.profile.name.share_in(&clues.queries.test_name) >= 1.0)
 }
 
 fn class_under_test(pool: &Pool, clues: &Clues) -> Column {
     pool.which(|candidate| {
-        candidate.member.owner().outwards().any(|class| !class.name().is_empty() && class.name() == clues.subject)
+        candidate.member.owner().outwards().any(|class| !class.name().is_empty() && class.name() == clues.test.subject)
     })
+}
+
+fn ancestor_under_test(pool: &Pool, clues: &Clues) -> Column {
+    let subject = clues.test.method.and_then(|test| test.file.resolve_type(clues.test.subject));
+    let ancestors: Vec<_> = subject.into_iter().flat_map(|class| class.ancestors()).map(|class| class.id).collect();
+    pool.which(|candidate| ancestors.contains(&candidate.member.owner().id))
 }
 
 fn same_package(pool: &Pool, clues: &Clues) -> Column {
@@ -73,6 +91,6 @@ fn same_package(pool: &Pool, clues: &Clues) -> Column {
         .class
         .as_deref()
         .map(|class| class[..class.len() - simple_name(class).len()].trim_end_matches('.'));
-    let package = of_class.or(clues.test.map(|test| test.file.package()));
+    let package = of_class.or(clues.test.method.map(|test| test.file.package()));
     pool.which(|candidate| Some(candidate.member.file.package()) == package)
 }

@@ -2,23 +2,20 @@
 
 use super::{Column, Signal};
 use crate::index::Member;
-use crate::ranking::evidence::{Clues, Pool};
+use crate::ranking::evidence::{Candidate, Clues, Pool};
 use crate::session::Session;
 
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("on_trace", |pool, clues| by_depth(pool, clues, |_| 1.0)).worded(place_on_trace),
-    Signal::per_failure("high_on_trace", |pool, clues| by_depth(pool, clues, |depth| 1.0 / (1.0 + depth)))
+    Signal::per_failure("trace.on_trace", |pool, clues| by_depth(pool, clues, |_| 1.0)).worded(place_on_trace),
+    Signal::per_failure("trace.high_on_trace", |pool, clues| by_depth(pool, clues, |depth| 1.0 / (1.0 + depth)))
         .worded(place_on_trace),
-    Signal::per_failure("on_short_trace", |pool, clues| {
-        by_depth(pool, clues, |_| (clues.frames.len() as f32).sqrt().recip())
-    })
-    .worded(place_on_trace),
-    Signal::per_failure("crashed_here", crashed_here).worded(place_on_trace),
-    Signal::per_failure("class_on_trace", |pool, clues| {
+    Signal::per_failure("trace.crashed_here", crashed_here).says(0.5, "it crashed, and not by throwing on purpose"),
+    Signal::per_failure("trace.passed_bad_input", passed_bad_input).worded(place_on_trace),
+    Signal::per_failure("trace.class_on_trace", |pool, clues| {
         pool.best_in_class(&by_depth(pool, clues, |depth| 1.0 / (1.0 + depth)))
     }),
-    Signal::per_failure("near_trace", |pool, clues| pool.nearness(&clues.from_trace)),
-    Signal::per_failure("called_before_frame", called_before_frame)
+    Signal::per_failure("trace.near_trace", |pool, clues| pool.nearness(&clues.from_trace)),
+    Signal::per_failure("trace.called_before_frame", called_before_frame)
         .says(0.4, "it is called just before a line on the stack trace"),
 ];
 
@@ -32,13 +29,17 @@ fn by_depth(pool: &Pool, clues: &Clues, value: impl Fn(f32) -> f32) -> Column {
     column
 }
 
-/// The innermost frame, if it did not throw on purpose: a guard that rejects its input is usually right to.
 fn crashed_here(pool: &Pool, clues: &Clues) -> Column {
-    let exception = crate::java::simple_name(&clues.failure.root_cause().exception);
-    pool.which(|candidate| {
-        clues.frames.first().is_some_and(|(top, _)| top.id == candidate.member.id)
-            && candidate.profile.throws.iter().all(|thrown| **thrown != *exception)
-    })
+    pool.which(|candidate| clues.slipped_in == Some(candidate.member.id))
+}
+
+/// The innermost frame that is no mere guard. A short method that rejects its input is usually right to.
+fn passed_bad_input(pool: &Pool, clues: &Clues) -> Column {
+    let places = clues.frames.iter().filter_map(|(member, _)| pool.places.get(&member.id));
+    let is_guard =
+        |candidate: &&Candidate| candidate.profile.shape.statements <= 2 + candidate.profile.throws.len() as u32;
+    let first = places.map(|&place| &pool.candidates[place]).find(|candidate| !is_guard(candidate));
+    pool.which(|candidate| first.is_some_and(|first| first.member.id == candidate.member.id))
 }
 
 /// A call that has just returned may have made the bad value.

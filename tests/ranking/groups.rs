@@ -1,0 +1,29 @@
+//! Failures are grouped by likely cause.
+
+use super::*;
+
+#[tokio::test]
+async fn two_causes_make_two_groups_and_both_stay_high_overall() {
+    let ranked = Job::open(app(), &[BLANK, ADDS, PADDED, AVERAGES].concat(), None).await.by_evidence().await;
+
+    let failures: Vec<_> = ranked.groups.iter().map(|group| group.failures.clone()).collect();
+    assert_eq!(failures, [[0, 2], [1, 3]]);
+    assert!(names(&ranked.groups[0].ranking)[..2].contains(&"Texts.trim".into()));
+    assert_eq!(names(&ranked.groups[1].ranking)[0], "Sums.total");
+    let overall = names(&ranked.ranking)[..4].to_vec();
+    assert!(overall.contains(&"Texts.trim".into()) && overall.contains(&"Sums.total".into()), "{overall:?}");
+}
+
+#[tokio::test]
+async fn one_cause_makes_no_groups() {
+    assert!(Job::open(app(), &[ADDS, AVERAGES].concat(), None).await.by_evidence().await.groups.is_empty());
+}
+
+#[tokio::test]
+async fn failures_beyond_those_studied_still_join_their_group() {
+    let crashes: String = (0..60).map(|n| ADDS.replacen("adds", &format!("adds{n}"), 1)).collect();
+    let ranked = Job::open(app(), &(crashes + BLANK), None).await.by_evidence().await;
+
+    let failures: Vec<_> = ranked.groups.iter().map(|group| group.failures.clone()).collect();
+    assert_eq!(failures, [(0..60).collect(), vec![60]]);
+}
