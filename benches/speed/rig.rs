@@ -98,6 +98,7 @@ pub fn class_and_name(method: &Method) -> (&str, &str) {
 pub fn frame(method: &Method) -> String {
     let (class, name) = class_and_name(method);
     let file = method.path.rsplit('/').next().unwrap_or_default();
-    let (package, nested) = class.split_at(class.find(file.trim_end_matches(".java")).unwrap_or(class.len()));
+    let outermost = format!("{class}.").rfind(&format!(".{}", file.trim_end_matches("java")));
+    let (package, nested) = class.split_at(outermost.map_or(0, |dot| dot + 1));
     format!("\tat {package}{}.{name}({file}:{})\n", nested.replace('.', "$"), method.end_line)
 }

@@ -7,6 +7,9 @@ const MOST_MATCHES: usize = 20;
 /// How far a candidate is from what was written. 0 means that all of it fits.
 pub type Flaws = usize;
 
+pub const WRONG_CASE: Flaws = 1;
+pub const PER_SLIP: Flaws = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// All that the name says fits one thing.

@@ -1,14 +1,12 @@
 //! Finds the classes that a written path can mean.
 
-use super::choice::{Candidate, Flaws, Resolution, Standing};
+use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
 use super::name::Name;
 use super::{library, spelling};
 use crate::index::{Snapshot, Type, TypeId};
 use crate::session::Session;
 
-const WRONG_CASE: Flaws = 1;
 const WRONG_PLACE: Flaws = 2;
-const PER_SLIP: Flaws = 4;
 /// Bounds the recursion on a name such as `Cart$1$1$1`.
 const DEEPEST_PATH: usize = 64;
 

@@ -18,12 +18,16 @@ pub fn is_common_method(name: &str) -> bool {
     METHODS.contains(name)
 }
 
+pub fn is_well_known(class: &str) -> bool {
+    CLASSES.contains(class)
+}
+
 /// Whether a class that the repository does not declare is a real one: well known, or imported by some file.
 pub fn has_class(snapshot: &Snapshot, path: &[String]) -> bool {
     let Some(class) = path.iter().find(|part| part.starts_with(char::is_uppercase)).or(path.last()) else {
         return false;
     };
-    if CLASSES.contains(class.as_str()) || is_in_platform(&path.join(".")) {
+    if is_well_known(class) || is_in_platform(&path.join(".")) {
         return true;
     }
     is_imported(snapshot, class, |_| true)

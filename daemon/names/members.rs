@@ -1,14 +1,13 @@
 //! Finds the member that a name means. Each step is tried only if the surer ones before it found nothing.
 
 use super::choice::{Candidate, Flaws, Resolution, Standing};
-use super::name::{CONSTRUCTOR, Name};
-use super::{classes, library, param_fit, spelling};
-use crate::index::{Member, Snapshot, Type};
+use super::name::Name;
+use super::name_fit::{misspelt, spelt, survives_wrong_class};
+use super::{classes, library, param_fit};
+use crate::index::{Member, MemberId, Snapshot, Type};
 use crate::java::symbols::MemberKind;
 use crate::session::Session;
 
-const WRONG_CASE: Flaws = 1;
-const PER_SLIP: Flaws = 4;
 const INHERITED: Flaws = 1;
 /// In a class nested in the named one, around it, or below it.
 const IN_A_RELATIVE: Flaws = 10;
@@ -36,7 +35,7 @@ impl<'a> Finder<'a> {
         let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
             .or_else(|| self.constructor(name))
-            .or_else(|| self.choose(name, self.misspelt_in_family(name, &owners)))
+            .or_else(|| self.choose(name, misspelt_in_family(name, &owners)))
             .or_else(|| self.choose(name, self.elsewhere(name, !owners.is_empty())))
     }
 
@@ -60,11 +59,10 @@ impl<'a> Finder<'a> {
 
     /// A name that a class has too: `Cart.Cart` is a constructor and `Cart.Total` may be a method.
     fn capitalised(self, name: &Name) -> Resolution {
-        let owners =
-            classes::named(self.snapshot, name.qualifier()).into_iter().filter(|(_, flaws)| *flaws != WRONG_CASE);
-        let own = |(class, flaws): (Type<'a>, Flaws)| class.members().map(move |member| (member, flaws));
-        let members = owners.flat_map(own).filter(|_| !name.is_file);
-        self.choose(name, members.filter_map(|(member, flaws)| Some((member, flaws + spelt(name, member)?))).collect())
+        let mut owners = classes::named(self.snapshot, name.qualifier());
+        // In `shop.cart.Cart`, `cart` is a package.
+        owners.retain(|(class, _)| !name.is_file && name.qualifier().last().is_some_and(|last| last == class.name()));
+        self.choose(name, in_each(&owners, |class| fitting(class.members(), |member| spelt(name, member), 0).collect()))
     }
 
     /// `Cart(int)`, with or without a package.
@@ -72,50 +70,20 @@ impl<'a> Finder<'a> {
         if name.params.is_none() || !name.last().starts_with(char::is_uppercase) {
             return Resolution::none();
         }
-        let constructors = |(class, flaws): (Type<'a>, Flaws)| {
-            class.members().filter(|member| member.kind() == MemberKind::Constructor).map(move |member| (member, flaws))
-        };
-        self.choose(name, classes::named(self.snapshot, &name.path).into_iter().flat_map(constructors).collect())
+        let is_constructor = |member: Member| (member.kind() == MemberKind::Constructor).then_some(0);
+        let classes = classes::named(self.snapshot, &name.path);
+        self.choose(name, in_each(&classes, |class| fitting(class.members(), is_constructor, 0).collect()))
     }
 
     fn in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
-        let mut found = Vec::new();
-        for &(class, flaws) in owners {
-            let own = |member: Member<'a>| Some((member, flaws + spelt(name, member)?));
-            found.extend(class.members().filter_map(own));
-        }
+        let fit = |member: Member| spelt(name, member);
+        let mut found = in_each(owners, |class| fitting(class.members(), fit, 0).collect());
         let is_perfect =
             |&(member, flaws): &(Member, Flaws)| flaws + param_fit::flaws(name.params.as_ref(), member) == 0;
-        if found.iter().any(is_perfect) || name.last().starts_with('<') {
-            return found;
-        }
-        for &(class, flaws) in owners {
-            let relatives = self.reachable(class).into_iter().chain(self.in_subclasses(name, class));
-            found.extend(
-                relatives.filter_map(|(member, distance)| Some((member, flaws + distance + spelt(name, member)?))),
-            );
+        if !found.iter().any(is_perfect) && !name.last().starts_with('<') {
+            found.extend(in_each(owners, |class| [reachable(class, fit), self.in_subclasses(name, class)].concat()));
         }
         found
-    }
-
-    /// What a class inherits and does not override, and the members of the classes in and around it.
-    fn reachable(self, class: Type<'a>) -> Found<'a> {
-        let mut visible: Vec<_> = class.members().collect();
-        let own = visible.len();
-        for inherited in class.ancestors().into_iter().flat_map(Type::members) {
-            let overrides = |nearer: &Member| {
-                nearer.is_same_method(inherited)
-                    || nearer.name() == inherited.name() && nearer.params().eq(inherited.params())
-            };
-            if inherited.kind() != MemberKind::Constructor && !visible.iter().any(overrides) {
-                visible.push(inherited);
-            }
-        }
-        let encloses = |outer: Type, inner: Type| inner.outwards().skip(1).any(|around| around.id == outer.id);
-        let nested =
-            class.file.members().filter(|member| encloses(class, member.owner()) || encloses(member.owner(), class));
-        let inherited = visible.into_iter().skip(own).map(|member| (member, INHERITED));
-        inherited.chain(nested.map(|member| (member, IN_A_RELATIVE))).collect()
     }
 
     fn in_subclasses(self, name: &Name, class: Type<'a>) -> Found<'a> {
@@ -124,15 +92,7 @@ impl<'a> Finder<'a> {
         }
         let is_below = |member: &Member| member.owner().ancestors().iter().any(|ancestor| ancestor.id == class.id);
         let members = self.snapshot.members_named(name.last()).into_iter().filter(is_below);
-        members.map(|member| (member, IN_A_RELATIVE + 1)).collect()
-    }
-
-    fn misspelt_in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
-        let members = owners.iter().flat_map(|&(class, flaws)| {
-            let family = class.members().map(|member| (member, 0)).chain(self.reachable(class));
-            family.map(move |(member, distance)| (member, flaws + distance))
-        });
-        members.filter_map(|(member, flaws)| Some((member, flaws + misspelt(name, member)?))).collect()
+        fitting(members, |member| spelt(name, member), IN_A_RELATIVE + 1).collect()
     }
 
     /// The name has no class, or its class does not have it.
@@ -159,6 +119,9 @@ impl<'a> Finder<'a> {
         let is_hinted = |(member, _): &(Member, Flaws)| name.preceded_by.as_deref() == Some(member.owner().name());
         if found.iter().any(is_hinted) {
             found.retain(is_hinted);
+        } else if let Some(class) = name.preceded_by.as_deref().filter(|&word| library::is_well_known(word)) {
+            // `BigDecimal equals` gives a class, and `BigDecimal add(BigDecimal)` may give a return type.
+            found.retain(|(member, _)| !library::is_common_method(member.name()) || member.value_type() == class);
         }
         found
     }
@@ -189,7 +152,7 @@ impl<'a> Finder<'a> {
         Resolution::among(&concrete.into_iter().map(|member| self.candidate(member, IN_A_RELATIVE)).collect::<Vec<_>>())
     }
 
-    fn candidate(self, member: Member, flaws: Flaws) -> Candidate<crate::index::MemberId> {
+    fn candidate(self, member: Member, flaws: Flaws) -> Candidate<MemberId> {
         let is_uncovered = !self.is_covered(member);
         let standing = Standing { is_field: !member.is_code(), is_uncovered, is_test: member.file.is_test() };
         let not_run = usize::from(is_uncovered && flaws >= param_fit::MISMATCH) * NOT_RUN;
@@ -201,56 +164,41 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// `None` unless the member has the written name, in any case.
-fn spelt(name: &Name, member: Member) -> Option<Flaws> {
-    match (name.last(), member.kind()) {
-        (CONSTRUCTOR, MemberKind::Constructor) => Some(0),
-        (CONSTRUCTOR, MemberKind::Initializer) if member.name() == CONSTRUCTOR => Some(WRONG_CASE),
-        ("constructor" | "init", MemberKind::Constructor) if name.path.len() > 1 => Some(param_fit::MISMATCH * 3),
-        (written, _) if written == member.name() => Some(0),
-        (_, MemberKind::Constructor) if !name.may_repeat_class() => None,
-        (written, _) => written.eq_ignore_ascii_case(member.name()).then_some(WRONG_CASE),
-    }
-}
-
-fn misspelt(name: &Name, member: Member) -> Option<Flaws> {
-    let slips = spelling::slips(name.last(), member.name())?;
-    let is_possible = match member.kind() {
-        MemberKind::Field => name.params.is_none(),
-        MemberKind::Constructor => name.may_repeat_class(),
-        _ => true,
+/// What `find` gives for each class, with that class's own flaws added.
+fn in_each<'a>(classes: &[(Type<'a>, Flaws)], find: impl Fn(Type<'a>) -> Found<'a>) -> Found<'a> {
+    let in_one = |&(class, of_class): &(Type<'a>, Flaws)| {
+        find(class).into_iter().map(move |(member, flaws)| (member, of_class + flaws))
     };
-    // A common name is rarely a slip, unless the parameters say so.
-    let params_fit = member.params().next().is_some()
-        && name.params.is_some()
-        && param_fit::flaws(name.params.as_ref(), member) == 0;
-    (is_possible && (params_fit || !library::is_common_method(name.last()))).then_some(WRONG_CASE + PER_SLIP * slips)
+    classes.iter().flat_map(in_one).collect()
 }
 
-/// Whether a member's name is telling enough to outweigh a class that does not have it.
-fn survives_wrong_class(name: &Name, member: Member, class_exists: bool) -> bool {
-    let class = name.qualifier().last().map_or("", String::as_str);
-    let (class_words, own_words) = (spelling::words(class), spelling::words(member.name()));
-    let fit = param_fit::flaws(name.params.as_ref(), member);
-    let typed = name.params.as_ref().filter(|params| !params.types.is_empty());
+fn fitting<'a>(
+    members: impl Iterator<Item = Member<'a>>,
+    fit: impl Fn(Member) -> Option<Flaws>,
+    distance: Flaws,
+) -> impl Iterator<Item = (Member<'a>, Flaws)> {
+    members.filter_map(move |member| Some((member, distance + fit(member)?)))
+}
 
-    let similar_class = spelling::words(member.owner().name()).iter().any(|word| class_words.contains(word));
-    let is_accessor = own_words.len() == 2 && ["get", "set", "is"].contains(&own_words[0].as_str());
-    let is_distinctive = own_words.len() > 1 && !is_accessor;
-    let is_possible = member.kind() == MemberKind::Method
-        && !library::is_common_method(member.name())
-        && (!member.file.is_test() || class.contains("Test"))
-        && (class_exists || is_near_package(name, member));
-    is_possible
-        && match typed {
-            Some(_) if fit < param_fit::MISMATCH => true,
-            Some(_) => is_distinctive && (class_exists || similar_class),
-            None => is_distinctive || class_exists || similar_class,
+/// What a class inherits and does not override, and the members of the classes in and around it.
+fn reachable<'a>(class: Type<'a>, fit: impl Fn(Member) -> Option<Flaws>) -> Found<'a> {
+    let mut visible: Found = fitting(class.members(), &fit, 0).collect();
+    let own = visible.len();
+    for (inherited, flaws) in fitting(class.ancestors().into_iter().flat_map(Type::members), &fit, INHERITED) {
+        let hides = |nearer: Member| {
+            nearer.is_same_method(inherited) || nearer.short_signature() == inherited.short_signature()
+        };
+        if inherited.kind() != MemberKind::Constructor && !visible.iter().any(|&(nearer, _)| hides(nearer)) {
+            visible.push((inherited, flaws));
         }
+    }
+    let encloses = |outer: Type, inner: Type| inner.outwards().skip(1).any(|around| around.id == outer.id);
+    let nested =
+        class.file.members().filter(|member| encloses(class, member.owner()) || encloses(member.owner(), class));
+    visible.into_iter().skip(own).chain(fitting(nested, &fit, IN_A_RELATIVE)).collect()
 }
 
-/// Whether the written package, if any, starts like the member's.
-fn is_near_package(name: &Name, member: Member) -> bool {
-    let written: Vec<_> = name.qualifier().iter().take_while(|part| part.starts_with(char::is_lowercase)).collect();
-    written.len() < 2 || written.iter().zip(member.file.package().split('.')).take(2).all(|(a, b)| *a == b)
+fn misspelt_in_family<'a>(name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
+    let fit = |member: Member| misspelt(name, member);
+    in_each(owners, |class| fitting(class.members(), fit, 0).chain(reachable(class, fit)).collect())
 }

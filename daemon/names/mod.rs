@@ -9,6 +9,7 @@ mod classes;
 mod library;
 mod members;
 mod name;
+mod name_fit;
 mod param_fit;
 mod params;
 mod phrase;

@@ -33,6 +33,7 @@ impl Name {
         let mut scanner = Scanner { rest: text, name: Self::default() };
         scanner.path()?;
         scanner.params();
+        scanner.call_on_new_object();
         scanner.line();
         Some((scanner.name, text.len() - scanner.rest.len()))
     }
@@ -126,6 +127,16 @@ impl<'a> Scanner<'a> {
         if self.rest.starts_with('(') || (closed.is_some() && params.are_all_types()) {
             self.name.params = Some(params);
             self.rest = &after[returned..];
+        }
+    }
+
+    /// `new Cart().total()` is about `total`.
+    fn call_on_new_object(&mut self) {
+        let Some(call) = self.rest.strip_prefix('.').filter(|call| word_at(call).is_some()) else { return };
+        if self.name.last().starts_with(char::is_uppercase) {
+            (self.rest, self.name.params) = (call, None);
+            self.path();
+            self.params();
         }
     }
 

@@ -68,7 +68,7 @@ fn without_markup(line: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?x) \]\((?:https?:|[\w./-]+[/\#])[^)]*\) | https?://\S+ | </?(?:br|code|b|i|li|p|tt)\s*/?>
             | <\|\w+\|> | \{@\w+ | [.$]Anonymous-[0-9a-f-]+ | \b[\w.]+@[\w.-]+/ | \b(?:app/|java\.base)/
-            | \b(?:e\.g|i\.e)\. | \*\* | \\(?P<kept>[_*<>\[\]$\#\x22])
+            | \b(?:e\.g|i\.e)\. | \*\* | \b__ | __\b | \\(?P<kept>[_*<>\[\]$\#\x22])
             | \bL(?P<class>[a-z]\w*/[\w/$]+;(?:->|\.))";
         Regex::new(pattern).expect("the pattern is valid")
     });
@@ -213,6 +213,8 @@ impl<'a> Phrase<'a> {
 
     fn name(&self, at: usize, owner: Option<usize>) -> Name {
         let mut name = self.words[at].name.clone();
+        let line_before = self.line[..self.words[at].span.start].to_lowercase();
+        name.line = name.line.or_else(|| line_before.rsplit_once("line ")?.1.split(' ').next()?.parse().ok());
         name.path.extend(self.constructs(at).map(String::from));
         match owner.filter(|&owner| owner != at).map(|owner| &self.words[owner].name) {
             Some(owner) if name.path.len() == 1 => {
@@ -257,6 +259,8 @@ mod tests {
             ("total (int) in a.Cart", "a.Cart.total(int)"),
             ("the constructor of Cart", "~Cart.<init>"),
             ("Cart.total(int, Str", "Cart.total(int)"),
+            ("line 12 of Cart.java", "~Cart:12"),
+            ("- __new Cart(1).total(2)__", "Cart.total()"),
             ("Note: Cart.total() is fine", "~Cart.total()"),
             ("Let me know if you need more, e.g. tests.", ""),
         ] {

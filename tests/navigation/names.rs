@@ -107,6 +107,7 @@ async fn library_code_and_other_words_are_not_taken_for_look_alikes() {
         "BigDecimal.equals",
         "java.math.BigDecimal.equals(Object)",
         "Account.equals(Object)",
+        "BigDecimal - equals(Object)",
         "Thread.run()",
         "Mailer.sendStatement",
         "java.util.Strings.padLeft(String, int)",

@@ -3,6 +3,7 @@
 //! Scores are summed here from the postings. Tantivy's own BM25 counts deleted documents, so an edited index would
 //! rank differently from a fresh one.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
@@ -102,8 +103,9 @@ impl TextReader {
         }
         let score = |at: &DocAddress| scores[at.segment_ord as usize][at.doc_id as usize];
         if matched.len() > limit {
-            let (_, last, _) = matched.select_nth_unstable_by(limit, |a, b| score(b).total_cmp(&score(a)));
-            let lowest = score(last);
+            // Positive floats order as their bits do, and plain integers are the quickest to select among.
+            let mut ranked: Vec<_> = matched.iter().map(|at| Reverse(score(at).to_bits())).collect();
+            let lowest = f32::from_bits(ranked.select_nth_unstable(limit).1.0);
             matched.retain(|at| score(at) >= lowest);
         }
         Ok(matched.iter().map(|at| self.found(*at, score(at))).collect())
