@@ -36,6 +36,7 @@ fn maven_records_every_framework() {
 }
 
 #[test]
+#[ignore = "needs Gradle; run with --ignored"]
 fn gradle_records_every_framework() {
     let sandbox = checkout();
     for module in ["", "core", "junit3", "junit4", "junit5", "testng"] {
