@@ -14,6 +14,8 @@ use crate::model::{Endpoint, Provider, Tuning};
 use crate::report::Ranker;
 use crate::terminal::one_line;
 
+/// Suspects to report.
+pub const DEFAULT_TOP: usize = 10;
 /// The daemon ranks no more runs than this.
 const MOST_RUNS: usize = 100;
 const LARGEST_FILE: u64 = 1 << 20;
@@ -105,7 +107,7 @@ impl Config {
             tuning: all.tuning()?,
             plan: all.plan()?,
             ranker: all.ranker.unwrap_or_default(),
-            top: all.top.unwrap_or(10),
+            top: all.top.unwrap_or(DEFAULT_TOP),
             warnings,
         })
     }

@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE|DIR|-")]
     pub failures: Vec<PathBuf>,
     /// Coverage in any format that AutoFL reads; repeatable [default: stored coverage, if it fits]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE|DIR")]
     pub coverage: Vec<PathBuf>,
     /// The last green Git revision: methods changed since are marked and favoured
     #[arg(long, value_name = "REV")]

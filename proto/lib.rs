@@ -1,5 +1,6 @@
 //! What the daemon and its clients share: the gRPC API and where to find it.
 
+pub mod folders;
 pub mod home;
 
 /// The messages and stubs of `autofl.v1`.

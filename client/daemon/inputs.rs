@@ -5,7 +5,8 @@ use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use autofl::v1::{Input, UploadRequest, input};
+use autofl::folders::has_extension;
+use autofl::v1::{Folder, Input, UploadRequest, input};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
@@ -17,8 +18,6 @@ const INLINE_BYTES: u64 = 1 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
 /// The daemon reads no more, so an endless pipe need not fill the disk.
 const LARGEST_SPOOL: u64 = 2 << 30;
-/// Of a folder, only the first kind that it holds is sent: text files beside XML reports merely repeat them.
-const FOLDER_EXTENSIONS: [&[&str]; 2] = [&["xml"], &["txt", "log", "csv", "jsonl", "info", "lcov", "dat"]];
 
 /// A file or folder that can be read again, should the session have to be reopened.
 pub struct Source {
@@ -57,17 +56,15 @@ impl Source {
         Ok(Self { name: name.into(), place: Place::Spool(copy) })
     }
 
-    fn files_in(&self, folder: &Path) -> Result<Vec<Self>, Status> {
+    fn files_in(&self, folder: &Path, extensions: &[&str]) -> Vec<Self> {
         let mut walk = ignore::WalkBuilder::new(folder);
         let walk = walk.standard_filters(false).hidden(true).sort_by_file_path(Path::cmp).build();
-        let all: Vec<_> = walk.flatten().map(ignore::DirEntry::into_path).filter(|file| file.is_file()).collect();
-        let source = |file: &PathBuf| Self {
-            name: Path::new(&self.name).join(file.strip_prefix(folder).unwrap_or(file)).display().to_string(),
-            place: Place::Disk(file.clone()),
+        let source = |file: PathBuf| Self {
+            name: Path::new(&self.name).join(file.strip_prefix(folder).unwrap_or(&file)).display().to_string(),
+            place: Place::Disk(file),
         };
-        let of_kind = |kind| all.iter().filter(|file| has_extension(file, kind)).map(source).collect::<Vec<_>>();
-        let files = FOLDER_EXTENSIONS.into_iter().map(of_kind).find(|files| !files.is_empty());
-        files.ok_or_else(|| self.unreadable("it holds no report or coverage"))
+        let paths = walk.flatten().map(ignore::DirEntry::into_path);
+        paths.filter(|path| has_extension(path, extensions) && path.is_file()).map(source).collect()
     }
 
     /// A file's content: in the request while there is `room`, and else uploaded.
@@ -111,7 +108,13 @@ impl Source {
     }
 }
 
-pub(super) async fn send(client: &Client, sources: &[Source], shares_files: bool) -> Result<Vec<Input>, Status> {
+/// Of a folder that the daemon cannot see, it is sent the files with these `extensions`.
+pub(super) async fn send(
+    client: &Client,
+    sources: &[Source],
+    extensions: &[&str],
+    shares_files: bool,
+) -> Result<Vec<Input>, Status> {
     let mut inputs = Vec::new();
     let mut room = INLINE_BYTES;
     for source in sources {
@@ -121,18 +124,16 @@ pub(super) async fn send(client: &Client, sources: &[Source], shares_files: bool
                 inputs.push(Input { name: source.name.clone(), source: Some(path) });
             }
             Place::Disk(folder) if folder.is_dir() => {
-                for file in source.files_in(folder)? {
-                    inputs.push(file.by_content(client, &mut room).await?);
+                let mut files = Vec::new();
+                for file in source.files_in(folder, extensions) {
+                    files.push(file.by_content(client, &mut room).await?);
                 }
+                inputs.push(Input { name: source.name.clone(), source: Some(input::Source::Folder(Folder { files })) });
             }
             _ => inputs.push(source.by_content(client, &mut room).await?),
         }
     }
     Ok(inputs)
-}
-
-fn has_extension(file: &Path, extensions: &[&str]) -> bool {
-    file.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
 fn read_up_to(file: &mut File, limit: u64) -> io::Result<Vec<u8>> {

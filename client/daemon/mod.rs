@@ -36,7 +36,7 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 #[group(skip)]
 #[command(next_help_heading = "Shared daemon")]
 pub struct Args {
-    /// Use a shared daemon, such as https://autofl.example.com:7443; its token is read from AUTOFL_TOKEN
+    /// Use a shared daemon, such as https://autofl.example.com:7411; its token is read from AUTOFL_TOKEN
     #[arg(long = "daemon", env = "AUTOFL_DAEMON", value_name = "URL", global = true)]
     url: Option<String>,
     /// The PEM certificate that signed the shared daemon's [default: the system's]

@@ -37,7 +37,7 @@ pub(super) async fn connect(address: &str, authority: Option<&Path>, affinity: &
             ensure!(is_loopback(&url), "--daemon {address} would send the token and reports in the clear; use https");
             Endpoint::from_shared(address.to_owned())?
         }
-        _ => bail!("--daemon {address} is not a URL such as https://autofl.example.com:7443"),
+        _ => bail!("--daemon {address} is not a URL such as https://autofl.example.com:7411"),
     };
     endpoint = endpoint.connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(PING_INTERVAL);
     let client = super::client(endpoint.connect_lazy(), headers(affinity)?);

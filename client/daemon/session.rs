@@ -139,8 +139,8 @@ async fn open_on_daemon(workspace: &Workspace, evidence: &Evidence) -> Result<Op
     let opened = workspace.daemon.persist(|mut client| async move {
         let request = OpenSessionRequest {
             repo: workspace.repo.clone(),
-            failures: workspace.send(&client, &evidence.failures).await?,
-            coverage: workspace.send(&client, &evidence.coverage).await?,
+            failures: workspace.send_failures(&client, &evidence.failures).await?,
+            coverage: workspace.send_coverage(&client, &evidence.coverage).await?,
             use_stored_coverage: evidence.coverage.is_empty(),
             changes: evidence.changes.iter().map(|change| change.file.clone()).collect(),
         };

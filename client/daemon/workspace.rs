@@ -5,6 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use autofl::folders::{COVERAGE_EXTENSIONS, FAILURE_EXTENSIONS};
 use autofl::v1::{
     CallToolRequest, CallToolResponse, ExportCoverageRequest, ImportCoverageRequest, ImportCoverageResponse,
     IndexRequest, Input, ListToolsRequest, RepositoryStatus, Resolution, ResolveRequest, Scope, SearchHit,
@@ -72,7 +73,7 @@ impl Workspace {
 
     pub async fn import_coverage(&self, sources: &[Source]) -> Result<ImportCoverageResponse> {
         let imported = self.daemon.persist(|mut client| async move {
-            let coverage = self.send(&client, sources).await?;
+            let coverage = self.send_coverage(&client, sources).await?;
             client.import_coverage(ImportCoverageRequest { repo: self.repo.clone(), coverage }).await
         });
         Ok(imported.await.map_err(explain)?.into_inner())
@@ -93,8 +94,12 @@ impl Workspace {
         Ok(())
     }
 
-    pub(super) async fn send(&self, client: &Client, sources: &[Source]) -> Result<Vec<Input>, Status> {
-        inputs::send(client, sources, self.daemon.home.is_some()).await
+    pub(super) async fn send_failures(&self, client: &Client, sources: &[Source]) -> Result<Vec<Input>, Status> {
+        inputs::send(client, sources, FAILURE_EXTENSIONS, self.daemon.home.is_some()).await
+    }
+
+    pub(super) async fn send_coverage(&self, client: &Client, sources: &[Source]) -> Result<Vec<Input>, Status> {
+        inputs::send(client, sources, COVERAGE_EXTENSIONS, self.daemon.home.is_some()).await
     }
 
     async fn fresh_scope(&self) -> Result<Option<Scope>> {

@@ -5,6 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use autofl::folders::has_extension;
 use tempfile::TempPath;
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +33,8 @@ enum Body {
     Own(PathBuf),
     Upload(Arc<TempPath>),
     Bytes(Arc<[u8]>),
+    /// The files of a folder on the caller's machine.
+    Folder(Arc<[Source]>),
 }
 
 impl Source {
@@ -49,6 +52,10 @@ impl Source {
 
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self { name: name.into(), body: Body::Bytes(bytes.into()) }
+    }
+
+    pub fn folder(name: impl Into<String>, files: Vec<Self>) -> Self {
+        Self { name: name.into(), body: Body::Folder(files.into()) }
     }
 
     /// Where the caller said that it is.
@@ -86,6 +93,7 @@ impl Opener {
             Body::Own(path) => Box::new(open_file(path)?),
             Body::Upload(path) => Box::new(open_file(path)?),
             Body::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
+            Body::Folder(_) => return invalid("is a folder in a folder; list its files in the outer one"),
         };
         let mut magic = Vec::new();
         raw.by_ref().take(512).read_to_end(&mut magic).map_err(unreadable)?;
@@ -95,6 +103,10 @@ impl Opener {
 
     /// If the source is a folder, the files under it with one of these extensions, in order of their paths.
     pub(super) fn files_in(&self, source: &Source, extensions: &[&str]) -> Result<Option<Vec<Source>>> {
+        if let Body::Folder(files) = &source.body {
+            let wanted = files.iter().filter(|file| has_extension(Path::new(&file.name), extensions));
+            return Ok(Some(wanted.cloned().collect()));
+        }
         let Some(path) = source.path() else { return Ok(None) };
         let folder = self.roots.admit(path)?;
         if !folder.is_dir() {
@@ -107,8 +119,7 @@ impl Opener {
                 let message = format!("holds more than {MAX_FOLDER_ENTRIES} files; name the reports' own folder");
                 return Err(Error::Exhausted(message));
             }
-            let extension = entry.path().extension().unwrap_or_default();
-            if extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) && entry.path().is_file() {
+            if has_extension(entry.path(), extensions) && entry.path().is_file() {
                 let name = Path::new(&source.name).join(entry.path().strip_prefix(&folder).unwrap_or(entry.path()));
                 files.push(Source::named(name.to_string_lossy(), entry.path()));
             }

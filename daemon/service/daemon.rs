@@ -129,7 +129,10 @@ impl Daemon {
                 Some(api::input::Source::UploadId(id)) => {
                     Ok(Source::upload(named("the upload"), self.uploads.get(&id)?))
                 }
-                None => Err(Error::Invalid(format!("{} has no path, content or upload_id", named("an input")))),
+                Some(api::input::Source::Folder(folder)) => {
+                    Ok(Source::folder(named("the folder"), self.sources(folder.files)?))
+                }
+                None => Err(Error::Invalid(format!("{} has no path, content, upload_id or folder", named("an input")))),
             }
         };
         inputs.into_iter().map(source).collect()

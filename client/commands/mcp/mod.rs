@@ -17,6 +17,7 @@ use serde_json::Value;
 use tokio::sync::RwLock;
 
 use super::connect;
+use crate::config::DEFAULT_TOP;
 use crate::daemon::{self, Session, Source, Workspace};
 use crate::evidence::{self, Evidence};
 use crate::investigation::Findings;
@@ -48,7 +49,7 @@ struct LocateArguments {
 }
 
 fn default_top() -> usize {
-    10
+    DEFAULT_TOP
 }
 
 /// Models often give one path bare where the schema has a list.

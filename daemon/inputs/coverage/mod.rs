@@ -11,6 +11,8 @@ mod tests;
 pub use per_test::write;
 pub use recording::{Counts, FailingTest, Kind, RecordedFile, Recording};
 
+use autofl::folders::COVERAGE_EXTENSIONS;
+
 use super::format::Format;
 use super::xml::Xml;
 use super::{Opener, Read, Source, invalid};
@@ -21,7 +23,7 @@ use recording::Recorder;
 pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Recording>> {
     let mut reader = Reader { opener, recorder: Recorder::default(), gzoltar: Vec::new(), problems: Vec::new() };
     for source in sources {
-        match opener.files_in(source, &["xml", "csv", "txt", "jsonl", "info", "lcov", "dat", "exec"]) {
+        match opener.files_in(source, COVERAGE_EXTENSIONS) {
             Ok(Some(files)) => reader.read_folder(source, &files),
             Ok(None) => drop(reader.read_file(source, true)),
             Err(error) => reader.problems.push(source.blame(error)),

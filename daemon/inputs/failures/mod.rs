@@ -18,6 +18,8 @@ pub use frame::Frame;
 pub use report::{Output, Report, Reported, TestName};
 pub use trace::{Thrown, Trace};
 
+use autofl::folders::FAILURE_EXTENSIONS;
+
 use super::coverage::gzoltar;
 use super::format::Format;
 use super::text::{MAX_RECORD_BYTES, Text, plain};
@@ -31,7 +33,7 @@ pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
     let mut findings = Findings::default();
     let mut problems = Vec::new();
     for source in sources {
-        let outcome = opener.files_in(source, &["xml", "txt", "log"]).and_then(|files| match files {
+        let outcome = opener.files_in(source, FAILURE_EXTENSIONS).and_then(|files| match files {
             Some(files) => read_folder(files, opener, &mut findings, &mut problems),
             None => opener.open(source).and_then(|opened| read_file(source, opened, opener, &mut findings)),
         });
