@@ -11,8 +11,11 @@ use crate::table::{Table, percentile};
 
 const REINDEXED_FILES: usize = 2000;
 
+pub const EXACT: [Call; 3] = [Call::Snippet, Call::Comments, Call::Resolve];
+pub const FUZZY: [Call; 2] = [Call::Typo, Call::Search];
+
 #[derive(Clone, Copy)]
-enum Call {
+pub enum Call {
     Snippet,
     Comments,
     Resolve,
@@ -28,16 +31,14 @@ pub async fn idle(rig: &mut Rig, baseline: &Baseline, table: &mut Table) -> Resu
         ("Resolve a typo", Call::Typo, (0.1, 0.02)),
         ("Search", Call::Search, (0.1, 0.02)),
     ] {
-        let p99 = percentile(latencies(rig, call).await?, 99);
-        table.times(&format!("{measure}, p99, against rg"), p99, baseline.ripgrep, bounds);
+        table.times(&format!("{measure}, p99, against rg"), p99(rig, &[call]).await?, baseline.ripgrep, bounds);
     }
     Ok(())
 }
 
-/// The 99th percentile of snippet, comment and resolve calls together.
-pub async fn exact_p99(rig: &mut Rig) -> Result<Duration> {
+pub async fn p99(rig: &mut Rig, calls: &[Call]) -> Result<Duration> {
     let mut samples = Vec::new();
-    for call in [Call::Snippet, Call::Comments, Call::Resolve] {
+    for &call in calls {
         samples.extend(latencies(rig, call).await?);
     }
     Ok(percentile(samples, 99))

@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use autofl::v1::Verdict;
+use autofl::v1::{Method, Verdict};
 
+use crate::calls::{EXACT, FUZZY, p99};
 use crate::corpus::{self, Baseline};
 use crate::rig::{Client, Rig};
 use crate::sandbox::Sandbox;
@@ -46,17 +47,25 @@ pub async fn saved_edit(rig: &mut Rig, baseline: &Baseline, table: &mut Table) -
     Ok(())
 }
 
-pub async fn ten_times(rig: &mut Rig, table: &mut Table) -> Result<()> {
-    let (calls, memory) = (crate::calls::exact_p99(rig).await?, rig.peak_mebibytes().await?);
+/// `memory` is the peak of the cold index that this one is compared with.
+pub async fn ten_times(rig: &mut Rig, memory: f64, table: &mut Table) -> Result<()> {
     let sandbox = Sandbox::empty();
     corpus::multiply(&rig.sandbox.repo, &sandbox.repo, 10)?;
     let mut large = Rig::index_from_cold(sandbox, 1).await?;
-    let (large_calls, large_memory) = (crate::calls::exact_p99(&mut large).await?, large.peak_mebibytes().await?);
-
     table.times("Ten times the corpus: cold index", large.cold_index, rig.cold_index, (12.0, 10.0));
+    let large_memory = large.peak_mebibytes().await?;
     let measured = format!("{large_memory:.0} MiB / {memory:.0} MiB");
-    table.ratio("Ten times the corpus: peak memory", &measured, large_memory / memory, (12.0, 10.0));
-    table.times("Ten times the corpus: call p99", large_calls, calls, (2.0, 1.2));
+    table.ratio("Ten times the corpus: peak memory while indexing", &measured, large_memory / memory, (12.0, 10.0));
+
+    let in_copy = |(method, copy): (&Method, usize)| Method {
+        signature: format!("copy{copy}.{}", method.signature),
+        ..method.clone()
+    };
+    large.methods = rig.methods.iter().zip((0..10).cycle()).map(in_copy).collect();
+    for (kind, calls) in [("snippet, comment and resolve", &EXACT[..]), ("typo and search", &FUZZY)] {
+        let (of_large, of_usual) = (p99(&mut large, calls).await?, p99(rig, calls).await?);
+        table.times(&format!("Ten times the corpus: {kind} p99"), of_large, of_usual, (2.0, 1.2));
+    }
     large.sandbox.stop().await;
     Ok(())
 }

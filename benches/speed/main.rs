@@ -85,9 +85,8 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     let baseline = corpus::Baseline::measure(&sandbox)?;
     let mut rig = Rig::index_from_cold(sandbox, 3).await?;
     table.times("Cold index, against ctags", rig.cold_index, baseline.ctags, (1.5, 1.0));
-    if options.wants(Part::Scale) {
-        indexing::ten_times(&mut rig, table).await?;
-    }
+    let indexing_memory = rig.peak_mebibytes().await?;
+    rig.sample_methods().await?;
     if options.wants(Part::Index) {
         indexing::restart(&mut rig, &baseline, table).await?;
         indexing::saved_edit(&mut rig, &baseline, table).await?;
@@ -104,6 +103,9 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
         load::thousand_sessions(&mut rig, table).await?;
     }
     table.mebibytes("Peak memory", rig.peak_mebibytes().await?, (600.0, 300.0));
+    if options.wants(Part::Scale) {
+        indexing::ten_times(&mut rig, indexing_memory, table).await?;
+    }
     rig.sandbox.stop().await;
     Ok(())
 }

@@ -37,9 +37,7 @@ impl Rig {
         };
         let cold_index = median((0..runs).map(index).collect::<Result<_>>()?);
         let (client, files) = (Client::new(sandbox.channel().await), corpus::java_files(&sandbox.repo));
-        let mut rig = Self { sandbox, client, cold_index, files, methods: Vec::new(), earlier_peak: 0.0 };
-        rig.sample_methods().await?;
-        Ok(rig)
+        Ok(Self { sandbox, client, cold_index, files, methods: Vec::new(), earlier_peak: 0.0 })
     }
 
     pub fn scope(&self) -> Option<Scope> {
@@ -68,7 +66,7 @@ impl Rig {
         Ok(self.earlier_peak)
     }
 
-    async fn sample_methods(&mut self) -> Result<()> {
+    pub async fn sample_methods(&mut self) -> Result<()> {
         let mut random = fastrand::Rng::with_seed(2);
         for file in &self.files {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();

@@ -21,6 +21,7 @@ impl Table {
 
     pub fn ratio(&mut self, measure: &str, measured: &str, ratio: f64, (bound, aim): Bounds) {
         let result = self.judge(ratio, (bound, aim));
+        let bound = if bound.is_finite() { bound.to_string() } else { String::new() };
         println!("| {measure} | {measured} | {ratio:.3} | {bound} | {aim} | {result} |");
     }
 
