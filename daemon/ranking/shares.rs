@@ -12,6 +12,12 @@ pub fn normalized(mut masses: Vec<f64>) -> Vec<f64> {
     masses
 }
 
+/// Gives one place half of all the suspicion, on top of its share of the rest. No other can then have more.
+pub fn put_first(shares: &mut [f64], place: usize) {
+    shares.iter_mut().for_each(|share| *share /= 2.0);
+    shares[place] += 0.5;
+}
+
 /// Places from the largest share to the smallest. Ties keep their order.
 pub fn best_first(shares: &[f64]) -> Vec<usize> {
     let mut order: Vec<_> = (0..shares.len()).collect();

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::java::lexer::is_keyword;
 use crate::java::words::each_stem;
 
 const SATURATION: f32 = 1.2;
@@ -27,25 +26,6 @@ impl Bag {
             each_stem(text, |stem| words.push((hash(stem), weight)));
         }
         Self::merged(words, f32::max)
-    }
-
-    /// Like `of_weighted`, but of whole identifiers and numbers, as written.
-    pub fn of_tokens<'a>(texts: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
-        let tokens = texts.into_iter().flat_map(|(text, weight)| {
-            let tokens = text
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|token| token.len() > 1 && !is_keyword(token));
-            tokens.map(move |token| (hash(token), weight))
-        });
-        Self::merged(tokens.collect(), f32::max)
-    }
-
-    pub fn unpaired(&self) -> Self {
-        Self(self.0.iter().filter(|&&(_, count)| count % 2.0 == 1.0).map(|&(word, _)| (word, 1.0)).collect())
-    }
-
-    pub fn weight_of_token(&self, token: &str) -> f32 {
-        self.weight(hash(token))
     }
 
     /// Each word weighs 1.

@@ -41,7 +41,6 @@ pub struct Pool<'a> {
     pub places: FxHashMap<MemberId, usize>,
     pub names: Corpus,
     pub code: Corpus,
-    pub tokens: Corpus,
     pub javadoc: Corpus,
     pub class_names: Corpus,
 }
@@ -59,7 +58,6 @@ impl<'a> Pool<'a> {
         Ok(Self {
             names: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.name)),
             code: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.code)),
-            tokens: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.tokens)),
             javadoc: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.javadoc)),
             class_names: Corpus::of(candidates.iter().map(|candidate| &candidate.class_words)),
             session,

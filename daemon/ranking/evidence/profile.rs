@@ -16,8 +16,6 @@ pub struct Profile {
     pub name: Bag,
     /// The whole declaration, with its comments and strings.
     pub code: Bag,
-    /// Its whole identifiers and literals.
-    pub tokens: Bag,
     pub javadoc: Bag,
     /// The simple names of the exceptions that it creates and throws.
     pub throws: Vec<Box<str>>,
@@ -43,12 +41,11 @@ impl Profile {
             let profile = Self {
                 name: Bag::of(member.name()),
                 code: Bag::of(&with_quoted_keywords(text)),
-                tokens: Bag::of_tokens([(text, 1.0)]),
                 javadoc: Bag::of(source.slice(&extent.doc)),
                 throws: thrown(&body).map(Box::from).collect(),
                 shape: Shape { overrides: head.contains("@Override"), ..shape(&body) },
             };
-            let size = 400 + 8 * (profile.code.distinct() + profile.tokens.distinct() + profile.javadoc.distinct());
+            let size = 400 + 8 * (profile.code.distinct() + profile.javadoc.distinct());
             Ok((profile, size))
         })
     }

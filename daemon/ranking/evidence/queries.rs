@@ -23,16 +23,10 @@ pub struct Queries {
     pub test_name: Bag,
     pub subject: Bag,
     pub message: Bag,
-    pub difference: Bag,
-    /// The whole test up to the failure.
-    pub scenario: Bag,
-    /// The same, fading with the distance from the failure.
+    /// The test up to the failure, fading with the distance from it.
     pub near_failure: Bag,
     /// Those near the failure that few other tests of its file have.
     pub peculiar: Bag,
-    /// The same, but of whole identifiers and literals.
-    pub peculiar_tokens: Bag,
-    pub near_tokens: Bag,
     /// What to search the whole repository for.
     pub search_text: String,
 }
@@ -50,7 +44,6 @@ impl Queries {
             test.statements.iter().map(|statement| (with_quoted_keywords(&statement.text), nearness(statement)));
         let texts: Vec<_> = texts.chain([(javadoc, 1.0)]).collect();
         let near_failure = Bag::of_weighted(texts.iter().map(|(text, weight)| (text.as_str(), *weight)));
-        let near_tokens = Bag::of_tokens(texts.iter().map(|(text, weight)| (text.as_str(), *weight)));
         let neighbours = neighbours(test.method)?;
 
         let feeding = test.statements.iter().filter(|statement| statement.feeds_failure).take(MOST_SEARCHED_STATEMENTS);
@@ -58,10 +51,7 @@ impl Queries {
         Ok(Self {
             subject: Bag::of_distinct(test.subject),
             message: Bag::of_distinct(&message),
-            difference: Bag::of(&message.to_uppercase()).unpaired(),
-            scenario: Bag::of_weighted(texts.iter().map(|(text, _)| (text.as_str(), 1.0))),
             peculiar: near_failure.joined(&test_name).unlike(neighbours.iter().map(|other| &other.code)),
-            peculiar_tokens: near_tokens.unlike(neighbours.iter().map(|other| &other.tokens)),
             search_text: searched
                 .into_iter()
                 .chain(feeding.map(|statement| statement.text.as_str()))
@@ -69,7 +59,6 @@ impl Queries {
                 .join(" "),
             test_name,
             near_failure,
-            near_tokens,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Clues, Pool, Signals};
 use crate::index::Member;
-use crate::ranking::shares::shares;
+use crate::ranking::shares::{put_first, shares};
 use crate::ranking::signals::{self, Column, Measure, Reason, Signal};
 use crate::ranking::weights::Table;
 use crate::session::Session;
@@ -10,9 +10,6 @@ use crate::session::Session;
 /// Signals kept for each method. Several may come to the same words.
 const MOST_TELLING: usize = 8;
 const MOST_REASONS: usize = 4;
-/// An assumption, not a fit: if every failure crashes by a slip in one method, a person reads that method first.
-/// Known bugs where the weights prefer another method are too few to learn from.
-const SHARE_OF_CRASH_SITE: f64 = 0.5;
 
 struct Measured {
     signal: &'static Signal,
@@ -67,10 +64,11 @@ impl Scores {
             add(&mut mean, &self.by_failure[failure], (failures.len() as f32).recip());
         }
         let mut shares = shares(&mean);
+        // A rule, not a fit: if every failure crashes by a slip in one method, a person reads that method first.
+        // Known bugs where the weights prefer another method are too few to learn from.
         let first = failures.first().and_then(|&failure| self.slips[failure]);
         if let Some(site) = first.filter(|_| failures.iter().all(|&failure| self.slips[failure] == first)) {
-            shares.iter_mut().for_each(|share| *share *= 1.0 - SHARE_OF_CRASH_SITE);
-            shares[site] += SHARE_OF_CRASH_SITE;
+            put_first(&mut shares, site);
         }
         shares
     }

@@ -58,6 +58,12 @@ impl<'a> Ballots<'a> {
         self.0.iter().fold(0.0, |sum, ballot| sum + ballot.vote(member))
     }
 
+    /// The one method that every answer names, if there are several answers and none names another.
+    pub fn unanimous(&self) -> Option<MemberId> {
+        let first = *self.answered().next()?.accused.first()?;
+        (self.answered().count() > 1 && self.answered().all(|ballot| ballot.accused == [first])).then_some(first)
+    }
+
     pub fn named_by(&self, member: MemberId) -> Vec<usize> {
         (0..self.0.len()).filter(|&run| self.0[run].accused.contains(&member)).collect()
     }

@@ -14,96 +14,131 @@ use crate::session::Session;
 
 /// Only so many of the evidence's best are compared with an explanation.
 const MOST_COMPARED: usize = 100;
+/// Reading more methods than this earns no more trust.
+const FULL_READING: usize = 10;
 
-pub type Measure = fn(&Opinion, Member) -> f32;
+type Measure = fn(&Opinion, &Conduct, Member) -> f32;
 
-pub const SIGNALS: &[(&str, Measure)] = &[
-    ("vote", |opinion, member| opinion.vote(member)),
-    ("named", |opinion, member| flag(opinion.vote(member) > 0.0)),
-    ("named_first", |opinion, member| flag(opinion.ballot.accused.first() == Some(&member.id))),
-    ("vote_with_agreement", |opinion, member| opinion.vote(member) * opinion.agreement),
-    ("vote_with_precision", |opinion, member| opinion.vote(member) * opinion.precision),
-    ("vote_after_reading", |opinion, member| opinion.vote(member) * flag(opinion.read.contains(&member.id))),
-    ("vote_with_diligence", |opinion, member| opinion.vote(member) * (opinion.read.len() as f32).ln_1p()),
-    ("read_not_named", |opinion, member| flag(opinion.read.contains(&member.id) && opinion.vote(member) == 0.0)),
-    ("callee_of_named", |opinion, member| flag(opinion.callees.contains(&member.id) && opinion.vote(member) == 0.0)),
-    ("class_of_named", |opinion, member| flag(opinion.accused.iter().any(|other| other.file.id == member.file.id))),
-    ("namesake_of_named", |opinion, member| {
-        flag(opinion.vote(member) == 0.0 && opinion.accused.iter().any(|other| other.name() == member.name()))
+const SIGNALS: &[(&str, Measure)] = &[
+    ("vote", |run, _, member| run.vote(member)),
+    ("vote_with_agreement", |run, _, member| run.vote(member) * run.agreement),
+    ("vote_with_care", |run, all, member| run.vote(member) * all.precision * all.care),
+    ("vote_with_diligence", |run, all, member| run.vote(member) * all.precision.powi(2) * all.diligence),
+    ("callee_of_named", |run, _, member| flag(run.callees.contains(&member.id) && run.vote(member) == 0.0)),
+    ("namesake_of_named", |run, _, member| {
+        flag(run.vote(member) == 0.0 && run.accused.iter().any(|other| other.name() == member.name()))
     }),
-    ("in_explanation", |opinion, member| opinion.spoken_of.weight_of_token(member.name())),
-    ("class_in_explanation", |opinion, member| opinion.spoken_of.weight_of_token(member.owner().name())),
-    ("code_like_explanation", |opinion, member| opinion.likeness.get(&member.id).map_or(0.0, |likeness| likeness.0)),
-    ("name_like_explanation", |opinion, member| opinion.likeness.get(&member.id).map_or(0.0, |likeness| likeness.1)),
+    ("class_in_explanation", |run, _, member| flag(run.spoken_of.contains(member.owner().name()))),
+    ("code_like_explanation", |run, _, member| run.likeness.get(&member.id).copied().unwrap_or(0.0)),
 ];
 
-/// One run's view, ready for look-ups.
-pub struct Opinion<'a> {
-    ballot: &'a Ballot<'a>,
-    accused: Vec<Member<'a>>,
-    read: FxHashSet<MemberId>,
-    callees: FxHashSet<MemberId>,
-    spoken_of: Bag,
-    /// How well each leading suspect's code, and its name, match the explanation.
-    likeness: FxHashMap<MemberId, (f32, f32)>,
-    /// How far the other runs named the same methods, from 0 to 1. One half for a lone run.
-    agreement: f32,
-    /// The share of its names that are candidates: a model that invents names is guessing.
-    precision: f32,
+/// The runs that answered.
+pub struct Panel<'a> {
+    opinions: Vec<Opinion<'a>>,
+    conduct: Conduct,
 }
 
-impl<'a> Opinion<'a> {
-    pub fn all(session: &'a Session, evidence: &Evidence, ballots: &'a Ballots) -> Result<Vec<Self>> {
+/// How the runs went about their work, on average. It tells a strong model from a weak one without its name.
+struct Conduct {
+    /// The share of their names that are candidates: a model that invents names is guessing.
+    precision: f32,
+    /// The share of their votes that went to methods that they had read.
+    care: f32,
+    /// The logarithm of how many methods they read.
+    diligence: f32,
+}
+
+/// One run's view, ready for look-ups.
+struct Opinion<'a> {
+    ballot: &'a Ballot<'a>,
+    accused: Vec<Member<'a>>,
+    callees: FxHashSet<MemberId>,
+    spoken_of: FxHashSet<&'a str>,
+    /// How well each leading suspect's code matches the code that the explanation quotes.
+    likeness: FxHashMap<MemberId, f32>,
+    /// How far the other runs named the same methods, from 0 to 1. One half for a lone run.
+    agreement: f32,
+}
+
+impl<'a> Panel<'a> {
+    pub fn of(session: &'a Session, evidence: &Evidence, ballots: &'a Ballots) -> Result<Self> {
         let snapshot = &*session.snapshot;
-        let candidates = || evidence.candidates().iter().map(|&id| snapshot.member(id));
-        let mut graph = Graph::among(candidates());
-        let mut leaders = ballots.accused();
-        leaders.extend(
-            evidence.candidates().iter().take(MOST_COMPARED).filter(|id| !leaders.contains(id)).collect::<Vec<_>>(),
-        );
+        let mut graph = Graph::among(evidence.candidates().iter().map(|&id| snapshot.member(id)));
+        let mut leaders: Vec<_> =
+            evidence.candidates().iter().copied().take(MOST_COMPARED).chain(ballots.accused()).collect();
+        leaders.sort_unstable();
+        leaders.dedup();
         let profiles = leaders.iter().map(|&id| Profile::of(snapshot.member(id))).collect::<Result<Vec<_>>>()?;
-        let code = Corpus::of(profiles.iter().map(|profile| &profile.tokens));
-        let names = Corpus::of(profiles.iter().map(|profile| &profile.name));
+        let code = Corpus::of(profiles.iter().map(|profile| &profile.code));
+
         let opinion = |ballot: &'a Ballot| {
             let accused: Vec<_> = ballot.accused.iter().map(|&id| snapshot.member(id)).collect();
             let mut callees = FxHashSet::default();
             for &member in &accused {
                 callees.extend(graph.edges(member)?.iter().map(|edge| edge.target.id));
             }
-            let shown = |member: &Member| {
-                ballot
-                    .run
-                    .read
-                    .iter()
-                    .any(|signature| signature.contains(member.name()) && *signature == member.signature())
-            };
-            let quoted = ballot.run.explanation.split('`').skip(1).step_by(2).map(|code| (code, 1.0));
-            let of_code = relative(code.scores(&Bag::of_tokens(quoted)));
-            let of_names = relative(names.scores(&Bag::of_distinct(&ballot.run.explanation)));
-            let plausible = ballot.accused.iter().filter(|&&id| evidence.suspicion(id) > 0.0).count();
-            Ok(Self {
-                read: candidates().chain(accused.iter().copied()).filter(shown).map(|member| member.id).collect(),
-                spoken_of: Bag::of_tokens([(ballot.run.explanation.as_str(), 1.0)]),
-                likeness: leaders.iter().copied().zip(of_code.into_iter().zip(of_names)).collect(),
+            let explanation = &ballot.run.explanation;
+            let quoted = Bag::of_weighted(explanation.split('`').skip(1).step_by(2).map(|code| (code, 1.0)));
+            Ok(Opinion {
+                spoken_of: explanation
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .filter(|word| !word.is_empty())
+                    .collect(),
+                likeness: leaders.iter().copied().zip(relative(code.scores(&quoted))).collect(),
                 agreement: agreement(ballot, ballots),
-                precision: plausible as f32 / ballot.names.len().max(1) as f32,
                 ballot,
                 accused,
                 callees,
             })
         };
-        ballots.answered().map(opinion).collect()
+        let opinions = ballots.answered().map(opinion).collect::<Result<Vec<_>>>()?;
+        Ok(Self { conduct: Conduct::of(&opinions, evidence), opinions })
     }
 
+    /// Those that are not 0.
+    pub fn signals(&self, member: Member) -> impl Iterator<Item = (&'static str, f32)> {
+        let value = move |measure: &Measure| mean(self.opinions.iter().map(|run| measure(run, &self.conduct, member)));
+        SIGNALS.iter().map(move |(name, measure)| (*name, value(measure))).filter(|&(_, value)| value != 0.0)
+    }
+}
+
+impl Conduct {
+    fn of(runs: &[Opinion], evidence: &Evidence) -> Self {
+        let precision = |run: &Opinion| {
+            let plausible = run.accused.iter().filter(|member| evidence.suspicion(member.id) > 0.0);
+            plausible.count() as f32 / run.ballot.names.len().max(1) as f32
+        };
+        let care = |run: &Opinion| {
+            let read = run.accused.iter().filter(|member| run.ballot.run.read.contains(&member.signature()));
+            read.map(|&member| run.vote(member)).sum()
+        };
+        let diligence = |run: &Opinion| {
+            let read = run.ballot.run.read.iter().collect::<FxHashSet<_>>().len();
+            (read.min(FULL_READING) as f32).ln_1p()
+        };
+        Self {
+            precision: mean(runs.iter().map(precision)),
+            care: mean(runs.iter().map(care)),
+            diligence: mean(runs.iter().filter(|run| !run.accused.is_empty()).map(diligence)),
+        }
+    }
+}
+
+impl Opinion<'_> {
     fn vote(&self, member: Member) -> f32 {
         self.ballot.vote(member.id) as f32
     }
 }
 
 fn agreement(ballot: &Ballot, ballots: &Ballots) -> f32 {
-    let overlap = |other: &Ballot| ballot.accused.iter().map(|&id| ballot.vote(id).min(other.vote(id))).sum::<f64>();
-    let overlaps: Vec<_> = ballots.answered().filter(|other| !std::ptr::eq(*other, ballot)).map(overlap).collect();
-    if overlaps.is_empty() { 0.5 } else { (overlaps.iter().sum::<f64>() / overlaps.len() as f64) as f32 }
+    let overlap = |other: &Ballot| ballot.accused.iter().map(|&id| ballot.vote(id).min(other.vote(id)) as f32).sum();
+    let mut others = ballots.answered().filter(|other| !std::ptr::eq(*other, ballot)).peekable();
+    if others.peek().is_some() { mean(others.map(overlap)) } else { 0.5 }
+}
+
+fn mean(values: impl Iterator<Item = f32>) -> f32 {
+    let (sum, count) = values.fold((0.0, 0.0f32), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count.max(1.0)
 }
 
 fn flag(holds: bool) -> f32 {

@@ -1,7 +1,7 @@
 //! How the failing test gets to a method.
 
 use super::{Column, Signal};
-use crate::ranking::evidence::{Candidate, Clues, Pool, Reach, Statement};
+use crate::ranking::evidence::{Clues, Pool, Reach, Statement};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("calls.near_statement", |pool, clues| pool.nearness(&clues.from_statement))

@@ -15,7 +15,7 @@ pub const SIGNALS: &[Signal] = &[
         best_ochiai(pool).into_iter().map(|value| (value + 0.001).ln()).collect()
     })
     .worded(who_ran),
-    Signal::once("coverage.ochiai_of_callers", |pool| pool.from_callers(&relative(best_ochiai(pool)))),
+    Signal::once("coverage.ochiai_of_callers", |pool| pool.best_of_callers(&relative(best_ochiai(pool)))),
 ];
 
 /// Ochiai's measure: 1 if all failing tests and no passing one ran the code.

@@ -72,7 +72,7 @@ impl Pool<'_> {
     }
 
     /// For each candidate, the best value among its callers, shared out if they call much else.
-    fn from_callers(&self, column: &[f32]) -> Column {
+    fn best_of_callers(&self, column: &[f32]) -> Column {
         let passed_on = |&caller: &usize| column[caller] / (self.candidates[caller].callees.len() as f32).powf(0.25);
         self.each(|candidate| candidate.callers.iter().map(passed_on).fold(0.0, f32::max))
     }

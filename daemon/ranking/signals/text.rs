@@ -5,8 +5,6 @@ use crate::java::simple_name;
 use crate::ranking::evidence::{Clues, Pool};
 
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("text.code_like_test", |pool, clues| relative(pool.code.scores(&clues.queries.scenario)))
-        .says(0.7, "its code shares words with the failing test"),
     Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
         .says(-1.2, "its code shares words with the failing test"),
     Signal::per_failure("text.name_like_test_name", name_like_test_name)
@@ -29,24 +27,10 @@ pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("text.ancestor_under_test", ancestor_under_test).says(0.5, "the class under test inherits it"),
     Signal::per_failure("text.code_like_peculiar", |pool, clues| relative(pool.code.scores(&clues.queries.peculiar)))
         .says(0.7, "its code shares words with the failing test"),
-    Signal::per_failure("text.called_from_subject", |pool, clues| pool.from_callers(&class_under_test(pool, clues))),
-    Signal::per_failure("text.shares_tokens", |pool, clues| relative(pool.tokens.scores(&clues.queries.near_tokens))),
-    Signal::per_failure("text.shares_peculiar_tokens", |pool, clues| {
-        relative(pool.tokens.scores(&clues.queries.peculiar_tokens))
-    }),
-    Signal::per_failure("text.peculiar_name", |pool, clues| {
-        pool.each(|candidate| clues.queries.peculiar_tokens.weight_of_token(candidate.member.name()))
-    }),
-    Signal::per_failure("text.code_like_difference", |pool, clues| {
-        relative(pool.code.scores(&clues.queries.difference))
-    }),
-    Signal::per_failure("text.name_like_peculiar", |pool, clues| relative(pool.names.scores(&clues.queries.peculiar))),
-    Signal::per_failure("text.javadoc_like_peculiar", |pool, clues| {
-        relative(pool.javadoc.scores(&clues.queries.peculiar))
-    }),
+    Signal::per_failure("text.called_from_subject", |pool, clues| pool.best_of_callers(&class_under_test(pool, clues))),
     Signal::per_failure("text.same_package", same_package),
     Signal::per_failure("text.caller_like_test_name", |pool, clues| {
-        pool.from_callers(&name_like_test_name(pool, clues))
+        pool.best_of_callers(&name_like_test_name(pool, clues))
     })
     .says(0.5, "its caller is named like the test"),
     Signal::per_failure("text.classmate_like_failure", |pool, clues| {
