@@ -27,6 +27,7 @@ class Case:
     faulty: NDArray[np.bool_]
     signals: dict[str, NDArray[np.float32]]
     band: str
+    importance: float = 1.0
 
     @property
     def rank(self) -> int | None:
@@ -69,7 +70,7 @@ class Defects4J:
     def projects(self) -> list[str]:
         return sorted(pack.name.split(".")[0] for pack in (self.folder / "packs").glob("*.jsonl.xz"))
 
-    def run(self, project: str, flags: Sequence[str], weights: Path | None, signals: bool) -> list[Case]:
+    def run(self, flags: Sequence[str], project: str, weights: Path | None, signals: bool) -> list[Case]:
         with tempfile.NamedTemporaryFile("r") as dump:
             command = [self.folder / "evaluate", "--client", self.client, "--dump", dump.name]
             env = environment(weights, signals)
@@ -91,7 +92,7 @@ class Regressions:
     def projects(self) -> list[str]:
         return sorted({project_of(bug) for _, bug in self.bugs()})
 
-    def run(self, project: str, coverage: bool, weights: Path | None, signals: bool) -> list[Case]:
+    def run(self, coverage: bool, project: str, weights: Path | None, signals: bool) -> list[Case]:
         with tempfile.TemporaryDirectory() as home:
             env = {**environment(weights, signals), "AUTOFL_HOME": home}
             try:
