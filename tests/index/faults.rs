@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use autofl::v1;
 use rustix::process::{Pid, Signal, kill_process};
@@ -50,19 +49,13 @@ async fn damaged_stores_are_rebuilt_with_a_notice() {
 
 impl Served {
     /// Starts the daemon in namespaces of its own, so that the script's mounts and limits touch nothing else.
-    /// `None` on a system that forbids them.
-    async fn confined(script: &str) -> Option<Self> {
-        let allowed = Command::new("unshare").args(["-Urm", "true"]).status().is_ok_and(|status| status.success());
-        if !allowed {
-            eprintln!("skipped: this system allows no user namespaces");
-            return None;
-        }
+    async fn confined(script: &str) -> Self {
         let mut sandbox = Sandbox::empty();
         Project::new(&sandbox.repo, 1, 40);
         fs::create_dir_all(sandbox.home.root().join("index")).unwrap();
         let mut command = sandbox.command("unshare");
         command.args(["-Urm", "sh", "-c", &format!("{script} && exec \"$0\""), env!("CARGO_BIN_EXE_autofl-daemon")]);
-        Some(Self { client: sandbox.serve_with(&mut command).await, sandbox })
+        Self { client: sandbox.serve_with(&mut command).await, sandbox }
     }
 
     async fn pid(&mut self) -> u32 {
@@ -77,16 +70,16 @@ impl Served {
 }
 
 #[tokio::test]
+#[ignore = "needs user namespaces"]
 async fn a_read_only_disk_gives_a_clear_error() {
-    let Some(mut served) = Served::confined(r#"mount -t tmpfs -o ro none "$AUTOFL_HOME/index""#).await else { return };
+    let mut served = Served::confined(r#"mount -t tmpfs -o ro none "$AUTOFL_HOME/index""#).await;
     served.assert_disk_error("Read-only file system").await;
 }
 
 #[tokio::test]
+#[ignore = "needs user namespaces"]
 async fn a_full_disk_gives_a_clear_error_and_no_stale_answer_until_there_is_room() {
-    let Some(mut served) = Served::confined(r#"mount -t tmpfs -o size=8m none "$AUTOFL_HOME/index""#).await else {
-        return;
-    };
+    let mut served = Served::confined(r#"mount -t tmpfs -o size=8m none "$AUTOFL_HOME/index""#).await;
     let filler = format!("/proc/{}/root{}/index/filler", served.pid().await, served.sandbox.home.root().display());
     for method in ["atFirst", "later"] {
         fs::write(&filler, vec![1; 9 << 20]).unwrap_err();
@@ -99,9 +92,10 @@ async fn a_full_disk_gives_a_clear_error_and_no_stale_answer_until_there_is_room
 }
 
 #[tokio::test]
+#[ignore = "needs user namespaces"]
 async fn with_no_watches_left_it_polls_and_says_so() {
     for limit in ["echo 3 > /proc/sys/user/max_inotify_watches", "echo 0 > /proc/sys/user/max_inotify_instances"] {
-        let Some(mut served) = Served::confined(limit).await else { return };
+        let mut served = Served::confined(limit).await;
         let status = served.index().await;
         assert!(status.polling && status.notices[0].contains("polling"), "{status:?}");
         served.sandbox.write("src/price/stock/Cart.java", class_with("Cart", "total"));
