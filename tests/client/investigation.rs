@@ -43,8 +43,8 @@ fn the_paper_prompt_has_four_tools_and_no_hints() {
 #[test]
 fn the_vote_is_the_papers() {
     let [m1, m2, m3, m4] = ["Cart.add(int)", "Cart.total(String)", "Receipt.close()", "Receipt.record(int)"];
-    let answers = [vec![m1, m2], vec![m2], vec![m2, m3], vec![m3], vec![m2, m4, "Nowhere.nothing()"]];
-    let arguments = "--runs 5 --concurrency 1 --max-calls 0 --ranker paper --top 4";
+    let answers = [vec![m1, m2], vec![m2], vec![m2, m3], vec![m3], vec![m2, m4], vec!["Nowhere.nothing()"]];
+    let arguments = "--runs 6 --concurrency 1 --max-calls 0 --ranker paper --top 4";
     let (report, _) = investigate(arguments, move |place, _| Answer::text(&answers[place / 2].join("\n")));
     assert_eq!(
         column(&report["ranking"], "signature"),
@@ -52,7 +52,7 @@ fn the_vote_is_the_papers() {
     );
     assert_eq!(report["ranking"][1]["score"], 1.5);
     assert_eq!(report["ranking"][0]["named_by"], json!([0, 1, 2, 4]));
-    assert_eq!(report["runs"][4]["unresolved"], json!(["Nowhere.nothing()"]));
+    assert_eq!(report["runs"][5]["unresolved"], json!(["Nowhere.nothing()"]));
 }
 
 #[test]

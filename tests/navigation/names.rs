@@ -146,7 +146,9 @@ async fn an_answer_accuses_what_it_lists_or_else_what_it_speaks_of() {
     ];
     let runs = answers.map(|answer| v1::Run { answer: answer.into(), ..Default::default() }).into();
     let request = v1::RankRequest { session_id: bank.session_id(&[SPECTRUM]).await, runs, ..Default::default() };
-    let readings = bank.client.rank(request).await.unwrap().into_inner().runs;
+    let v1::RankResponse { runs: readings, ranking, .. } = bank.client.rank(request).await.unwrap().into_inner();
+    let votes_of = |run| ranking.iter().find(|suspect| suspect.named_by == [run]).unwrap().votes;
+    assert_eq!((votes_of(0), votes_of(1)), (0.5, 1.0), "a name that is not found still takes its share");
     let read = |run: usize| {
         let matches =
             |name: &v1::NamedMethod| name.resolution.as_ref().unwrap().matches.iter().map(short).collect::<String>();

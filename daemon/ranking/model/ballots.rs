@@ -38,7 +38,13 @@ impl<'a> Ballot<'a> {
         Self { run, names, accused }
     }
 
-    /// A run that names n methods gives each 1/n.
+    /// A run that names n methods gives each 1/n. Names that it made up count in n, so a scattershot answer weighs less.
+    fn papers_vote(&self, member: MemberId) -> f64 {
+        let made_up = self.names.iter().filter(|(_, found)| found.verdict == Verdict::None).count();
+        if self.accused.contains(&member) { ((self.accused.len() + made_up) as f64).recip() } else { 0.0 }
+    }
+
+    /// The member's share among the methods that the run accuses and that exist.
     pub fn vote(&self, member: MemberId) -> f64 {
         if self.accused.contains(&member) { (self.accused.len() as f64).recip() } else { 0.0 }
     }
@@ -55,7 +61,7 @@ impl<'a> Ballots<'a> {
     }
 
     pub fn votes(&self, member: MemberId) -> f64 {
-        self.0.iter().fold(0.0, |sum, ballot| sum + ballot.vote(member))
+        self.0.iter().fold(0.0, |sum, ballot| sum + ballot.papers_vote(member))
     }
 
     /// The one method that every answer names, if there are several answers and none names another.
