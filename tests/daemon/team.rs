@@ -138,6 +138,7 @@ async fn metrics_count_calls_and_sessions() {
 }
 
 #[tokio::test]
+#[ignore = "needs the openssl command; run with --ignored"]
 async fn a_client_elsewhere_locates_over_tls_by_sending_its_files() {
     let mut server = Sandbox::shop();
     let openssl = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
