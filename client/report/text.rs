@@ -6,6 +6,8 @@ use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect, View};
 use crate::terminal::{one_line, plain};
 
+/// More would push the suspects off the screen.
+const GROUPS_SHOWN: usize = 3;
 const SUSPECTS_PER_GROUP: usize = 3;
 
 pub fn render(report: &Report, view: &View) -> String {
@@ -45,6 +47,13 @@ impl Page<'_> {
         self.line(0, Style::new().bold().underlined(), text);
     }
 
+    /// Counts the items of a list that were not shown.
+    fn rest(&mut self, all: usize, shown: usize) {
+        if all > shown {
+            self.line(2, Style::new().dim(), &format!("and {} more", all - shown));
+        }
+    }
+
     fn failures(&mut self) {
         let failures = &self.report.failures;
         self.line(0, Style::new().bold().underlined(), &self.report.headline());
@@ -52,9 +61,7 @@ impl Page<'_> {
             self.line(2, Style::new().red(), &one_line(&failure.title()));
             self.line(4, Style::new(), &failure.summary());
         }
-        if failures.len() > FAILURES_SHOWN {
-            self.line(2, Style::new().dim(), &format!("and {} more", failures.len() - FAILURES_SHOWN));
-        }
+        self.rest(failures.len(), FAILURES_SHOWN);
         if let Some(names) = self.report.flaky_names() {
             self.line(2, Style::new().yellow(), &format!("Flaky, passed on a retry: {names}"));
         }
@@ -93,13 +100,14 @@ impl Page<'_> {
             return;
         }
         self.heading(&self.report.groups_heading());
-        for group in &self.report.groups {
+        for group in self.report.groups.iter().take(GROUPS_SHOWN) {
             self.line(2, Style::new().red(), &one_line(&self.report.members_of(group)));
             for suspect in group.ranking.iter().take(SUSPECTS_PER_GROUP) {
                 let place = suspect.method.place(&self.view.path_prefix, suspect.line());
                 self.line(4, Style::new(), &format!("{}  {place}", suspect.method.signature));
             }
         }
+        self.rest(self.report.groups.len(), GROUPS_SHOWN);
     }
 
     fn commentary(&mut self) {

@@ -62,7 +62,7 @@ fn an_explanation_is_shown_even_if_its_method_is_not_a_suspect() {
 #[test]
 fn failures_with_different_causes_are_grouped_in_every_format() {
     let (sandbox, mut report) = (Sandbox::empty(), String::new());
-    for (name, method) in [("Oven", "heat"), ("Door", "open")] {
+    for (name, method) in [("Oven", "heat"), ("Door", "open"), ("Lamp", "glow"), ("Tap", "pour")] {
         sandbox.write(
             &format!("src/main/java/{name}.java"),
             format!("class {name} {{\n  void {method}() {{ throw new Error(); }}\n}}"),
@@ -77,11 +77,13 @@ fn failures_with_different_causes_are_grouped_in_every_format() {
     }
     sandbox.write("report.xml", report);
     let report = report_of(&mut locate(&sandbox, "--format json -o r.txt -o r.md -o r.html"));
-    assert_eq!(column(&report["groups"], "failures"), json!([[0], [1]]));
+    assert_eq!(column(&report["groups"], "failures"), json!([[0], [1], [2], [3]]));
     assert_eq!(report["groups"][1]["ranking"][0]["signature"], "Door.open()");
     for file in ["r.txt", "r.md", "r.html"] {
         let text = std::fs::read_to_string(sandbox.repo.join(file)).unwrap();
-        assert_says(text.split_once("The failures seem to have 2 causes").unwrap().1, "Door.open()");
+        let groups = text.split_once("The failures seem to have 4 causes").unwrap().1;
+        assert_says(groups, "Door.open()");
+        assert_says(groups, if file == "r.txt" { "and 1 more" } else { "Tap.pour()" });
     }
 }
 
