@@ -60,8 +60,8 @@ fn telling_words(session: &Session) -> Result<Bag> {
     Ok(Bag::of_distinct(&text))
 }
 
-/// A rule of thumb, not a fit: a line on a trace, then one that few passing tests run, then a decision or a line
-/// that shares words with the failure. A line that no failing test ran gets nothing.
+/// A rule of thumb, not a fit: a changed line, then one on a trace, then one that few passing tests run, then a
+/// decision or a line that shares words with the failure. A line that no failing test ran gets nothing.
 fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Line>> {
     let source = member.file.source()?;
     let coverage = session.coverage.as_ref();
@@ -77,6 +77,7 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
     let knows_lines = recorded.iter().filter(|line| line.failing > 0).count() > 1;
     let best =
         recorded.iter().map(|line| ochiai(line.failing, line.passing, all_failing)).fold(f32::MIN_POSITIVE, f32::max);
+    let changes = session.changes.get(&member.file.id).map_or(&[][..], Vec::as_slice);
     let first_of_body = source.line_of(member.decl.body_start);
 
     let weigh = |number: u32| {
@@ -86,6 +87,9 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
         let run_by_failing = is_on_trace || hits.is_some_and(|hits| hits.failing > 0);
         let in_body = number > first_of_body || (number == first_of_body && number == member.end_line());
         let mut weight = if is_on_trace { 4.0 } else { 0.0 };
+        if is_statement(text) && changes.iter().any(|changed| changed.contains(&number)) {
+            weight += 5.0;
+        }
         if in_body && is_statement(text) && (run_by_failing || !knows_lines) {
             let rarity =
                 hits.filter(|_| knows_lines).map_or(0.0, |hits| ochiai(hits.failing, hits.passing, all_failing) / best);

@@ -95,6 +95,7 @@ async fn a_change_is_marked_and_favoured() {
     let plain = Job::open(app(), BLANK, None).await.by_evidence().await;
 
     assert_eq!(names(&changed.ranking)[0], "Texts.trim");
+    assert_eq!(changed.ranking[0].focus_lines[0], 8);
     assert!(changed.ranking[0].changed && !changed.ranking[1].changed);
     let before = names(&plain.ranking).iter().position(|name| name == "Texts.trim").unwrap();
     assert!(changed.ranking[0].score > plain.ranking[before].score);

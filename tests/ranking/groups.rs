@@ -27,3 +27,26 @@ async fn failures_beyond_those_studied_still_join_their_group() {
     let failures: Vec<_> = ranked.groups.iter().map(|group| group.failures.clone()).collect();
     assert_eq!(failures, [(0..60).collect(), vec![60]]);
 }
+
+#[tokio::test]
+async fn one_deep_fault_seen_through_many_classes_is_not_many_causes() {
+    let sandbox = app();
+    let mut failures = String::new();
+    for name in ["Alpha", "Beta", "Gamma", "Delta", "Kappa", "Omega"] {
+        let class = format!(
+            "package app; class {name} {{\nString label(String s) {{ return s == null ? s : Texts.trim(s); }} }}"
+        );
+        let test = format!(
+            "package app; class {name}Test {{\n@Test void label() {{ assertEquals(1, new {name}().label(s)); }} }}"
+        );
+        sandbox.write(&format!("src/main/java/app/{name}.java"), class);
+        sandbox.write(&format!("src/test/java/app/{name}Test.java"), test);
+        failures += &format!(
+            "--- app.{name}Test::label\njava.lang.AssertionError\n\tat app.{name}Test.label({name}Test.java:2)\n"
+        );
+    }
+    let ranked = Job::open(sandbox, &failures, None).await.by_evidence().await;
+
+    assert_eq!(names(&ranked.ranking)[0], "Texts.trim");
+    assert!(ranked.groups.len() <= 3, "{} groups", ranked.groups.len());
+}

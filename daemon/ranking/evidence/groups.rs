@@ -13,6 +13,9 @@ const MOST_STUDIED: usize = 40;
 /// Two lists of suspects are alike from this Bhattacharyya coefficient up.
 const ALIKE: f64 = 0.5;
 const SUSPECTS_PER_GROUP: usize = 5;
+/// More groups than this are more likely one deep fault, seen through many tests.
+const BELIEVABLE_CAUSES: usize = 3;
+const LEADING_SUSPECTS: usize = 3;
 
 pub struct Group {
     /// Places among the session's failures.
@@ -92,6 +95,27 @@ pub fn overall(causes: &[Cause], mut as_one: Vec<f64>) -> Vec<f64> {
         as_one.iter_mut().zip(&cause.shares).for_each(|(sum, share)| *sum += share / causes.len() as f64);
     }
     as_one
+}
+
+/// While there are too many groups, joins a small one to a larger, if either's best suspect is among the other's best.
+pub fn consolidated(mut causes: Vec<Cause>) -> Vec<Cause> {
+    while causes.len() > BELIEVABLE_CAUSES {
+        let leaders: Vec<Vec<_>> =
+            causes.iter().map(|cause| best_first(&cause.shares).into_iter().take(LEADING_SUSPECTS).collect()).collect();
+        let backs = |a: usize, b: usize| leaders[a].first().is_some_and(|best| leaders[b].contains(best));
+        let mut pairs = (0..causes.len()).rev().flat_map(|small| (0..small).map(move |large| (large, small)));
+        let Some((large, small)) = pairs.find(|&(large, small)| backs(large, small) || backs(small, large)) else {
+            break;
+        };
+        let small = causes.remove(small);
+        let large = &mut causes[large];
+        let part = small.failures.len() as f64 / (small.failures.len() + large.failures.len()) as f64;
+        large.shares.iter_mut().zip(small.shares).for_each(|(share, other)| *share += part * (other - *share));
+        large.failures.extend(small.failures);
+        large.failures.sort_unstable();
+        causes.sort_by_key(|cause| std::cmp::Reverse(cause.failures.len()));
+    }
+    causes
 }
 
 fn place_of(failure: &Failure) -> Option<(Option<MemberId>, u32)> {

@@ -60,7 +60,7 @@ impl Evidence {
                 .enumerate()
                 .map(|(place, telling)| (id(place), (shares[place], telling)))
                 .collect(),
-            groups: groups
+            groups: groups::consolidated(groups)
                 .into_iter()
                 .map(|group| Group::of(&pool, group.failures, favour_changes(&pool, group.shares)))
                 .collect(),

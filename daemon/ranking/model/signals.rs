@@ -21,7 +21,6 @@ type Measure = fn(&Opinion, &Conduct, Member) -> f32;
 
 const SIGNALS: &[(&str, Measure)] = &[
     ("vote", |run, _, member| run.vote(member)),
-    ("vote_with_agreement", |run, _, member| run.vote(member) * run.agreement),
     ("vote_with_care", |run, all, member| run.vote(member) * all.precision * all.care),
     ("vote_with_diligence", |run, all, member| run.vote(member) * all.precision.powi(2) * all.diligence),
     ("callee_of_named", |run, _, member| flag(run.callees.contains(&member.id) && run.vote(member) == 0.0)),
@@ -56,8 +55,6 @@ struct Opinion<'a> {
     spoken_of: FxHashSet<&'a str>,
     /// How well each leading suspect's code matches the code that the explanation quotes.
     likeness: FxHashMap<MemberId, f32>,
-    /// How far the other runs named the same methods, from 0 to 1. One half for a lone run.
-    agreement: f32,
 }
 
 impl<'a> Panel<'a> {
@@ -85,7 +82,6 @@ impl<'a> Panel<'a> {
                     .filter(|word| !word.is_empty())
                     .collect(),
                 likeness: leaders.iter().copied().zip(relative(code.scores(&quoted))).collect(),
-                agreement: agreement(ballot, ballots),
                 ballot,
                 accused,
                 callees,
@@ -128,12 +124,6 @@ impl Opinion<'_> {
     fn vote(&self, member: Member) -> f32 {
         self.ballot.vote(member.id) as f32
     }
-}
-
-fn agreement(ballot: &Ballot, ballots: &Ballots) -> f32 {
-    let overlap = |other: &Ballot| ballot.accused.iter().map(|&id| ballot.vote(id).min(other.vote(id)) as f32).sum();
-    let mut others = ballots.answered().filter(|other| !std::ptr::eq(*other, ballot)).peekable();
-    if others.peek().is_some() { mean(others.map(overlap)) } else { 0.5 }
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> f32 {

@@ -4,6 +4,8 @@ use super::{Column, Signal, by_rank, relative};
 use crate::java::simple_name;
 use crate::ranking::evidence::{Clues, Pool};
 
+const NAMED_LIKE_TEST: &str = "its class is named like the test class";
+
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
         .says(-1.2, "its code shares words with the failing test"),
@@ -22,12 +24,13 @@ pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("text.class_like_subject", |pool, clues| {
         relative(pool.class_names.scores(&clues.queries.subject))
     })
-    .says(0.7, "its class is named like the test class"),
-    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, "it is in the class under test"),
+    .says(0.7, NAMED_LIKE_TEST),
+    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, NAMED_LIKE_TEST),
     Signal::per_failure("text.ancestor_under_test", ancestor_under_test).says(0.5, "the class under test inherits it"),
     Signal::per_failure("text.code_like_peculiar", |pool, clues| relative(pool.code.scores(&clues.queries.peculiar)))
         .says(0.7, "its code shares words with the failing test"),
-    Signal::per_failure("text.called_from_subject", |pool, clues| pool.best_of_callers(&class_under_test(pool, clues))),
+    Signal::per_failure("text.called_from_subject", |pool, clues| pool.best_of_callers(&class_under_test(pool, clues)))
+        .says(0.5, "the class under test calls it"),
     Signal::per_failure("text.same_package", same_package),
     Signal::per_failure("text.caller_like_test_name", |pool, clues| {
         pool.best_of_callers(&name_like_test_name(pool, clues))
