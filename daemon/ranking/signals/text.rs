@@ -4,14 +4,14 @@ use super::{Column, Signal, by_rank, relative};
 use crate::java::simple_name;
 use crate::ranking::evidence::{Clues, Pool};
 
-const NAMED_LIKE_TEST: &str = "its class is named like the test class";
+const CLASS_LIKE_TEST: &str = "its class is named like the test class";
+const NAME_LIKE_TEST: &str = "its name shares words with the test's name";
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
         .says(-1.2, "its code shares words with the failing test"),
-    Signal::per_failure("text.name_like_test_name", name_like_test_name)
-        .says(0.5, "its name shares words with the test's name"),
-    Signal::per_failure("text.name_in_test_name", name_in_test_name).says(1.0, "the failing test is named after it"),
+    Signal::per_failure("text.name_like_test_name", name_like_test_name).says(0.5, NAME_LIKE_TEST),
+    Signal::per_failure("text.name_in_test_name", name_in_test_name).says(1.0, NAME_LIKE_TEST),
     Signal::per_failure("text.code_like_test_name", |pool, clues| relative(pool.code.scores(&clues.queries.test_name)))
         .says(0.7, "its code shares words with the test's name"),
     Signal::per_failure("text.javadoc_like_test_name", |pool, clues| {
@@ -24,8 +24,8 @@ pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("text.class_like_subject", |pool, clues| {
         relative(pool.class_names.scores(&clues.queries.subject))
     })
-    .says(0.7, NAMED_LIKE_TEST),
-    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, NAMED_LIKE_TEST),
+    .says(0.7, CLASS_LIKE_TEST),
+    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, CLASS_LIKE_TEST),
     Signal::per_failure("text.ancestor_under_test", ancestor_under_test).says(0.5, "the class under test inherits it"),
     Signal::per_failure("text.code_like_peculiar", |pool, clues| relative(pool.code.scores(&clues.queries.peculiar)))
         .says(0.7, "its code shares words with the failing test"),
