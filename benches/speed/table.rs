@@ -42,6 +42,8 @@ impl Table {
     fn judge(&mut self, value: f64, (bound, aim): Bounds) -> &'static str {
         if value <= aim {
             "aim met"
+        } else if bound.is_infinite() {
+            "aim missed"
         } else if value <= bound {
             "bound met"
         } else {
