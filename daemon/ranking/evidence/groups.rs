@@ -16,6 +16,8 @@ const SUSPECTS_PER_GROUP: usize = 5;
 /// More groups than this are more likely one deep fault, seen through many tests.
 const BELIEVABLE_CAUSES: usize = 3;
 const LEADING_SUSPECTS: usize = 3;
+/// In a small project, even a method that nothing points at can come third.
+const LEAD_OVER_MEDIAN: f64 = 3.0;
 
 pub struct Group {
     /// Places among the session's failures.
@@ -33,6 +35,14 @@ impl Group {
 pub struct Cause {
     pub failures: Vec<usize>,
     pub shares: Vec<f64>,
+}
+
+impl Cause {
+    fn leaders(&self) -> Vec<usize> {
+        let order = best_first(&self.shares);
+        let stands_out = |&place: &usize| self.shares[place] >= LEAD_OVER_MEDIAN * self.shares[order[order.len() / 2]];
+        order.iter().copied().take(LEADING_SUSPECTS).filter(stands_out).collect()
+    }
 }
 
 /// The failures to study: one of each test and place of failure, and of each kind before a second of any.
@@ -97,16 +107,13 @@ pub fn overall(causes: &[Cause], mut as_one: Vec<f64>) -> Vec<f64> {
     as_one
 }
 
-/// While there are too many groups, joins a small one to a larger, if either's best suspect is among the other's best.
+/// While there are too many groups, joins a small one to a larger, if they share a leading suspect.
 pub fn consolidated(mut causes: Vec<Cause>) -> Vec<Cause> {
     while causes.len() > BELIEVABLE_CAUSES {
-        let leaders: Vec<Vec<_>> =
-            causes.iter().map(|cause| best_first(&cause.shares).into_iter().take(LEADING_SUSPECTS).collect()).collect();
-        let backs = |a: usize, b: usize| leaders[a].first().is_some_and(|best| leaders[b].contains(best));
+        let leaders: Vec<_> = causes.iter().map(Cause::leaders).collect();
         let mut pairs = (0..causes.len()).rev().flat_map(|small| (0..small).map(move |large| (large, small)));
-        let Some((large, small)) = pairs.find(|&(large, small)| backs(large, small) || backs(small, large)) else {
-            break;
-        };
+        let overlap = |&(a, b): &(usize, usize)| leaders[a].iter().any(|suspect| leaders[b].contains(suspect));
+        let Some((large, small)) = pairs.find(overlap) else { break };
         let small = causes.remove(small);
         let large = &mut causes[large];
         let part = small.failures.len() as f64 / (small.failures.len() + large.failures.len()) as f64;
