@@ -93,6 +93,11 @@ impl Session {
         recorded.filter(|member| !self.on_traces.contains(member)).chain(&self.on_traces).copied()
     }
 
+    /// The members on any failure's trace, once each, in no fixed order.
+    pub fn on_traces(&self) -> impl Iterator<Item = MemberId> {
+        self.on_traces.iter().copied()
+    }
+
     pub fn is_changed(&self, member: Member) -> bool {
         let overlaps =
             |lines: &RangeInclusive<u32>| *lines.start() <= member.end_line() && *lines.end() >= member.start_line();

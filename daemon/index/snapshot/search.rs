@@ -45,10 +45,9 @@ impl Snapshot {
         Ok(hits)
     }
 
-    /// The files whose code best matches some weighted stems, best first.
-    pub fn files_about(&self, stems: &[(String, f32)], limit: usize) -> Result<Vec<File<'_>>> {
-        let clauses: Vec<_> =
-            stems.iter().map(|(term, boost)| Clause { field: TextField::Code, term, boost: *boost }).collect();
+    /// The files whose code best matches some stems, best first.
+    pub fn files_about(&self, stems: &[String], limit: usize) -> Result<Vec<File<'_>>> {
+        let clauses: Vec<_> = stems.iter().map(|term| Clause { field: TextField::Code, term, boost: 1.0 }).collect();
         let mut files = Vec::new();
         for found in self.text.best(&clauses, self.counts.files, limit)? {
             files.extend(self.files_with_content(found.content).map(|file| (found.score, file)));

@@ -13,7 +13,7 @@ use crate::graph::{Edge, Graph};
 use crate::index::{File, Member, MemberId, Snapshot};
 use crate::java::words;
 use crate::ranking::weights::Mode;
-use crate::session::{Failure, Session};
+use crate::session::Session;
 
 /// Without coverage, a repository with up to this many members has all its methods ranked.
 const SMALL_REPOSITORY: u32 = 3000;
@@ -23,6 +23,7 @@ const MOST_METHODS_PER_FILE: usize = 300;
 const MOST_CHANGED_METHODS: usize = 2000;
 /// Only so many failures search the repository.
 const MOST_SEARCHES: usize = 4;
+const MOST_SEARCHED_WORDS: usize = 48;
 
 pub struct Candidate<'a> {
     pub member: Member<'a>,
@@ -120,20 +121,21 @@ pub fn inferred<'a>(session: &'a Session, clues: &[Clues<'a>]) -> Result<Vec<Mem
         };
         ids.retain(|&id| coverage.members.contains_key(&id) || is_near(id));
     }
-    Ok(in_order(snapshot, ids.into_iter().chain(on_traces(session))))
+    Ok(in_order(snapshot, ids.into_iter().chain(session.on_traces())))
 }
 
 /// With no main code to suspect, the test code on the traces is all there is.
 pub fn last_resort(session: &Session) -> Vec<Member<'_>> {
     let ids: FxHashSet<_> =
-        on_traces(session).chain(session.failures.iter().filter_map(|failure| failure.test)).collect();
+        session.on_traces().chain(session.failures.iter().filter_map(|failure| failure.test)).collect();
     let mut members: Vec<_> = ids.into_iter().map(|id| session.snapshot.member(id)).collect();
     members.sort_unstable_by_key(|member| member.position());
     members
 }
 
 fn similar(snapshot: &Snapshot, clues: &Clues) -> Result<Vec<MemberId>> {
-    let stems: Vec<_> = words::stems(&clues.queries.search_text).into_iter().take(48).map(|stem| (stem, 1.0)).collect();
+    let mut stems = words::stems(&clues.queries.search_text);
+    stems.truncate(MOST_SEARCHED_WORDS);
     let about =
         snapshot.files_about(&stems, 4 * SIMILAR_FILES)?.into_iter().filter(|file| !file.is_test()).take(SIMILAR_FILES);
     let near = |file: &File| clues.test.method.is_none_or(|test| test.file.package() == file.package());
@@ -150,10 +152,6 @@ fn changed(session: &Session) -> impl Iterator<Item = MemberId> + '_ {
     let mut files: Vec<_> = session.changes.keys().map(|&file| session.snapshot.file(file)).collect();
     files.sort_unstable_by_key(|file| file.path());
     files.into_iter().flat_map(File::members).filter(|&member| session.is_changed(member)).map(|member| member.id)
-}
-
-fn on_traces(session: &Session) -> impl Iterator<Item = MemberId> + '_ {
-    session.failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member)
 }
 
 fn in_order(snapshot: &Snapshot, ids: impl Iterator<Item = MemberId>) -> Vec<Member<'_>> {
