@@ -22,10 +22,14 @@ impl<T> ContentCache<T> {
         Self { capacity, state: Mutex::new(State { entries: LruCache::unbounded(), bytes: 0 }) }
     }
 
+    pub fn get(&self, hash: u64) -> Option<Arc<T>> {
+        self.state.lock().entries.get(&hash).map(|(value, _)| value.clone())
+    }
+
     /// `make` returns the value and its size. It runs unlocked, so two threads may both run it.
     pub fn get_or_make(&self, hash: u64, make: impl FnOnce() -> Result<(T, usize)>) -> Result<Arc<T>> {
-        if let Some((value, _)) = self.state.lock().entries.get(&hash) {
-            return Ok(value.clone());
+        if let Some(value) = self.get(hash) {
+            return Ok(value);
         }
         let (value, bytes) = make()?;
         let value = Arc::new(value);

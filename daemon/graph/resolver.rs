@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::overloads::best_fitting;
 use crate::cache::ContentCache;
 use crate::error::Result;
-use crate::index::{Member, MemberId, Type, TypeId};
+use crate::index::{Member, MemberId, Role, Type, TypeId};
 use crate::java::references::{Action, Reference, Value, references};
 use crate::java::simple_name;
 use crate::java::symbols::MemberKind;
@@ -267,15 +267,12 @@ fn find_type<'a>(name: &str, scope: Type<'a>) -> Option<Type<'a>> {
 
 fn guesses<'a>(scope: Type<'a>, name: &str) -> Vec<Member<'a>> {
     let snapshot = scope.file.snapshot;
-    if snapshot.files_declaring(name) > MOST_GUESSED_FILES {
+    if snapshot.is_declared_widely(name, MOST_GUESSED_FILES) {
         return Vec::new();
     }
-    let mut members = snapshot.members_named(name);
-    members.retain(|member| {
-        let is_visible = !member.decl.modifiers.is_private || member.file.id == scope.file.id;
-        member.name() == name && member.kind() == MemberKind::Method && is_visible && !member.file.is_test()
-    });
-    members
+    let is_visible = |member: &Member| !member.decl.modifiers.is_private || member.file.id == scope.file.id;
+    let members = snapshot.members_in_role(name, Role { is_field: false, is_test: false });
+    members.filter(|member| member.name() == name && member.kind() == MemberKind::Method).filter(is_visible).collect()
 }
 
 /// No code of the repository runs in a call on one of these.

@@ -12,4 +12,4 @@ mod writer;
 
 pub use registry::{Limits, Registry};
 pub use repository::{Repository, Status};
-pub use snapshot::{File, FileId, Hit, Member, MemberId, Snapshot, Type, TypeId};
+pub use snapshot::{File, FileId, Hit, Member, MemberId, Role, Snapshot, Type, TypeId};

@@ -2,7 +2,7 @@
 
 use crate::index::MemberId;
 
-const MOST_MATCHES: usize = 20;
+pub const MOST_MATCHES: usize = 20;
 
 /// How far a candidate is from what was written. 0 means that all of it fits.
 pub type Flaws = usize;

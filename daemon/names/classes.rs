@@ -55,11 +55,15 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
             classes.retain(|&(class, _)| !outer_path.is_empty() && misplacement(path, class) == 0);
         }
     }
+    let mut is_misplaced = !classes.is_empty();
     for (class, flaws) in &mut classes {
-        *flaws += misplacement(path, *class) + usize::from(class.name() != simple) * WRONG_CASE;
+        let misplacement = misplacement(path, *class);
+        is_misplaced &= misplacement > 0;
+        *flaws += misplacement + usize::from(class.name() != simple) * WRONG_CASE;
     }
-    if classes.iter().all(|&(class, _)| misplacement(path, class) > 0) {
-        classes.retain(|(class, _)| !library::owns_namesake(path, class.file));
+    if is_misplaced {
+        let is_a_librarys = library::owns_namesake(snapshot, path);
+        classes.retain(|(class, _)| !is_a_librarys(class.file));
     }
     classes
 }

@@ -27,28 +27,17 @@ pub fn has_class(snapshot: &Snapshot, path: &[String]) -> bool {
     let Some(class) = path.iter().find(|part| part.starts_with(char::is_uppercase)).or(path.last()) else {
         return false;
     };
-    if is_well_known(class) || is_in_platform(&path.join(".")) {
-        return true;
-    }
-    is_imported(snapshot, class, |_| true)
+    is_well_known(class) || is_in_platform(&path.join(".")) || snapshot.imports_of(class).next().is_some()
 }
 
-/// Whether a class's written package is a library's, though a file of the repository has a class of that name.
-pub fn owns_namesake(path: &[String], namesake: File) -> bool {
-    let (written, Some(class)) = (path.join("."), path.last()) else { return false };
-    is_in_platform(&written) && !is_in_platform(namesake.package())
-        || namesake.snapshot.type_qualified(&written, "").is_none()
-            && is_imported(namesake.snapshot, class, |import| import == written)
+/// Tells whether a class's written package is a library's, though a file of the repository has a class of that name.
+pub fn owns_namesake(snapshot: &Snapshot, path: &[String]) -> impl Fn(File) -> bool {
+    let written = path.join(".");
+    let is_imported = |class: &String| snapshot.imports_of(class).any(|import| import == written);
+    let is_foreign = snapshot.type_qualified(&written, "").is_none() && path.last().is_some_and(is_imported);
+    move |namesake| is_foreign || is_in_platform(&written) && !is_in_platform(namesake.package())
 }
 
 fn is_in_platform(name: &str) -> bool {
     PLATFORM_PACKAGES.iter().any(|package| name.strip_prefix(package).is_some_and(|rest| rest.starts_with('.')))
-}
-
-fn is_imported(snapshot: &Snapshot, class: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
-    let imports = |file: &File| {
-        let mut imports = file.symbols().list(file.symbols().imports);
-        imports.any(|import| crate::java::simple_name(import) == class && is_wanted(import))
-    };
-    snapshot.files_mentioning(&[class]).unwrap_or_default().iter().any(imports)
 }

@@ -1,9 +1,9 @@
 //! Finds the member that a name means. Each step is tried only if the surer ones before it found nothing.
 
-use super::choice::{Candidate, Flaws, Resolution, Standing};
+use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
 use super::name::Name;
-use super::name_fit::{misspelt, spelt, survives_wrong_class};
-use super::{classes, library, param_fit};
+use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt};
+use super::{classes, namesakes, param_fit};
 use crate::index::{Member, MemberId, Snapshot, Type};
 use crate::java::symbols::MemberKind;
 use crate::session::Session;
@@ -11,8 +11,6 @@ use crate::session::Session;
 const INHERITED: Flaws = 1;
 /// In a class nested in the named one, around it, or below it.
 const IN_A_RELATIVE: Flaws = 10;
-const IN_ANOTHER_CLASS: Flaws = 1;
-const OFF_THE_LINE: Flaws = 8;
 /// Among inexact candidates, one that the failing tests ran beats a slightly closer one.
 const NOT_RUN: Flaws = 6;
 
@@ -25,18 +23,30 @@ pub struct Finder<'a> {
     pub session: Option<&'a Session>,
 }
 
-type Found<'a> = Vec<(Member<'a>, Flaws)>;
+pub type Found<'a> = Vec<(Member<'a>, Flaws)>;
 
 impl<'a> Finder<'a> {
     pub fn member(self, name: &Name) -> Resolution {
         if name.is_file || self.is_class(name) {
             return self.capitalised(name).or_else(|| self.at_line(name));
         }
+        self.verbatim(name).or_else(|| self.loosely(name))
+    }
+
+    /// A signature with its whole package, all of which fits. No namesake of its class need be weighed.
+    fn verbatim(self, name: &Name) -> Resolution {
+        let class = name.qualifier().join(".");
+        let owners = self.snapshot.types_qualified(&class).filter(|class| !class.file.package().is_empty());
+        let fit = |member: Member| spelt(name, member).filter(|&flaws| flaws == 0 && misfit(name, member) == 0);
+        self.choose(name, fitting(owners.flat_map(Type::members), fit, 0).collect())
+    }
+
+    fn loosely(self, name: &Name) -> Resolution {
         let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
             .or_else(|| self.constructor(name))
-            .or_else(|| self.choose(name, misspelt_in_family(name, &owners)))
-            .or_else(|| self.choose(name, self.elsewhere(name, !owners.is_empty())))
+            .or_else(|| self.choose(name, self.misspelt_in_family(name, &owners)))
+            .or_else(|| self.choose(name, namesakes::elsewhere(self, name, !owners.is_empty())))
     }
 
     pub fn is_class(self, name: &Name) -> bool {
@@ -45,9 +55,11 @@ impl<'a> Finder<'a> {
     }
 
     pub fn methods_of_class(self, name: &Name) -> Resolution {
+        if !name.looks_like_class() {
+            return Resolution::none();
+        }
         let classes = classes::resolve(self.snapshot, self.session, &name.path).matches;
-        let members =
-            classes.into_iter().filter(|_| name.looks_like_class()).flat_map(|id| self.snapshot.class(id).members());
+        let members = classes.into_iter().flat_map(|id| self.snapshot.class(id).members());
         self.choose(name, members.filter(|member| member.is_code()).map(|member| (member, IN_ANOTHER_CLASS)).collect())
     }
 
@@ -76,64 +88,42 @@ impl<'a> Finder<'a> {
     }
 
     fn in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
+        if !self.snapshot.may_declare(name.last()) && !name.may_mean_constructor() {
+            return Vec::new();
+        }
         let fit = |member: Member| spelt(name, member);
         let mut found = in_each(owners, |class| fitting(class.members(), fit, 0).collect());
-        let is_perfect =
-            |&(member, flaws): &(Member, Flaws)| flaws + param_fit::flaws(name.params.as_ref(), member) == 0;
-        if !found.iter().any(is_perfect) && !name.last().starts_with('<') {
-            found.extend(in_each(owners, |class| [reachable(class, fit), self.in_subclasses(name, class)].concat()));
+        if !is_settled(name, owners, &found, 0) && !name.last().starts_with('<') {
+            let namesakes = self.with_ancestors(name);
+            let below = |class: Type| {
+                let members = namesakes.iter().filter(|(_, above)| above.iter().any(|it| it.id == class.id));
+                fitting(members.map(|&(member, _)| member), fit, IN_A_RELATIVE + 1).collect()
+            };
+            found.extend(in_each(owners, |class| [reachable(class, fit), below(class)].concat()));
         }
         found
     }
 
-    fn in_subclasses(self, name: &Name, class: Type<'a>) -> Found<'a> {
-        if self.snapshot.files_declaring(name.last()) > MOST_FILES_TO_FOLLOW {
+    /// The members with this name, each with the classes above its own.
+    fn with_ancestors(self, name: &Name) -> Vec<(Member<'a>, Vec<Type<'a>>)> {
+        if self.snapshot.is_declared_widely(name.last(), MOST_FILES_TO_FOLLOW) {
             return Vec::new();
         }
-        let is_below = |member: &Member| member.owner().ancestors().iter().any(|ancestor| ancestor.id == class.id);
-        let members = self.snapshot.members_named(name.last()).into_iter().filter(is_below);
-        fitting(members, |member| spelt(name, member), IN_A_RELATIVE + 1).collect()
+        self.snapshot.members_named(name.last()).map(|member| (member, member.owner().ancestors())).collect()
     }
 
-    /// The name has no class, or its class does not have it.
-    fn elsewhere(self, name: &Name, class_exists: bool) -> Found<'a> {
-        let qualifier = name.qualifier();
-        let is_bare = qualifier.iter().all(|part| part == "this" || part == "super");
-        if !is_bare && (name.last().starts_with('<') || !class_exists && library::has_class(self.snapshot, qualifier)) {
-            return Vec::new();
+    fn misspelt_in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
+        let fit = |member: Member| misspelt(name, member);
+        let found = in_each(owners, |class| fitting(class.members(), fit, 0).collect());
+        let fewest_slips = usize::from(!self.snapshot.may_declare(name.last()));
+        if is_settled(name, owners, &found, WRONG_CASE + PER_SLIP * fewest_slips) {
+            return found;
         }
-        let named = self.snapshot.members_named(name.last()).into_iter();
-        let mut found: Found = named.filter_map(|member| Some((member, spelt(name, member)?))).collect();
-        let has_class = qualifier.last().is_some_and(|last| last.starts_with(char::is_uppercase));
-        if found.is_empty() && !has_class {
-            let similar = self.snapshot.similar_names(&name.last().replace('_', "")).unwrap_or_default();
-            let members = similar.iter().flat_map(|similar| self.snapshot.members_named(similar));
-            found.extend(members.filter_map(|member| Some((member, misspelt(name, member)?))));
-        }
-        let package = qualifier.join(".");
-        let placed = |(member, flaws): (Member<'a>, Flaws)| match is_bare || member.file.package().ends_with(&package) {
-            true => Some((member, flaws)),
-            false => survives_wrong_class(name, member, class_exists).then_some((member, flaws + IN_ANOTHER_CLASS)),
-        };
-        found = found.into_iter().filter_map(placed).collect();
-        let is_hinted = |(member, _): &(Member, Flaws)| name.preceded_by.as_deref() == Some(member.owner().name());
-        if found.iter().any(is_hinted) {
-            found.retain(is_hinted);
-        } else if let Some(class) = name.preceded_by.as_deref().filter(|&word| library::is_well_known(word)) {
-            // `BigDecimal equals` gives a class, and `BigDecimal add(BigDecimal)` may give a return type.
-            found.retain(|(member, _)| !library::is_common_method(member.name()) || member.value_type() == class);
-        }
-        found
+        in_each(owners, |class| fitting(class.members(), fit, 0).chain(reachable(class, fit)).collect())
     }
 
     fn choose(self, name: &Name, found: Found<'a>) -> Resolution {
-        let candidate = |(member, flaws): (Member<'a>, Flaws)| {
-            let off_line = name.line.is_some_and(|line| !member.lines().contains(&line));
-            self.candidate(
-                member,
-                flaws + param_fit::flaws(name.params.as_ref(), member) + usize::from(off_line) * OFF_THE_LINE,
-            )
-        };
+        let candidate = |(member, flaws): (Member<'a>, Flaws)| self.candidate(member, flaws + misfit(name, member));
         let resolution = Resolution::among(&found.into_iter().map(candidate).collect::<Vec<_>>());
         self.implementations(&resolution).or_else(|| resolution)
     }
@@ -198,7 +188,8 @@ fn reachable<'a>(class: Type<'a>, fit: impl Fn(Member) -> Option<Flaws>) -> Foun
     visible.into_iter().skip(own).chain(fitting(nested, &fit, IN_A_RELATIVE)).collect()
 }
 
-fn misspelt_in_family<'a>(name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
-    let fit = |member: Member| misspelt(name, member);
-    in_each(owners, |class| fitting(class.members(), fit, 0).chain(reachable(class, fit)).collect())
+/// Whether the owners' own members hold one that no relative's could beat, if no spelling has fewer flaws than `floor`.
+fn is_settled(name: &Name, owners: &[(Type, Flaws)], own: &Found, floor: Flaws) -> bool {
+    let Some(of_class) = owners.iter().map(|&(_, flaws)| flaws).min() else { return true };
+    own.iter().any(|&(member, flaws)| flaws + param_fit::flaws(name.params.as_ref(), member) <= of_class + floor)
 }

@@ -10,6 +10,7 @@ mod library;
 mod members;
 mod name;
 mod name_fit;
+mod namesakes;
 mod param_fit;
 mod params;
 mod phrase;

@@ -48,6 +48,11 @@ impl Name {
         self.path.split_last().map_or(&[], |(_, qualifier)| qualifier)
     }
 
+    /// Whether it ends in a word that stands for a constructor of any class.
+    pub fn may_mean_constructor(&self) -> bool {
+        self.last() == CONSTRUCTOR || self.path.len() > 1 && matches!(self.last(), "constructor" | "init")
+    }
+
     /// Whether its case allows a constructor: `Cart.Cart` and `cart.cart` do, but `Cart.cart` means a method.
     pub fn may_repeat_class(&self) -> bool {
         let is_lower = |part: &str| part.starts_with(char::is_lowercase);

@@ -6,6 +6,8 @@ use super::{library, param_fit, spelling};
 use crate::index::Member;
 use crate::java::symbols::MemberKind;
 
+pub const IN_ANOTHER_CLASS: Flaws = 1;
+const OFF_THE_LINE: Flaws = 8;
 /// `Cart.init` means a constructor only if no method has that name, whatever its parameters.
 const CONSTRUCTOR_IN_WORDS: Flaws = 3 * param_fit::MISMATCH;
 
@@ -14,7 +16,7 @@ pub fn spelt(name: &Name, member: Member) -> Option<Flaws> {
     match (name.last(), member.kind()) {
         (CONSTRUCTOR, MemberKind::Constructor) => Some(0),
         (CONSTRUCTOR, MemberKind::Initializer) if member.name() == CONSTRUCTOR => Some(WRONG_CASE),
-        ("constructor" | "init", MemberKind::Constructor) if name.path.len() > 1 => Some(CONSTRUCTOR_IN_WORDS),
+        (_, MemberKind::Constructor) if name.may_mean_constructor() => Some(CONSTRUCTOR_IN_WORDS),
         (written, _) if written == member.name() => Some(0),
         (_, MemberKind::Constructor) if !name.may_repeat_class() => None,
         (_, MemberKind::Field) if name.params.is_some() => None,
@@ -36,26 +38,35 @@ pub fn misspelt(name: &Name, member: Member) -> Option<Flaws> {
     (is_possible && (params_fit || !library::is_common_method(name.last()))).then_some(WRONG_CASE + PER_SLIP * slips)
 }
 
+/// The flaws in the name's parameters and line.
+pub fn misfit(name: &Name, member: Member) -> Flaws {
+    let off_line = name.line.is_some_and(|line| !member.lines().contains(&line));
+    param_fit::flaws(name.params.as_ref(), member) + usize::from(off_line) * OFF_THE_LINE
+}
+
 /// Whether a member's name is telling enough to outweigh a class that does not have it.
 pub fn survives_wrong_class(name: &Name, member: Member, class_exists: bool) -> bool {
     let class = name.qualifier().last().map_or("", String::as_str);
-    let (class_words, own_words) = (spelling::words(class), spelling::words(member.name()));
-    let fit = param_fit::flaws(name.params.as_ref(), member);
-    let typed = name.params.as_ref().filter(|params| !params.types.is_empty());
-
-    let similar_class = spelling::words(member.owner().name()).iter().any(|word| class_words.contains(word));
-    let is_accessor = own_words.len() == 2 && ["get", "set", "is"].contains(&own_words[0].as_str());
-    let is_distinctive = own_words.len() > 1 && !is_accessor;
     let is_possible = member.kind() == MemberKind::Method
         && !library::is_common_method(member.name())
         && (!member.file.is_test() || class.contains("Test"))
         && (class_exists || is_near_package(name, member));
-    is_possible
-        && match typed {
-            Some(_) if fit < param_fit::MISMATCH => true,
-            Some(_) => is_distinctive && (class_exists || similar_class),
-            None => is_distinctive || class_exists || similar_class,
-        }
+    if !is_possible {
+        return false;
+    }
+    let similar_class = || {
+        let written = spelling::words(class);
+        spelling::words(member.owner().name()).iter().any(|word| written.contains(word))
+    };
+    let is_distinctive = || match &spelling::words(member.name())[..] {
+        [verb, _] => !["get", "set", "is"].contains(&verb.as_str()),
+        words => words.len() > 1,
+    };
+    match name.params.as_ref().filter(|params| !params.types.is_empty()) {
+        Some(params) if param_fit::flaws(Some(params), member) < param_fit::MISMATCH => true,
+        Some(_) => is_distinctive() && (class_exists || similar_class()),
+        None => class_exists || is_distinctive() || similar_class(),
+    }
 }
 
 /// Whether the written package, if any, starts like the member's.

@@ -15,22 +15,38 @@ const CONTRASTS: [&[&str]; 12] = [
     &["import", "export"],
     &["upper", "lower"],
 ];
+const MOST_SLIPS: u32 = 2;
 const NEGATIONS: [&str; 5] = ["un", "de", "re", "in", "dis"];
 
 /// How many slips turn the actual name into the written one: 0 for case and underscores alone.
 /// `None` if the written one is a different name.
 pub fn slips(written: &str, actual: &str) -> Option<usize> {
-    if written.len().abs_diff(actual.len()) > 2 + written.matches('_').count() + actual.matches('_').count() {
+    distance(written, actual).filter(|&distance| distance == 0 || !contrast(written, actual))
+}
+
+/// The edit distance, blind to case and underscores. `None` if it is too great for names of this length.
+pub fn distance(written: &str, actual: &str) -> Option<usize> {
+    // Each edit adds or takes away one letter at most. This spares nearly all of a class's members the real measure.
+    let ((ours, our_length), (theirs, their_length)) = (letters(written), letters(actual));
+    let gaps = [(ours & !theirs).count_ones(), (theirs & !ours).count_ones(), our_length.abs_diff(their_length)];
+    if gaps.iter().any(|&gap| gap > MOST_SLIPS) && written.is_ascii() && actual.is_ascii() {
         return None;
     }
-    let (plain_written, plain_actual) = (folded(written), folded(actual));
-    let allowed = match plain_written.len().max(plain_actual.len()) {
+    let (written, actual) = (folded(written), folded(actual));
+    let allowed = match written.len().max(actual.len()) {
         0..=3 => 0,
         4..=8 => 1,
-        _ => 2,
+        _ => MOST_SLIPS as usize,
     };
-    let distance = strsim::osa_distance(&plain_written, &plain_actual);
-    (distance == 0 || distance <= allowed && !contrast(written, actual)).then_some(distance)
+    if written.len().abs_diff(actual.len()) > MOST_SLIPS as usize {
+        return None;
+    }
+    Some(strsim::osa_distance(&written, &actual)).filter(|&distance| distance <= allowed)
+}
+
+/// A bit for each letter in a name, in either case, and how many it has. Digits share the letters' bits.
+fn letters(name: &str) -> (u32, u32) {
+    name.bytes().filter(|&byte| byte != b'_').fold((0, 0), |(bits, count), byte| (bits | 1 << (byte % 32), count + 1))
 }
 
 fn folded(name: &str) -> String {

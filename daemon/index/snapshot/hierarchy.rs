@@ -64,10 +64,10 @@ impl<'a> Type<'a> {
     /// All its subtypes in the repository, nearest first.
     pub fn descendants(self) -> Vec<Type<'a>> {
         self.relatives(|class| {
-            let files = class.file.snapshot.files_in_order(Key::supertype_name(class.name()));
+            let files = class.file.snapshot.files_with(Key::supertype_name(class.name()));
             let names_it = |other: &Type| other.supertype_names().any(|name| simple_name(name) == class.name());
             let extends_it = |other: &Type| other.supertypes().any(|supertype| supertype.id == class.id);
-            files.into_iter().flat_map(File::types).filter(names_it).filter(extends_it).take(MOST_RELATIVES).collect()
+            files.flat_map(File::types).filter(names_it).filter(extends_it).take(MOST_RELATIVES).collect()
         })
     }
 

@@ -5,8 +5,25 @@ use std::sync::Arc;
 use super::views::{file_name, qualified_name, type_name};
 use super::{FileEntry, FileId};
 use crate::java::simple_name;
+use crate::java::symbols::MemberKind;
 
 const SHARD_BITS: u32 = 11;
+
+/// Members of one name are listed apart by this, so that a search for the best of them can stop early.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Role {
+    pub is_field: bool,
+    pub is_test: bool,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [
+        Self { is_field: false, is_test: false },
+        Self { is_field: false, is_test: true },
+        Self { is_field: true, is_test: false },
+        Self { is_field: true, is_test: true },
+    ];
+}
 
 /// A hash of a name, blind to ASCII case, and of what kind of thing it names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +50,17 @@ impl Key {
         Self::of(5, name.as_bytes())
     }
 
-    pub fn member_name(name: &str) -> Self {
+    pub fn imported_name(name: &str) -> Self {
         Self::of(6, name.as_bytes())
+    }
+
+    /// Only members with an underscore are listed under it, by their name without any.
+    pub fn underscored_name(name: &str) -> Self {
+        Self::of(7, name.replace('_', "").as_bytes())
+    }
+
+    pub fn member_name(name: &str, role: Role) -> Self {
+        Self::of(8 + 2 * u8::from(role.is_field) + u8::from(role.is_test), name.as_bytes())
     }
 
     pub fn content(hash: u64) -> Self {
@@ -60,12 +86,18 @@ pub fn keys_of(entry: &FileEntry) -> impl Iterator<Item = Key> {
         let own = [Key::type_name(type_name(entry, index)), Key::qualified_name(&qualified_name(entry, index, '.'))];
         own.into_iter().chain(symbols.list(class.supertypes).map(|name| Key::supertype_name(simple_name(name))))
     });
-    let of_members = symbols.members.iter().map(|member| Key::member_name(symbols.name(member.name)));
-    of_file.into_iter().chain(of_types).chain(of_members)
+    let of_members = symbols.members.iter().map(|member| {
+        let role = Role { is_field: member.kind == MemberKind::Field, is_test: entry.is_test };
+        Key::member_name(symbols.name(member.name), role)
+    });
+    let imported = symbols.list(symbols.imports).map(|import| Key::imported_name(simple_name(import)));
+    let names = symbols.members.iter().map(|member| symbols.name(member.name));
+    let underscored = names.filter(|name| name.contains('_')).map(Key::underscored_name);
+    of_file.into_iter().chain(imported).chain(of_types).chain(of_members).chain(underscored)
 }
 
 pub struct Lookup {
-    /// Each sorted.
+    /// Each sorted by key, and then by path.
     shards: Vec<Arc<[(Key, FileId)]>>,
 }
 
@@ -76,15 +108,23 @@ impl Default for Lookup {
 }
 
 impl Lookup {
-    pub fn get(&self, key: Key) -> impl ExactSizeIterator<Item = FileId> + '_ {
+    /// In path order.
+    pub fn get(&self, key: Key) -> impl Iterator<Item = FileId> + '_ {
         let shard = &self.shards[key.shard()];
         let from = &shard[shard.partition_point(|&(other, _)| other < key)..];
-        from[..from.partition_point(|&(other, _)| other == key)].iter().map(|&(_, file)| file)
+        from.iter().take_while(move |&&(other, _)| other == key).map(|&(_, file)| file)
     }
 
-    pub fn edited(&self, mut removed: Vec<(Key, FileId)>, mut added: Vec<(Key, FileId)>) -> Self {
+    /// `added` is in path order, and `path` knows the files that there will be.
+    pub fn edited<'a>(
+        &self,
+        mut removed: Vec<(Key, FileId)>,
+        mut added: Vec<(Key, FileId)>,
+        path: impl Fn(FileId) -> &'a str,
+    ) -> Self {
         removed.sort_unstable();
-        added.sort_unstable();
+        added.sort_by_key(|&(key, _)| key);
+        added.dedup();
         let mut shards = self.shards.clone();
         let same_shard = |a: &(Key, FileId), b: &(Key, FileId)| a.0.shard() == b.0.shard();
         for gone in removed.chunk_by(same_shard) {
@@ -93,9 +133,15 @@ impl Lookup {
         }
         for new in added.chunk_by(same_shard) {
             let shard = &mut shards[new[0].0.shard()];
-            let mut pairs = [shard, new].concat();
-            pairs.sort();
-            pairs.dedup();
+            let (mut pairs, mut old) = (Vec::with_capacity(shard.len() + new.len()), &shard[..]);
+            for &(key, file) in new {
+                let is_before = |&(other, of): &(Key, FileId)| other < key || other == key && path(of) < path(file);
+                let (before, after) = old.split_at(old.partition_point(is_before));
+                pairs.extend(before);
+                pairs.push((key, file));
+                old = after;
+            }
+            pairs.extend(old);
             *shard = pairs.into();
         }
         Self { shards }

@@ -9,6 +9,9 @@ mod views;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
+pub use lookup::Role;
 use lookup::{Key, Lookup};
 pub use search::Hit;
 pub use views::{File, Member, Type};
@@ -72,16 +75,16 @@ pub struct Snapshot {
     vacant: Vec<FileId>,
     lookup: Lookup,
     counts: Counts,
-    text: TextReader,
+    text: Arc<TextReader>,
 }
 
 impl Snapshot {
-    pub(super) fn empty(text: TextReader) -> Self {
+    pub(super) fn empty(text: Arc<TextReader>) -> Self {
         Self { files: Vec::new(), vacant: Vec::new(), lookup: Lookup::default(), counts: Counts::default(), text }
     }
 
     /// The next snapshot. It shares all that did not change with this one.
-    pub(super) fn edited(&self, removed: &[String], added: Vec<FileEntry>, text: TextReader) -> Self {
+    pub(super) fn edited(&self, removed: &[String], mut added: Vec<FileEntry>, text: Arc<TextReader>) -> Self {
         let (mut files, mut vacant, mut counts) = (self.files.clone(), self.vacant.clone(), self.counts);
         let (mut old_keys, mut new_keys) = (Vec::new(), Vec::new());
         let replaced = removed.iter().chain(added.iter().map(|entry| &entry.path));
@@ -92,6 +95,7 @@ impl Snapshot {
                 vacant.push(file.id);
             }
         }
+        added.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         for entry in added {
             let id = vacant.pop().unwrap_or_else(|| {
                 files.push(None);
@@ -101,7 +105,8 @@ impl Snapshot {
             counts.tally(&entry.symbols, 1);
             files[id.0 as usize] = Some(Arc::new(entry));
         }
-        Self { files, vacant, lookup: self.lookup.edited(old_keys, new_keys), counts, text }
+        let path = |id: FileId| files[id.0 as usize].as_ref().map_or("", |entry| &entry.path);
+        Self { lookup: self.lookup.edited(old_keys, new_keys, path), files, vacant, counts, text }
     }
 
     pub fn counts(&self) -> Counts {
@@ -134,51 +139,69 @@ impl Snapshot {
 
     /// By a name such as `Cart.java`, ignoring case, in path order.
     pub fn files_named(&self, name: &str) -> Vec<File<'_>> {
-        let mut files = self.files_in_order(Key::file_name(name));
-        files.retain(|file| file.name().eq_ignore_ascii_case(name));
-        files
+        self.files_with(Key::file_name(name)).filter(|file| file.name().eq_ignore_ascii_case(name)).collect()
     }
 
     /// By simple name, ignoring case, in path order.
     pub fn types_named(&self, name: &str) -> Vec<Type<'_>> {
-        let types = self.files_in_order(Key::type_name(name)).into_iter().flat_map(File::types);
+        let types = self.files_with(Key::type_name(name)).flat_map(File::types);
         types.filter(|class| class.name().eq_ignore_ascii_case(name)).collect()
     }
 
+    fn has_type_named(&self, name: &str) -> bool {
+        self.files_with(Key::type_name(name)).flat_map(File::types).any(|class| class.name().eq_ignore_ascii_case(name))
+    }
+
     /// By name, ignoring case, in path order. A constructor has its class's name.
-    pub fn members_named(&self, name: &str) -> Vec<Member<'_>> {
-        let members = self.files_in_order(Key::member_name(name)).into_iter().flat_map(File::members);
-        members.filter(|member| member.name().eq_ignore_ascii_case(name)).collect()
+    pub fn members_in_role<'a>(&'a self, name: &str, role: Role) -> impl Iterator<Item = Member<'a>> {
+        let members = self.files_with(Key::member_name(name, role)).flat_map(File::members);
+        members.filter(move |member| member.role() == role && member.name().eq_ignore_ascii_case(name))
     }
 
-    /// How many files declare a member of this name. Far cheaper than listing them.
-    pub fn files_declaring(&self, name: &str) -> usize {
-        self.lookup.get(Key::member_name(name)).len()
+    /// The same for one role after another.
+    pub fn members_named<'a>(&'a self, name: &str) -> impl Iterator<Item = Member<'a>> {
+        Role::ALL.into_iter().flat_map(move |role| self.members_in_role(name, role))
     }
 
-    /// The type with exactly this name, its nested classes joined by dots. Of twins in several modules, the one
-    /// whose path is most like `near`.
-    pub fn type_qualified(&self, qualified: &str, near: &str) -> Option<Type<'_>> {
+    /// Whether more than so many files declare a member of this name. Far cheaper than listing the members.
+    pub fn is_declared_widely(&self, name: &str, most_files: usize) -> bool {
+        let files = Role::ALL.into_iter().flat_map(|role| self.lookup.get(Key::member_name(name, role)));
+        let mut seen = FxHashSet::default();
+        files.filter(|&file| seen.insert(file)).nth(most_files).is_some()
+    }
+
+    /// False if it is sure that no member has this name, give or take case and underscores.
+    pub fn may_declare(&self, name: &str) -> bool {
+        !name.is_ascii()
+            || self.is_declared_widely(&name.replace('_', ""), 0)
+            || self.lookup.get(Key::underscored_name(name)).next().is_some()
+    }
+
+    /// Every import that ends in this simple name, once for each file that has it.
+    pub fn imports_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        let symbols = self.files_with(Key::imported_name(name)).map(File::symbols);
+        symbols.flat_map(|it| it.list(it.imports)).filter(move |import| crate::java::simple_name(import) == name)
+    }
+
+    /// The types with exactly this name, their nested classes joined by dots, in path order.
+    pub fn types_qualified<'a>(&'a self, qualified: &str) -> impl Iterator<Item = Type<'a>> {
         let simple = crate::java::simple_name(qualified);
         let types = self.files_with(Key::qualified_name(qualified)).flat_map(File::types);
+        types.filter(move |class| class.name() == simple && class.qualified_name() == qualified)
+    }
+
+    /// Of such twins in several modules, the one whose path is most like `near`.
+    pub fn type_qualified(&self, qualified: &str, near: &str) -> Option<Type<'_>> {
         let shared = |path: &str| path.bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count();
-        types
-            .filter(|class| class.name() == simple && class.qualified_name() == qualified)
-            .min_by_key(|class| (std::cmp::Reverse(shared(class.file.path())), class.file.path()))
+        self.types_qualified(qualified).min_by_key(|class| std::cmp::Reverse(shared(class.file.path())))
     }
 
     pub(super) fn files_with_content(&self, content: u64) -> impl Iterator<Item = File<'_>> {
         self.files_with(Key::content(content)).filter(move |file| file.entry.content == content)
     }
 
-    /// Keys are hashes, so the caller checks each file.
+    /// In path order. Keys are hashes, so the caller checks each file.
     fn files_with(&self, key: Key) -> impl Iterator<Item = File<'_>> {
         self.lookup.get(key).map(|id| self.file(id))
-    }
-
-    fn files_in_order(&self, key: Key) -> Vec<File<'_>> {
-        let mut files: Vec<_> = self.files_with(key).collect();
-        files.sort_unstable_by_key(|file| file.path());
-        files
     }
 }

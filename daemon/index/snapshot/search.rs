@@ -34,22 +34,31 @@ impl Snapshot {
         }
 
         let mut hits = Vec::new();
-        for found in self.text.best(&clauses, self.counts.methods + self.counts.fields, limit)? {
+        for found in self.text.best_members(&clauses, self.counts.methods + self.counts.fields, limit)? {
             let Some(index) = found.member else { continue };
-            let members = self.files_with_content(found.content).map(|file| MemberId { file: file.id, index });
-            hits.extend(members.map(|member| Hit { member, score: found.score.into() }));
+            hits.extend(self.files_with_content(found.content).map(|file| (found.score, file, index)));
         }
-        let position = |hit: &Hit| self.member(hit.member).position();
-        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| position(a).cmp(&position(b))));
-        hits.truncate(limit);
-        Ok(hits)
+        let order = |a: &(f32, File, u32), b: &(f32, File, u32)| {
+            b.0.total_cmp(&a.0).then_with(|| (a.1.path(), a.2).cmp(&(b.1.path(), b.2)))
+        };
+        // Thousands may tie for the last place.
+        if hits.len() > limit {
+            hits.select_nth_unstable_by(limit, order);
+            hits.truncate(limit);
+        }
+        hits.sort_unstable_by(order);
+        let hit = |(score, file, index): (f32, File, u32)| Hit {
+            member: MemberId { file: file.id, index },
+            score: score.into(),
+        };
+        Ok(hits.into_iter().map(hit).collect())
     }
 
     /// The files whose code best matches some stems, best first.
     pub fn files_about(&self, stems: &[String], limit: usize) -> Result<Vec<File<'_>>> {
         let clauses: Vec<_> = stems.iter().map(|term| Clause { field: TextField::Code, term, boost: 1.0 }).collect();
         let mut files = Vec::new();
-        for found in self.text.best(&clauses, self.counts.files, limit)? {
+        for found in self.text.best_files(&clauses, self.counts.files, limit)? {
             files.extend(self.files_with_content(found.content).map(|file| (found.score, file)));
         }
         files.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.path().cmp(b.1.path())));
@@ -69,7 +78,7 @@ impl Snapshot {
         let name = name.to_lowercase();
         let mut names = self.text.names_near(&name)?;
         // The term dictionary remembers the names of deleted files until its segments merge.
-        names.retain(|found| self.files_declaring(found) > 0 || !self.types_named(found).is_empty());
+        names.retain(|found| self.members_named(found).next().is_some() || self.has_type_named(found));
         names.sort_by_cached_key(|found| (strsim::osa_distance(found, &name), found.clone()));
         names.dedup();
         names.truncate(MOST_SIMILAR_NAMES);

@@ -1,5 +1,6 @@
 //! Loads a file's text from its snapshot, and keeps the most recently read texts in memory.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use super::File;
@@ -15,4 +16,12 @@ pub fn load(file: File) -> Result<Arc<Source>> {
         let bytes = text.len();
         Ok((Source::new(text), bytes))
     })
+}
+
+/// Far cheaper than `load` for a large file that is not in memory.
+pub fn excerpt(file: File, bytes: &Range<u32>) -> Result<String> {
+    match RECENT.get(file.hash()) {
+        Some(source) => Ok(source.slice(bytes).into()),
+        None => file.snapshot.text.excerpt(file.entry.content, bytes.clone()),
+    }
 }

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::{FileEntry, FileId, MemberId, Snapshot, TypeId, sources};
+use super::{FileEntry, FileId, MemberId, Role, Snapshot, TypeId, sources};
 use crate::error::Result;
 use crate::java::javadoc;
 use crate::java::source::Source;
@@ -81,7 +81,7 @@ impl<'a> File<'a> {
         if extent.doc.is_empty() {
             return Ok(None);
         }
-        Ok(Some(javadoc::strip_markers(self.source()?.slice(&extent.doc))))
+        Ok(Some(javadoc::strip_markers(&sources::excerpt(self, &extent.doc)?)))
     }
 
     pub(super) fn type_number(self, index: u32) -> Type<'a> {
@@ -141,6 +141,10 @@ impl<'a> Member<'a> {
     /// Whether it is a method, constructor or initializer.
     pub fn is_code(self) -> bool {
         self.kind() != MemberKind::Field
+    }
+
+    pub fn role(self) -> Role {
+        Role { is_field: !self.is_code(), is_test: self.file.is_test() }
     }
 
     /// False for an abstract or native method, and for a field with no initializer.

@@ -75,10 +75,12 @@ impl Indexer {
             return Err(Error::Invalid(format!("cannot read the repository {}: {cause}", self.root.display())));
         }
         let listing = walk::list(&self.root, dirty, on_folder);
-        let (text, previous) = match current {
+        let (mut text, previous) = match current {
             Some((text, snapshot)) => (text, Some(snapshot)),
             None => (self.open_text(&listing.files)?, None),
         };
+
+        let is_new = text.is_empty();
 
         // Once there is a snapshot, one core is left to its readers.
         let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(previous.is_some());
@@ -92,8 +94,10 @@ impl Indexer {
             Some(snapshot) if removed.is_empty() && added.is_empty() => snapshot,
             _ => {
                 self.merging = batch.commit(&self.manifest.files.values().map(|state| state.content).collect())?;
-                let base = previous.map_or_else(|| text.reader().map(Snapshot::empty).map(Arc::new), Ok)?;
-                Arc::new(base.edited(&removed, added, text.reader()?))
+                match previous {
+                    Some(snapshot) => Arc::new(snapshot.edited(&removed, added, text.reader()?)),
+                    None => first_snapshot(&mut text, added, is_new)?,
+                }
             }
         };
         Ok(self.current.insert((text, snapshot)).1.clone())
@@ -102,6 +106,7 @@ impl Indexer {
     /// The slow work that no reader waits for. The records go first, so that the manifest never names a lost one.
     pub fn save(&mut self) {
         self.finish_merging();
+        self.current.iter_mut().for_each(|(text, _)| text.pack());
         if self.manifest_is_saved || self.current.is_none() {
             return;
         }
@@ -219,6 +224,17 @@ impl Indexer {
         }
         (removed.into_iter().collect(), added)
     }
+}
+
+/// A new index is ready once its searches are quick. After a restart, the first answer matters more.
+fn first_snapshot(text: &mut TextIndex, files: Vec<FileEntry>, is_new: bool) -> Result<Arc<Snapshot>> {
+    let reader = text.reader()?;
+    text.pack();
+    let snapshot = Snapshot::empty(reader.clone()).edited(&[], files, reader);
+    if is_new {
+        text.finish_packing();
+    }
+    Ok(Arc::new(snapshot))
 }
 
 /// The keys that are this path or lie under it.

@@ -1,4 +1,7 @@
 //! What tantivy holds: for each distinct content, one document for the file and one for each member.
+//!
+//! They stand together and in order. Each stores one piece of the file's text, until the text runs out, so that a
+//! comment can be read without the rest. A long file with few members is padded with documents that have no words.
 
 use std::sync::LazyLock;
 
@@ -15,6 +18,9 @@ use crate::java::words::each_stem;
 const LONGEST_JAVADOC: usize = 1024;
 /// Longer string literals are data, and their words are not indexed.
 const LONGEST_LITERAL: usize = 200;
+
+/// As large as a block of tantivy's store, so that each piece is compressed alone.
+pub const PIECE_BYTES: usize = 16 << 10;
 
 pub const CONTENT: &str = "content";
 /// 0 for a file's document, and one more than the member's index for a member's.
@@ -36,6 +42,9 @@ pub enum TextField {
 }
 
 impl TextField {
+    pub const ALL: [Self; 6] =
+        [Self::Identifier, Self::Name, Self::Signature, Self::Javadoc, Self::Code, Self::Mentions];
+    pub const OF_MEMBERS: &[Self] = Self::ALL.split_at(4).0;
     const NAMES: [&str; 6] = ["identifier", "name", "signature", "javadoc", "code", "mentions"];
 
     pub fn field(self) -> Field {
@@ -58,6 +67,8 @@ pub struct Fields {
     pub schema: Schema,
     pub content: Field,
     pub source: Field,
+    /// Where the piece starts in the file. A character is never cut in two.
+    pub source_start: Field,
     ordinal: Field,
     words: [Field; 6],
 }
@@ -71,6 +82,7 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         content: builder.add_u64_field(CONTENT, INDEXED | FAST),
         ordinal: builder.add_u64_field(ORDINAL, FAST),
         source: builder.add_text_field("source", STORED),
+        source_start: builder.add_u64_field("source_start", STORED),
         words: TextField::NAMES.map(|name| builder.add_text_field(name, options.clone())),
         schema: builder.build(),
     }
@@ -81,6 +93,15 @@ pub fn documents(content: u64, tokens: &Tokens, symbols: &Symbols) -> Vec<Tantiv
     let mut builder = Builder { content, symbols, tokens, words: String::with_capacity(2048), seen };
     let mut documents = vec![builder.file()];
     documents.extend(symbols.members.iter().zip(1..).map(|(member, ordinal)| builder.member(member, ordinal)));
+    let text = tokens.text;
+    for (ordinal, start) in (0..text.len()).step_by(PIECE_BYTES).enumerate() {
+        if ordinal == documents.len() {
+            documents.push(builder.document(ordinal as u64, 0));
+        }
+        let piece = text.ceil_char_boundary(start)..text.ceil_char_boundary(start + PIECE_BYTES);
+        documents[ordinal].add_u64(FIELDS.source_start, piece.start as u64);
+        documents[ordinal].add_text(FIELDS.source, &text[piece]);
+    }
     documents
 }
 
@@ -95,8 +116,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn file(&mut self) -> TantivyDocument {
         let (tokens, symbols) = (self.tokens, self.symbols);
-        let mut document = self.document(0, tokens.text.len() * 5 / 4);
-        document.add_text(FIELDS.source, tokens.text);
+        let mut document = self.document(0, tokens.text.len() / 4);
 
         let of_kind = |kind| {
             let indexes = (0..tokens.list.len()).filter(move |&index| tokens.list[index].kind == kind);

@@ -3,6 +3,7 @@
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -12,6 +13,7 @@ use tantivy::{Index, IndexSettings, IndexWriter, TantivyError, Term};
 use super::TextReader;
 use super::directory::UnsyncedDirectory;
 use super::documents::{FIELDS, documents};
+use super::packer::Packer;
 use crate::error::{Error, Result};
 use crate::java::lexer::Tokens;
 use crate::java::symbols::Symbols;
@@ -23,16 +25,17 @@ pub struct TextIndex {
     index: Index,
     /// What is committed, or has been claimed by the open batch.
     contents: Mutex<FxHashSet<u64>>,
+    latest: Arc<TextReader>,
+    packer: Packer,
 }
 
 impl TextIndex {
     /// Opens the index if it is there and whole.
     pub fn open(path: &Path) -> Option<Self> {
         let open = || {
-            let index = UnsyncedDirectory::open(path).and_then(Index::open).ok()?;
-            let whole = index.schema() == FIELDS.schema && index.validate_checksum().ok()?.is_empty();
-            let contents = whole.then(|| TextReader::open(&index, path).ok())??.contents();
-            Some(Self { path: path.into(), index, contents: Mutex::new(contents) })
+            let mapped = Index::open_in_dir(path).ok()?;
+            let whole = mapped.schema() == FIELDS.schema && mapped.validate_checksum().ok()?.is_empty();
+            whole.then(|| Self::new(path, UnsyncedDirectory::open(path).and_then(Index::open)).ok())?
         };
         catch_unwind(AssertUnwindSafe(open)).ok()?
     }
@@ -43,10 +46,18 @@ impl TextIndex {
         let settings = IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
         let index =
             UnsyncedDirectory::open(path).and_then(|folder| Index::create(folder, FIELDS.schema.clone(), settings));
+        Self::new(path, index)
+    }
+
+    fn new(path: &Path, index: tantivy::Result<Index>) -> Result<Self> {
+        let index = index.map_err(|cause| Error::storage(path, cause))?;
+        let latest = Arc::new(TextReader::open(&index, path, None)?);
         Ok(Self {
             path: path.into(),
-            index: index.map_err(|cause| Error::storage(path, cause))?,
-            contents: Mutex::default(),
+            index,
+            contents: Mutex::new(latest.contents()),
+            latest,
+            packer: Packer::default(),
         })
     }
 
@@ -64,8 +75,23 @@ impl TextIndex {
         Self::open(path)
     }
 
-    pub fn reader(&self) -> Result<TextReader> {
-        TextReader::open(&self.index, &self.path)
+    pub fn is_empty(&self) -> bool {
+        self.contents.lock().is_empty()
+    }
+
+    /// A reader of the last commit.
+    pub fn reader(&mut self) -> Result<Arc<TextReader>> {
+        self.latest = Arc::new(TextReader::open(&self.index, &self.path, Some(&self.latest))?);
+        Ok(self.latest.clone())
+    }
+
+    /// Keeps searches quick, on another thread. Call it now and then.
+    pub fn pack(&mut self) {
+        self.packer.tend(&self.latest);
+    }
+
+    pub fn finish_packing(&mut self) {
+        self.packer.wait(&self.latest);
     }
 
     /// A batch that fails leaves this value wrong about its contents: open the index again.

@@ -1,0 +1,62 @@
+//! Reads segments' postings into blocks.
+
+use std::io;
+use std::sync::Arc;
+
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::schema::IndexRecordOption;
+use tantivy::termdict::TermMerger;
+
+use super::postings::{Entry, Hit, Terms, TermsBuilder};
+use super::{BLOCK, Blocks, Part, TOP_LEVEL, level_points};
+use crate::index::store::text::documents::TextField;
+use crate::index::store::text::scoring::points;
+use crate::index::store::text::segment::Segment;
+
+impl Blocks {
+    pub fn of(segments: &[Arc<Segment>]) -> tantivy::Result<Self> {
+        let (mut parts, mut live) = (Vec::new(), Vec::new());
+        for segment in segments {
+            let first = live.len() as u32;
+            live.extend(super::view::live_docs(segment));
+            parts.push(Part { segment: segment.id(), blocks: first..live.len() as u32 });
+        }
+        let fields = TextField::OF_MEMBERS.iter().map(|&field| terms(field, segments, &parts, live.len()));
+        Ok(Self { fields: fields.collect::<tantivy::Result<_>>()?, parts, live })
+    }
+}
+
+fn terms(field: TextField, segments: &[Arc<Segment>], parts: &[Part], blocks: usize) -> tantivy::Result<Terms> {
+    let indexes = segments.iter().map(|segment| segment.reader.inverted_index(field.field()));
+    let indexes = indexes.collect::<tantivy::Result<Vec<_>>>()?;
+    let mut merger = TermMerger::new(indexes.iter().map(|index| index.terms().stream()).collect::<io::Result<_>>()?);
+    let level_of = levels_by_length(field);
+
+    let (mut terms, mut entries) = (TermsBuilder::new(blocks), Vec::<Entry>::new());
+    while merger.advance() {
+        entries.clear();
+        for (number, term) in merger.current_segment_ords_and_term_infos() {
+            let (segment, first) = (&segments[number], parts[number].blocks.start);
+            let lengths = segment.lengths(field);
+            let mut postings = indexes[number].read_block_postings_from_terminfo(&term, IndexRecordOption::Basic)?;
+            segment.each_live(&mut postings, |doc| {
+                let hit = Hit { docs: 1 << (doc % BLOCK), level: level_of[usize::from(lengths.fieldnorm_id(doc))] };
+                let entry = Entry::new(first + doc / BLOCK, hit);
+                match entries.last_mut().filter(|last| last.block() == entry.block()) {
+                    Some(last) => last.join(entry),
+                    None => entries.push(entry),
+                }
+            });
+        }
+        terms.add(merger.key(), &entries)?;
+    }
+    Ok(terms.finish()?)
+}
+
+/// By tantivy's one-byte code for a length.
+fn levels_by_length(field: TextField) -> [u8; 256] {
+    std::array::from_fn(|code| {
+        let level = points(1.0, field, FieldNormReader::id_to_fieldnorm(code as u8)) / level_points();
+        (level.ceil() as u8).clamp(1, TOP_LEVEL as u8)
+    })
+}
