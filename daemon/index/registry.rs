@@ -120,6 +120,9 @@ impl Registry {
 
     fn clear_disk(&self) -> Result<()> {
         let layout = &self.stores.layout;
+        for folder in layout.earlier_formats().filter(|folder| folder.exists()) {
+            fs::remove_dir_all(&folder).map_err(|cause| Error::storage(&folder, cause))?;
+        }
         let in_memory: Vec<_> = self.loaded.lock().keys().map(|root| RepoKey::of(root)).collect();
         // Each load remakes the cookie folder and each save the manifest, which dates the repository's folder.
         let age = |key| fs::metadata(layout.repository(key)).ok()?.modified().ok()?.elapsed().ok();

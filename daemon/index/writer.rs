@@ -12,7 +12,7 @@ use arc_swap::ArcSwap;
 use super::repository::{Published, Status};
 use super::snapshot::Snapshot;
 use super::store::RepoKey;
-use super::update::{Change, Dirty, Indexer, Stores, Watcher};
+use super::update::{Change, Dirty, Indexer, OuterRules, Stores, Watcher};
 use crate::error::{Error, Result};
 
 /// Lets an editor's save, or the start of a checkout, arrive as one change.
@@ -34,6 +34,7 @@ pub struct Writer {
     root: PathBuf,
     /// A repository that is moved away with its parent, or made anew, raises no event.
     root_inode: Option<u64>,
+    outer_rules: OuterRules,
     indexer: Indexer,
     /// `None` when polling.
     watcher: Option<Watcher>,
@@ -56,6 +57,7 @@ impl Writer {
         let indexer = Indexer::new(root.clone(), stores);
         let mut writer = Self {
             root_inode: None,
+            outer_rules: OuterRules::default(),
             watcher: None,
             dirty: Dirty::default(),
             waiting: Vec::new(),
@@ -140,7 +142,9 @@ impl Writer {
         let inode = self.root.metadata().ok().map(|metadata| metadata.ino());
         let is_same_root = std::mem::replace(&mut self.root_inode, inode) == inode;
         let current = self.published.load().snapshot.clone().filter(|_| is_same_root);
-        if current.is_none() {
+        let rules = OuterRules::of(&self.root);
+        if current.is_none() || rules != self.outer_rules {
+            self.outer_rules = rules;
             self.dirty.add_everything();
         }
         let mut result = current.filter(|_| self.dirty.is_empty()).map_or_else(|| self.update(), Ok);

@@ -129,7 +129,7 @@ async fn an_unused_repository_leaves_memory_and_then_the_disk() {
     let sandbox = Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]);
     let mut served = Served::new(sandbox, &["--keep-in-memory", "200ms", "--keep-on-disk", "400ms"]).await;
     served.index().await;
-    let repositories = served.sandbox.home.root().join("index/v1/repositories");
+    let repositories = served.sandbox.home.root().join("index/v2/repositories");
     let leaves = async {
         while fs::read_dir(&repositories).unwrap().next().is_some() {
             tokio::time::sleep(std::time::Duration::from_millis(20)).await;

@@ -79,7 +79,8 @@ impl Key {
     }
 }
 
-pub fn keys_of(entry: &FileEntry) -> impl Iterator<Item = Key> {
+/// Each once.
+pub fn keys_of(entry: &FileEntry) -> Box<[Key]> {
     let symbols = &*entry.symbols;
     let of_file = [Key::path(&entry.path), Key::file_name(file_name(&entry.path)), Key::content(entry.content)];
     let of_types = symbols.types.iter().zip(0..).flat_map(move |(class, index)| {
@@ -93,7 +94,17 @@ pub fn keys_of(entry: &FileEntry) -> impl Iterator<Item = Key> {
     let imported = symbols.list(symbols.imports).map(|import| Key::imported_name(simple_name(import)));
     let names = symbols.members.iter().map(|member| symbols.name(member.name));
     let underscored = names.filter(|name| name.contains('_')).map(Key::underscored_name);
-    of_file.into_iter().chain(imported).chain(of_types).chain(of_members).chain(underscored)
+    let mut keys = Vec::with_capacity(32 + 2 * symbols.members.len());
+    of_file
+        .into_iter()
+        .chain(imported)
+        .chain(of_types)
+        .chain(of_members)
+        .chain(underscored)
+        .for_each(|key| keys.push(key));
+    keys.sort_unstable();
+    keys.dedup();
+    keys[..].into()
 }
 
 pub struct Lookup {
@@ -115,7 +126,7 @@ impl Lookup {
         from.iter().take_while(move |&&(other, _)| other == key).map(|&(_, file)| file)
     }
 
-    /// `added` is in path order, and `path` knows the files that there will be.
+    /// The added files' ids rise with their paths, and `path` knows the files that there will be.
     pub fn edited<'a>(
         &self,
         mut removed: Vec<(Key, FileId)>,
@@ -123,8 +134,7 @@ impl Lookup {
         path: impl Fn(FileId) -> &'a str,
     ) -> Self {
         removed.sort_unstable();
-        added.sort_by_key(|&(key, _)| key);
-        added.dedup();
+        added.sort_unstable_by_key(|&(key, file)| u64::from(key.0) << 32 | u64::from(file.0));
         let mut shards = self.shards.clone();
         let same_shard = |a: &(Key, FileId), b: &(Key, FileId)| a.0.shard() == b.0.shard();
         for gone in removed.chunk_by(same_shard) {

@@ -41,11 +41,14 @@ pub(super) struct FileEntry {
     content: u64,
     is_test: bool,
     symbols: Arc<Symbols>,
+    keys: Box<[Key]>,
 }
 
 impl FileEntry {
     pub fn new(path: String, content: u64, symbols: Arc<Symbols>) -> Self {
-        Self { is_test: test_code::is_test_code(&path, &symbols), path, content, symbols }
+        let is_test = test_code::is_test_code(&path, &symbols);
+        let entry = Self { path, content, is_test, symbols, keys: Box::default() };
+        Self { keys: lookup::keys_of(&entry), ..entry }
     }
 }
 
@@ -90,18 +93,19 @@ impl Snapshot {
         let replaced = removed.iter().chain(added.iter().map(|entry| &entry.path));
         for file in replaced.filter_map(|path| self.file_at(path)) {
             if let Some(entry) = files[file.id.0 as usize].take() {
-                old_keys.extend(lookup::keys_of(&entry).map(|key| (key, file.id)));
+                old_keys.extend(entry.keys.iter().map(|&key| (key, file.id)));
                 counts.tally(&entry.symbols, -1);
                 vacant.push(file.id);
             }
         }
         added.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        vacant.sort_unstable_by(|a, b| b.cmp(a));
         for entry in added {
             let id = vacant.pop().unwrap_or_else(|| {
                 files.push(None);
                 FileId(files.len() as u32 - 1)
             });
-            new_keys.extend(lookup::keys_of(&entry).map(|key| (key, id)));
+            new_keys.extend(entry.keys.iter().map(|&key| (key, id)));
             counts.tally(&entry.symbols, 1);
             files[id.0 as usize] = Some(Arc::new(entry));
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 /// Raise it whenever `Symbols`, the manifest, the text schema or what is extracted changes.
-const FORMAT: &str = "v1";
+const FORMAT: u32 = 2;
 
 /// Names a repository by its canonical path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,7 +26,12 @@ pub struct Layout {
 
 impl Layout {
     pub fn in_home(home: &Path) -> Self {
-        Self { root: home.join("index").join(FORMAT) }
+        Self { root: home.join("index").join(format!("v{FORMAT}")) }
+    }
+
+    /// Where earlier versions kept their indexes, which nothing reads now.
+    pub fn earlier_formats(&self) -> impl Iterator<Item = PathBuf> {
+        (1..FORMAT).map(|format| self.root.with_file_name(format!("v{format}")))
     }
 
     pub fn records(&self) -> PathBuf {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use tantivy::IndexWriter;
 
 use super::ingest::{self, Ingester, Outcome};
+use super::opening::Preloaded;
 use super::{Dirty, walk};
 use crate::error::{Error, Result};
 use crate::index::snapshot::{FileEntry, Snapshot};
@@ -18,8 +19,8 @@ use crate::index::store::{Layout, Manifest, Records, RepoKey, TextIndex};
 use crate::java::Parser;
 
 const FILES_PER_THREAD: usize = 16;
-/// How many files are hashed to find the repository that this one is a worktree of.
-const DONOR_SAMPLE: usize = 32;
+/// The disk is asked for a new file so many files before its turn.
+const READ_AHEAD: usize = 64;
 
 /// What all repositories share.
 pub struct Stores {
@@ -74,19 +75,23 @@ impl Indexer {
         if let Err(cause) = std::fs::read_dir(&self.root) {
             return Err(Error::Invalid(format!("cannot read the repository {}: {cause}", self.root.display())));
         }
-        let listing = walk::list(&self.root, dirty, on_folder);
-        let (mut text, previous) = match current {
-            Some((text, snapshot)) => (text, Some(snapshot)),
-            None => (self.open_text(&listing.files)?, None),
+        let walk = || walk::list(&self.root, dirty, on_folder);
+        let (listing, mut text, previous, preloaded) = match current {
+            Some((text, snapshot)) => (walk(), text, Some(snapshot), Preloaded::default()),
+            None => {
+                let (listing, opened, preloaded) = self.stores.open_during(self.key, &self.manifest, walk);
+                let text = self.text_from(opened, &listing.files)?;
+                (listing, text, None, preloaded)
+            }
         };
-
         let is_new = text.is_empty();
 
         // Once there is a snapshot, one core is left to its readers.
         let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(previous.is_some());
         let threads = cores.min(listing.files.len().div_ceil(FILES_PER_THREAD)).max(1);
         let batch = text.batch(threads.div_ceil(2).min(4));
-        let ingester = Ingester { root: &self.root, key: self.key, records: &self.stores.records, batch: &batch };
+        let (root, records) = (&self.root, &self.stores.records);
+        let ingester = Ingester { root, key: self.key, records, preloaded: &preloaded, batch: &batch };
         let outcomes = self.ingest_all(&ingester, &listing.files, previous.is_some(), threads)?;
         let (removed, added) = self.record(dirty, listing, outcomes);
 
@@ -131,30 +136,12 @@ impl Indexer {
         }
     }
 
-    fn open_text(&mut self, files: &[String]) -> Result<TextIndex> {
-        let path = self.stores.layout.text(self.key);
-        if let Some(text) = TextIndex::open(&path) {
-            return Ok(text);
-        }
-        if !self.manifest.files.is_empty() {
+    /// The text index for a first pass.
+    fn text_from(&mut self, opened: Option<TextIndex>, files: &[String]) -> Result<TextIndex> {
+        if opened.is_none() && !self.manifest.files.is_empty() {
             self.notice("The search index was damaged, and has been rebuilt.".into());
         }
-        let donor = self.donor(files).map(|donor| self.stores.layout.text(donor));
-        donor.and_then(|donor| TextIndex::cloned_from(&donor, &path)).map_or_else(|| TextIndex::create(&path), Ok)
-    }
-
-    /// The other repository that first parsed most of these files.
-    fn donor(&self, files: &[String]) -> Option<RepoKey> {
-        let sample = files.iter().step_by(files.len().div_ceil(DONOR_SAMPLE).max(1));
-        let origin = |path| Some(self.stores.records.get(ingest::read(&self.root.join(path)).ok()?.0.content).ok()??.0);
-        let mut votes = FxHashMap::<RepoKey, usize>::default();
-        for origin in sample.filter_map(origin) {
-            *votes.entry(origin).or_default() += 1;
-        }
-        votes
-            .into_iter()
-            .find(|&(origin, count)| origin != self.key && count > DONOR_SAMPLE / 2)
-            .map(|(origin, _)| origin)
+        opened.map_or_else(|| self.stores.new_text(self.key, &self.root, files), Ok)
     }
 
     fn ingest_all(
@@ -170,6 +157,9 @@ impl Indexer {
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(path) = files.get(index)
             {
+                if let Some(later) = files.get(index + READ_AHEAD).filter(|&it| !self.manifest.files.contains_key(it)) {
+                    ingest::read_ahead(&self.root.join(later));
+                }
                 let known = self.manifest.files.get(path).copied();
                 let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(&mut parser, path, known, published)));
                 let crashed = |_| Ok(Outcome::Skipped("the parser failed on it; please report this".into()));
@@ -203,9 +193,9 @@ impl Indexer {
         let (mut added, mut lost_records) = (Vec::new(), 0);
         for (path, outcome) in listing.files.into_iter().zip(outcomes) {
             match outcome {
-                Outcome::Indexed { state, symbols, parsed } => {
+                Outcome::Indexed { state, entry, parsed } => {
                     removed.remove(&path);
-                    added.extend(symbols.map(|symbols| FileEntry::new(path.clone(), state.content, symbols)));
+                    added.extend(entry);
                     let before = self.manifest.files.insert(path, state);
                     self.manifest_is_saved &= before == Some(state);
                     self.parsed_files += u32::from(parsed);

@@ -3,9 +3,12 @@
 mod dirty;
 mod indexer;
 mod ingest;
+mod opening;
+mod outer_rules;
 mod walk;
 mod watcher;
 
 pub use dirty::Dirty;
 pub use indexer::{Indexer, Stores};
+pub use outer_rules::OuterRules;
 pub use watcher::{Change, Watcher};

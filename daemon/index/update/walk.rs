@@ -40,10 +40,12 @@ fn walker(root: &Path, dirty: &Dirty) -> ignore::Walk {
     let (prefix, dirty) = (root.to_owned(), dirty.clone());
     let mut builder = WalkBuilder::new(root);
     builder.ignore(false).git_global(false).parents(in_checkout).require_git(in_checkout);
-    builder.filter_entry(move |entry| {
-        let path = relative(entry.path(), &prefix);
-        dirty.covers(path) || dirty.leads_through(path)
-    });
+    if !dirty.covers(Path::new("")) {
+        builder.filter_entry(move |entry| {
+            let path = relative(entry.path(), &prefix);
+            dirty.covers(path) || dirty.leads_through(path)
+        });
+    }
     builder.build()
 }
 

@@ -1,0 +1,35 @@
+//! The ignore rules that apply to a repository from outside its watched folders, so that no event tells of a change.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::index::store::Stamp;
+
+/// Equal for as long as those rules are. A file that does not exist is left out.
+#[derive(Default, PartialEq)]
+pub struct OuterRules(Vec<Stamp>);
+
+impl OuterRules {
+    pub fn of(root: &Path) -> Self {
+        let Some(depth) = root.ancestors().position(|folder| folder.join(".git").exists()) else {
+            return Self::default();
+        };
+        let above = root.ancestors().take(depth + 1).skip(1).map(|folder| folder.join(".gitignore"));
+        let exclude = root.ancestors().nth(depth).map(|checkout| git_folder(checkout).join("info/exclude"));
+        Self(above.chain(exclude).filter_map(|file| Some(Stamp::of(&fs::metadata(file).ok()?))).collect())
+    }
+}
+
+/// A worktree's `.git` is a file that leads to the folder that all worktrees share.
+fn git_folder(checkout: &Path) -> PathBuf {
+    let dot_git = checkout.join(".git");
+    let first_line = |file: &Path| {
+        let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
+        text.lines().next().map(str::to_owned)
+    };
+    let shared = || {
+        let own = checkout.join(first_line(&dot_git)?.strip_prefix("gitdir: ")?);
+        Some(own.join(first_line(&own.join("commondir"))?))
+    };
+    shared().unwrap_or(dot_git)
+}
