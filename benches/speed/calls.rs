@@ -6,13 +6,20 @@ use anyhow::{Result, anyhow, ensure};
 use autofl::v1::{self, Method, Scope, scope};
 
 use crate::corpus::{self, Baseline};
-use crate::rig::{Client, Rig, class_and_name};
-use crate::table::{Table, percentile};
+use crate::rig::{Client, Rig};
+use crate::sample::Sample;
+use crate::table::{Bounds, Table, percentile};
 
 const REINDEXED_FILES: usize = 2000;
 
-pub const EXACT: [Call; 3] = [Call::Snippet, Call::Comments, Call::Resolve];
-pub const FUZZY: [Call; 2] = [Call::Typo, Call::Search];
+/// Each with its name, and its bounds against ripgrep.
+pub const CALLS: [(Call, &str, Bounds); 5] = [
+    (Call::Snippet, "Snippet", (0.02, 0.005)),
+    (Call::Comments, "Comments", (0.02, 0.005)),
+    (Call::Resolve, "Resolve", (0.02, 0.005)),
+    (Call::Typo, "Resolve a typo", (0.1, 0.02)),
+    (Call::Search, "Search", (0.1, 0.02)),
+];
 
 #[derive(Clone, Copy)]
 pub enum Call {
@@ -24,31 +31,22 @@ pub enum Call {
 }
 
 pub async fn idle(rig: &mut Rig, baseline: &Baseline, table: &mut Table) -> Result<()> {
-    for (measure, call, bounds) in [
-        ("Snippet", Call::Snippet, (0.02, 0.005)),
-        ("Comments", Call::Comments, (0.02, 0.005)),
-        ("Resolve", Call::Resolve, (0.02, 0.005)),
-        ("Resolve a typo", Call::Typo, (0.1, 0.02)),
-        ("Search", Call::Search, (0.1, 0.02)),
-    ] {
-        table.times(&format!("{measure}, p99, against rg"), p99(rig, &[call]).await?, baseline.ripgrep, bounds);
+    for (call, measure, bounds) in CALLS {
+        let mut latencies = Vec::new();
+        for turn in 0..rig.samples.len() {
+            latencies.push(latency(rig, call, turn).await?);
+        }
+        table.times(&format!("{measure}, p99, against rg"), percentile(latencies, 99), baseline.ripgrep, bounds);
     }
     Ok(())
 }
 
-pub async fn p99(rig: &mut Rig, calls: &[Call]) -> Result<Duration> {
-    let mut samples = Vec::new();
-    for &call in calls {
-        samples.extend(latencies(rig, call).await?);
-    }
-    Ok(percentile(samples, 99))
-}
-
 /// Tool calls go on from the first file's edit until the last is indexed.
 pub async fn while_indexing(rig: &mut Rig, table: &mut Table) -> Result<()> {
-    let session = rig.client.open_session(rig.session_failing_in(&rig.methods[0])).await?.into_inner().session_id;
+    let session =
+        rig.client.open_session(rig.session_failing_in(&rig.samples[0].method)).await?.into_inner().session_id;
     let mut idle = Vec::new();
-    for method in &rig.methods {
+    for Sample { method, .. } in &rig.samples {
         idle.push(tool_call(&mut rig.client, &session, method).await?);
     }
 
@@ -58,7 +56,7 @@ pub async fn while_indexing(rig: &mut Rig, table: &mut Table) -> Result<()> {
         corpus::time(index.args(["index", "--repo", "."]))
     });
     let mut busy = Vec::new();
-    for method in rig.methods.iter().cycle().take_while(|_| !editor.is_finished()) {
+    for Sample { method, .. } in rig.samples.iter().cycle().take_while(|_| !editor.is_finished()) {
         busy.push(tool_call(&mut rig.client, &session, method).await?);
     }
     editor.join().map_err(|_| anyhow!("the editor panicked"))??;
@@ -81,51 +79,35 @@ pub async fn tool_call(client: &mut Client, session: &str, method: &Method) -> R
     Ok(began.elapsed())
 }
 
-async fn latencies(rig: &mut Rig, call: Call) -> Result<Vec<Duration>> {
-    let mut samples = Vec::new();
-    for (turn, method) in rig.methods.iter().enumerate() {
-        let (scope, signature) = (rig.scope(), method.signature.clone());
-        let client = &mut rig.client;
-        let began = Instant::now();
-        let resolution = match call {
-            Call::Snippet => {
-                let request = v1::GetCodeSnippetRequest { scope, signature, page: None };
-                client.get_code_snippet(request).await?.into_inner().resolution
-            }
-            Call::Comments => {
-                client.get_comments(v1::GetCommentsRequest { scope, signature }).await?.into_inner().resolution
-            }
-            Call::Resolve => {
-                client.resolve(v1::ResolveRequest { scope, name: signature }).await?.into_inner().resolution
-            }
-            Call::Typo => {
-                client.resolve(v1::ResolveRequest { scope, name: misspelt(method, turn % 2 == 0) }).await?;
-                None
-            }
-            Call::Search => {
-                let page = Some(v1::Page { size: 20, token: String::new() });
-                client.search(v1::SearchRequest { scope, query: short_name(method).replace('.', " "), page }).await?;
-                None
-            }
-        };
-        samples.push(began.elapsed());
-        let is_sampled = |found: &Method| found.signature == method.signature;
-        let found = resolution.is_none_or(|resolution| resolution.matches.iter().any(is_sampled));
-        ensure!(found, "{} did not resolve to itself", method.signature);
-    }
-    Ok(samples)
-}
-
-fn short_name(method: &Method) -> String {
-    let (class, name) = class_and_name(method);
-    format!("{}.{name}", class.rsplit('.').next().unwrap_or(class))
-}
-
-/// The name, with or without its class, with two letters near its end swapped.
-fn misspelt(method: &Method, with_class: bool) -> String {
-    let name = if with_class { short_name(method) } else { class_and_name(method).1.into() };
-    let mut letters: Vec<char> = name.chars().collect();
-    let end = letters.len();
-    letters.swap(end.saturating_sub(3), end.saturating_sub(2));
-    letters.into_iter().collect()
+/// Times one call about the sample of this number.
+pub async fn latency(rig: &mut Rig, call: Call, turn: usize) -> Result<Duration> {
+    let (scope, sample) = (rig.scope(), &rig.samples[turn]);
+    let (client, signature) = (&mut rig.client, sample.method.signature.clone());
+    let (name, query) = (sample.misspelt(turn), sample.query(turn));
+    let began = Instant::now();
+    let resolution = match call {
+        Call::Snippet => {
+            let request = v1::GetCodeSnippetRequest { scope, signature, page: None };
+            client.get_code_snippet(request).await?.into_inner().resolution
+        }
+        Call::Comments => {
+            client.get_comments(v1::GetCommentsRequest { scope, signature }).await?.into_inner().resolution
+        }
+        Call::Resolve => client.resolve(v1::ResolveRequest { scope, name: signature }).await?.into_inner().resolution,
+        Call::Typo => {
+            client.resolve(v1::ResolveRequest { scope, name }).await?;
+            None
+        }
+        Call::Search => {
+            let page = Some(v1::Page { size: 20, token: String::new() });
+            let hits = client.search(v1::SearchRequest { scope, query, page }).await?.into_inner().hits;
+            ensure!(!hits.is_empty(), "nothing matches {:?}", sample.query(turn));
+            None
+        }
+    };
+    let elapsed = began.elapsed();
+    let is_sampled = |found: &Method| found.signature == sample.method.signature;
+    let found = resolution.is_none_or(|resolution| resolution.matches.iter().any(is_sampled));
+    ensure!(found, "{} did not resolve to itself", sample.method.signature);
+    Ok(elapsed)
 }

@@ -16,14 +16,21 @@ pub struct Baseline {
     pub ripgrep: Duration,
 }
 
-impl Baseline {
-    pub fn measure(sandbox: &Sandbox) -> Result<Self> {
-        let mut ctags = Command::new("ctags");
-        ctags.args(["-R", "--languages=Java", "-f"]).arg(sandbox.root.join("tags")).arg(&sandbox.repo);
-        let mut ripgrep = Command::new("rg");
-        ripgrep.args(["-n", "computeIfAbsent"]).arg(&sandbox.repo);
-        Ok(Self { ctags: median_time(&mut ctags, 3)?, ripgrep: median_time(&mut ripgrep, 9)? })
+pub fn ctags(sandbox: &Sandbox) -> Result<Duration> {
+    time(Command::new("ctags").args(["-R", "--languages=Java", "-f"]).arg(sandbox.root.join("tags")).arg(&sandbox.repo))
+}
+
+pub fn ripgrep(sandbox: &Sandbox) -> Result<Duration> {
+    time(Command::new("rg").args(["-n", "computeIfAbsent"]).arg(&sandbox.repo))
+}
+
+/// Brings a folder's files into the page cache.
+pub fn read_through(folder: &Path) -> Result<()> {
+    let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+    for entry in entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())) {
+        std::io::copy(&mut fs::File::open(entry.path())?, &mut std::io::sink())?;
     }
+    Ok(())
 }
 
 /// The wall time of a command that must succeed.

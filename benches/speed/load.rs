@@ -29,7 +29,7 @@ pub async fn thousand_sessions(rig: &mut Rig, table: &mut Table) -> Result<()> {
     for _ in 0..CONNECTIONS {
         channels.push(rig.sandbox.channel().await);
     }
-    let opening = rig.methods.iter().take(SESSIONS).zip(channels.iter().cycle());
+    let opening = rig.samples.iter().map(|sample| &sample.method).take(SESSIONS).zip(channels.iter().cycle());
     let callers = try_join_all(opening.map(|(method, channel)| Caller::open(rig, channel.clone(), method))).await?;
     try_join_all(callers.iter().map(Caller::check_isolation)).await?;
 

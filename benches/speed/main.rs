@@ -6,9 +6,11 @@ mod indexing;
 mod load;
 mod locate;
 mod rig;
+mod sample;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/sandbox.rs"]
 mod sandbox;
+mod scale;
 mod table;
 
 #[path = "../../tests/index/crashes.rs"]
@@ -82,9 +84,9 @@ async fn main() -> Result<ExitCode> {
 async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     let sandbox = Sandbox::empty();
     corpus::unpack(&options.sources, &sandbox.repo)?;
-    let baseline = corpus::Baseline::measure(&sandbox)?;
-    let mut rig = Rig::index_from_cold(sandbox, 3).await?;
-    table.times("Cold index, against ctags", rig.cold_index, baseline.ctags, (1.5, 1.0));
+    let (baseline, cold_index) = indexing::cold_beside_baseline(&sandbox)?;
+    let mut rig = Rig::new(sandbox).await;
+    table.times("Cold index, against ctags", cold_index, baseline.ctags, (1.5, 1.0));
     let indexing_memory = rig.peak_mebibytes().await?;
     rig.sample_methods().await?;
     if options.wants(Part::Index) {
@@ -104,7 +106,7 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     }
     table.mebibytes("Peak memory", rig.peak_mebibytes().await?, (600.0, 300.0));
     if options.wants(Part::Scale) {
-        indexing::ten_times(&mut rig, indexing_memory, table).await?;
+        scale::ten_times(&mut rig, indexing_memory, table).await?;
     }
     rig.sandbox.stop().await;
     Ok(())

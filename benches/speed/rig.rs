@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use autofl::v1::autofl_service_client::AutoflServiceClient;
@@ -10,8 +9,8 @@ use autofl::v1::{self, MemberKind, Method, Scope, input, scope};
 use tonic::transport::Channel;
 
 use crate::corpus;
+use crate::sample::Sample;
 use crate::sandbox::Sandbox;
-use crate::table::median;
 
 const SAMPLED_METHODS: usize = 2000;
 
@@ -20,24 +19,22 @@ pub type Client = AutoflServiceClient<Channel>;
 pub struct Rig {
     pub sandbox: Sandbox,
     pub client: Client,
-    pub cold_index: Duration,
     pub files: Vec<PathBuf>,
     /// One from each of many random files.
-    pub methods: Vec<Method>,
+    pub samples: Vec<Sample>,
     earlier_peak: f64,
 }
 
 impl Rig {
-    /// Times `index`, with no daemon running and no cache, so many times.
-    pub async fn index_from_cold(sandbox: Sandbox, runs: usize) -> Result<Self> {
-        let index = |_| {
-            sandbox.run(&["stop"]);
-            fs::remove_dir_all(sandbox.home.root()).ok();
-            corpus::time(sandbox.client().args(["index", "--repo"]).arg(&sandbox.repo))
-        };
-        let cold_index = median((0..runs).map(index).collect::<Result<_>>()?);
+    /// Connects to the sandbox's daemon, which is running.
+    pub async fn new(sandbox: Sandbox) -> Self {
         let (client, files) = (Client::new(sandbox.channel().await), corpus::java_files(&sandbox.repo));
-        Ok(Self { sandbox, client, cold_index, files, methods: Vec::new(), earlier_peak: 0.0 })
+        Self { sandbox, client, files, samples: Vec::new(), earlier_peak: 0.0 }
+    }
+
+    /// After its daemon was replaced.
+    pub async fn reconnect(&mut self) {
+        self.client = Client::new(self.sandbox.channel().await);
     }
 
     pub fn scope(&self) -> Option<Scope> {
@@ -71,18 +68,19 @@ impl Rig {
         for file in &self.files {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
             let request = v1::SearchRequest { scope: self.scope(), query: stem.to_string(), page: None };
-            let hits = self.client.search(request).await?.into_inner().hits.into_iter().filter_map(|hit| hit.method);
-            let own = |method: &Method| {
+            let hits = self.client.search(request).await?.into_inner().hits.into_iter();
+            let hits = hits.filter_map(|hit| Some(Sample { method: hit.method?, summary: hit.summary }));
+            let own = |Sample { method, .. }: &Sample| {
                 method.kind() == MemberKind::Method
                     && file.ends_with(&method.path)
                     && method.signature.contains(&format!(".{stem}."))
             };
-            self.methods.extend(random.choice(hits.filter(own).collect::<Vec<_>>()));
-            if self.methods.len() == SAMPLED_METHODS {
+            self.samples.extend(random.choice(hits.filter(own).collect::<Vec<_>>()));
+            if self.samples.len() == SAMPLED_METHODS {
                 break;
             }
         }
-        ensure!(self.methods.len() == SAMPLED_METHODS, "the corpus has too few methods");
+        ensure!(self.samples.len() == SAMPLED_METHODS, "the corpus has too few methods");
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use tantivy::fieldnorm::FieldNormReader;
 use tantivy::schema::IndexRecordOption;
 use tantivy::termdict::TermMerger;
 
-use super::postings::{Entry, Hit, Terms, TermsBuilder};
+use super::postings::{Hit, Terms, TermsBuilder};
 use super::{BLOCK, Blocks, Part, TOP_LEVEL, level_points};
 use crate::index::store::text::documents::TextField;
 use crate::index::store::text::scoring::points;
@@ -32,23 +32,22 @@ fn terms(field: TextField, segments: &[Arc<Segment>], parts: &[Part], blocks: us
     let mut merger = TermMerger::new(indexes.iter().map(|index| index.terms().stream()).collect::<io::Result<_>>()?);
     let level_of = levels_by_length(field);
 
-    let (mut terms, mut entries) = (TermsBuilder::new(blocks), Vec::<Entry>::new());
+    let (mut terms, mut hits) = (TermsBuilder::new(blocks), Vec::<(u32, Hit)>::new());
     while merger.advance() {
-        entries.clear();
+        hits.clear();
         for (number, term) in merger.current_segment_ords_and_term_infos() {
             let (segment, first) = (&segments[number], parts[number].blocks.start);
             let lengths = segment.lengths(field);
             let mut postings = indexes[number].read_block_postings_from_terminfo(&term, IndexRecordOption::Basic)?;
             segment.each_live(&mut postings, |doc| {
                 let hit = Hit { docs: 1 << (doc % BLOCK), level: level_of[usize::from(lengths.fieldnorm_id(doc))] };
-                let entry = Entry::new(first + doc / BLOCK, hit);
-                match entries.last_mut().filter(|last| last.block() == entry.block()) {
-                    Some(last) => last.join(entry),
-                    None => entries.push(entry),
+                match hits.last_mut().filter(|(block, _)| *block == first + doc / BLOCK) {
+                    Some((_, last)) => *last = Hit { docs: last.docs | hit.docs, level: last.level.max(hit.level) },
+                    None => hits.push((first + doc / BLOCK, hit)),
                 }
             });
         }
-        terms.add(merger.key(), &entries)?;
+        terms.add(merger.key(), &hits)?;
     }
     Ok(terms.finish()?)
 }

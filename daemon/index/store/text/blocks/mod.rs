@@ -1,12 +1,14 @@
 //! The members' postings of many segments, packed in memory so that a search can pass over most of them.
 //!
-//! Documents are taken 32 at a time. For each term and block, an entry says which documents have the term and the most
+//! Documents are taken 32 at a time. For each term and block, a hit says which documents have the term and the most
 //! that it can add to the score of any. A search sums those bounds, and scores blocks from the highest bound down until
 //! none is left that could reach the results (block-max pruning; Mallia, Suel and Tonellotto, SIGIR 2024).
 
+mod bounds;
 mod build;
 mod postings;
 mod search;
+mod shortlist;
 mod view;
 
 use tantivy::index::SegmentId;
