@@ -68,6 +68,9 @@ pub struct Limits {
     /// Sessions open at once
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     pub max_sessions: usize,
+    /// Mebibytes for the failures, coverage and rankings of all sessions together
+    #[arg(long, value_name = "MIB", default_value_t = 1024)]
+    pub max_session_memory: usize,
     /// Slow calls of one kind that may wait for their turn
     #[arg(long, value_name = "N", default_value_t = 2_000)]
     pub max_queued: usize,

@@ -57,7 +57,11 @@ impl Daemon {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         Ok(Self {
             registry: Arc::new(Registry::new(home, index_limits)),
-            sessions: Sessions::new(limits.max_sessions, limits.session_timeout),
+            sessions: Sessions::new(
+                limits.max_sessions,
+                limits.max_session_memory.saturating_mul(1 << 20),
+                limits.session_timeout,
+            ),
             stopping: CancellationToken::new(),
             started: Instant::now(),
             roots: Arc::new(Roots::new(&options.sharing.roots)?),

@@ -104,8 +104,13 @@ impl Session {
         self.changes.get(&member.file.id).is_some_and(|changed| changed.iter().any(overlaps))
     }
 
-    /// Roughly the bytes that it holds, apart from its snapshot.
+    /// Roughly the bytes that it holds from the start, apart from its snapshot.
     fn weight(&self) -> usize {
         self.failures.iter().map(Failure::weight).sum::<usize>() + self.coverage.as_ref().map_or(0, Coverage::weight)
+    }
+
+    /// The same for what it has worked out since.
+    fn evidence_weight(&self) -> usize {
+        self.evidence.get().into_iter().flatten().map(Evidence::weight).sum()
     }
 }

@@ -10,12 +10,10 @@ use super::Session;
 use crate::error::{Error, Result};
 use crate::inputs::first_chars;
 
-/// For the failures and coverage of all sessions together.
-const MAX_BYTES: usize = 1 << 30;
-
 pub struct Sessions {
     open: Mutex<HashMap<String, Entry>>,
     most: usize,
+    most_bytes: usize,
     keep: Duration,
 }
 
@@ -26,9 +24,9 @@ struct Entry {
 }
 
 impl Sessions {
-    /// It holds `most` sessions, each until it has gone unused for `keep`.
-    pub fn new(most: usize, keep: Duration) -> Self {
-        Self { open: Mutex::default(), most, keep }
+    /// It holds `most` sessions of `most_bytes` together, each until it has gone unused for `keep`.
+    pub fn new(most: usize, most_bytes: usize, keep: Duration) -> Self {
+        Self { open: Mutex::default(), most, most_bytes, keep }
     }
 
     /// Returns the session's id, which cannot be guessed.
@@ -36,7 +34,8 @@ impl Sessions {
         let weight = session.weight();
         self.expire();
         let mut open = self.open.lock();
-        if open.len() >= self.most || weight + open.values().map(|entry| entry.weight).sum::<usize>() > MAX_BYTES {
+        let held: usize = open.values().map(|entry| entry.weight + entry.session.evidence_weight()).sum();
+        if open.len() >= self.most || weight + held > self.most_bytes {
             return Err(Error::Exhausted(format!(
                 "the daemon has no room for a session beside its {} open ones; close some, or try again later",
                 open.len()

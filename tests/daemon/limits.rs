@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use autofl::v1::{
-    CloseSessionRequest, DescribeFailureRequest, IndexRequest, Input, ListFailuresRequest, Page, UploadRequest, input,
+    CloseSessionRequest, DescribeFailureRequest, IndexRequest, Input, ListFailuresRequest, Page, RankRequest,
+    UploadRequest, input,
 };
 use futures_util::future::join_all;
 use tonic::Code;
@@ -49,6 +50,26 @@ async fn a_session_past_the_limit_is_refused_until_one_closes() {
         api.close_session(CloseSessionRequest { session_id: session_id.clone() }).await.unwrap();
     }
     api.open_session(one_failure(&sandbox)).await.unwrap();
+}
+
+#[tokio::test]
+async fn what_sessions_have_ranked_counts_against_their_memory() {
+    let methods: String = (0..1000).map(|number| format!("void step{number}() {{}}\n")).collect();
+    let mut sandbox = Sandbox::with_files(&[("Job.java", &format!("class Job {{ {methods} }}"))]);
+    let mut api = sandbox.serve(&["--max-session-memory", "1"]).await;
+    let request = sandbox.session_of(vec![content("trace", "java.lang.Error\n\tat Job.step0(Job.java:1)\n")], vec![]);
+    let mut sessions = Vec::new();
+    for _ in 0..30 {
+        sessions.push(api.open_session(request.clone()).await.unwrap().into_inner().session_id);
+    }
+    for session_id in sessions.clone() {
+        api.rank(RankRequest { session_id, ..Default::default() }).await.unwrap();
+    }
+    assert_eq!(api.open_session(request.clone()).await.unwrap_err().code(), Code::ResourceExhausted);
+    for session_id in sessions {
+        api.close_session(CloseSessionRequest { session_id }).await.unwrap();
+    }
+    api.open_session(request).await.unwrap();
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::generated::{Project, assert_same};
 use super::{Sandbox, Served, class_with, crashes};
+use crate::support::api::eventually;
 
 #[tokio::test]
 async fn kill_9_loses_nothing() {
@@ -139,6 +140,19 @@ async fn an_unused_repository_leaves_memory_and_then_the_disk() {
     assert!(served.client.get_status(v1::GetStatusRequest {}).await.unwrap().into_inner().repositories.is_empty());
     assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
     assert_eq!(served.index().await.parsed_files, 1, "its parsed files left the disk too");
+}
+
+#[tokio::test]
+async fn the_index_of_an_earlier_format_is_removed_and_a_later_ones_is_kept() {
+    let sandbox = Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]);
+    let [earlier, later] = ["index/v1", "index/v999"].map(|folder| sandbox.home.root().join(folder));
+    for folder in [&earlier, &later] {
+        fs::create_dir_all(folder.join("records")).unwrap();
+    }
+    let mut served = Served::new(sandbox, &["--session-timeout", "100ms"]).await;
+    assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
+    eventually("the earlier index is gone", async || (!earlier.exists()).then_some(())).await;
+    assert!(later.exists());
 }
 
 #[tokio::test]

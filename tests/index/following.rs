@@ -101,6 +101,28 @@ async fn branches_and_worktrees_share_what_was_parsed() {
 }
 
 #[tokio::test]
+async fn ignore_rules_outside_the_watched_folders_are_followed() {
+    let sandbox = Sandbox::with_files(&[("app/Cart.java", &class_with("Cart", "total"))]);
+    for args in ["init -b main", "add .", "commit -m one", "worktree add ../second"] {
+        git(&sandbox, args);
+    }
+    let (module, worktree) = (sandbox.repo.join("app"), sandbox.root.join("second"));
+    let mut served = Served::new(sandbox, &[]).await;
+    for (repo, rules) in [
+        (served.sandbox.repo.clone(), ".git/info/exclude"),
+        (worktree, ".git/info/exclude"),
+        (module.clone(), ".git/info/exclude"),
+        (module, ".gitignore"),
+    ] {
+        for (rule, files) in [("", 1), ("Cart.java\n", 0), ("Other.java\n", 1)] {
+            served.sandbox.write(rules, rule);
+            let status = served.client.index(v1::IndexRequest { repo: repo.display().to_string() }).await.unwrap();
+            assert_eq!(status.into_inner().status.unwrap().files, files, "{repo:?} with {rule:?} in {rules}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_repository_that_is_deleted_and_made_again_is_followed() {
     let mut served = Served::new(Sandbox::with_files(&[("a/Cart.java", &class_with("Cart", "before"))]), &[]).await;
     served.index().await;

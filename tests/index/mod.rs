@@ -4,6 +4,7 @@ mod crashes;
 mod faults;
 mod following;
 mod generated;
+mod large;
 mod reading;
 
 use autofl::v1::autofl_service_client::AutoflServiceClient;

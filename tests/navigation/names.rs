@@ -88,6 +88,25 @@ async fn a_partly_wrong_name_is_likely() {
 }
 
 #[tokio::test]
+async fn a_whole_signature_is_exact_beside_a_shaded_copy() {
+    let mut bank = Bank::serve().await;
+    let shaded = "package shaded.com.acme.bank; class Account { void withdraw(long cents) {} }";
+    bank.sandbox.write("shaded/Account.java", shaded);
+    let scope = bank.repository();
+    check(&mut bank, scope, Verdict::Exact, &[("com.acme.bank.Account.withdraw(long)", &[WITHDRAW])]).await;
+}
+
+#[tokio::test]
+async fn an_inherited_name_in_another_style_beats_an_own_one_with_a_slip() {
+    let mut bank = Bank::serve().await;
+    let classes = "class Base { int MAX_RATE; int minRate; } class Loan extends Base { int maxRates; int minRates; }";
+    bank.sandbox.write("Loan.java", classes);
+    let cases: &[(&str, &[&str])] = &[("Loan.maxRate", &["Base.MAX_RATE"]), ("Loan.min_rate", &["Base.minRate"])];
+    let scope = bank.repository();
+    check(&mut bank, scope, Verdict::Likely, cases).await;
+}
+
+#[tokio::test]
 async fn equal_candidates_are_ambiguous() {
     let mut bank = Bank::serve().await;
     let cases: &[(&str, &[&str])] = &[

@@ -79,6 +79,11 @@ impl Evidence {
         &self.candidates
     }
 
+    /// Roughly the bytes that it holds.
+    pub fn weight(&self) -> usize {
+        size_of_val(&self.candidates[..]) + self.verdicts.capacity() * size_of::<(MemberId, (f64, Telling))>()
+    }
+
     /// A method's share of the suspicion; 0 if it is no candidate.
     pub fn suspicion(&self, member: MemberId) -> f64 {
         self.verdicts.get(&member).map_or(0.0, |&(share, _)| share)

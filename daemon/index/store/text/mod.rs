@@ -8,6 +8,8 @@ mod reader;
 mod scan;
 mod scoring;
 mod segment;
+#[cfg(test)]
+mod tests;
 mod typos;
 mod writer;
 

@@ -81,7 +81,7 @@ impl TextReader {
         self.best(None, clauses, population, Leaders::new(Wanted::Files, limit))
     }
 
-    fn best(&self, view: Option<&View>, clauses: &[Clause], population: u32, mut top: Leaders) -> Result<Vec<Found>> {
+    fn best(&self, view: Option<&View>, clauses: &[Clause], population: u32, top: Leaders) -> Result<Vec<Found>> {
         let scans = self.loose(view).map(|segment| Scan::new(segment, clauses));
         let scans = scans.collect::<tantivy::Result<Vec<_>>>().map_err(|cause| self.damaged(cause))?;
         let pruned = view.map(|view| view.search(clauses));
@@ -90,8 +90,8 @@ impl TextReader {
             clause.weight(counts.sum(), population)
         };
         let weights: Vec<_> = clauses.iter().enumerate().map(weight).collect();
-        pruned.iter().for_each(|pruned| pruned.offer(&weights, &mut top));
-        scans.iter().for_each(|scan| scan.offer(&weights, &mut top));
+        pruned.iter().for_each(|pruned| pruned.offer(&weights, &top));
+        scans.iter().for_each(|scan| scan.offer(&weights, &top));
         Ok(top.finish())
     }
 

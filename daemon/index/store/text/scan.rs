@@ -23,7 +23,7 @@ impl<'a> Scan<'a> {
         self.postings[clause].len()
     }
 
-    pub fn offer(&self, weights: &[f32], leaders: &mut Leaders) {
+    pub fn offer(&self, weights: &[f32], leaders: &Leaders) {
         let mut scores = vec![0.0f32; self.segment.reader.max_doc() as usize];
         let mut matched = Vec::new();
         for ((clause, docs), &weight) in self.clauses.iter().zip(&self.postings).zip(weights) {

@@ -4,6 +4,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use parking_lot::Mutex;
 
 use super::documents::TextField;
 use super::segment::Segment;
@@ -41,46 +44,51 @@ pub struct Found {
     pub score: f32,
 }
 
-/// The best documents so far, and any that tie with the last of them.
+/// The best documents so far, and any that tie with the last of them. Several threads may offer them.
 pub struct Leaders {
     wanted: Wanted,
     limit: usize,
-    /// Positive floats order as their bits do.
-    best_scores: BinaryHeap<Reverse<u32>>,
-    found: Vec<Found>,
+    /// Scores are kept as bits, since positive floats order as their bits do.
+    floor: AtomicU32,
+    best: Mutex<(BinaryHeap<Reverse<u32>>, Vec<Found>)>,
 }
 
 impl Leaders {
     pub fn new(wanted: Wanted, limit: usize) -> Self {
-        Self { wanted, limit, best_scores: BinaryHeap::new(), found: Vec::new() }
+        let floor = if limit == 0 { f32::INFINITY } else { 0.0 };
+        Self { wanted, limit, floor: floor.to_bits().into(), best: Mutex::default() }
     }
 
     /// The lowest score that can still be among them.
     pub fn floor(&self) -> f32 {
-        if self.best_scores.len() < self.limit {
-            return 0.0;
-        }
-        self.best_scores.peek().map_or(f32::INFINITY, |lowest| f32::from_bits(lowest.0))
+        f32::from_bits(self.floor.load(Ordering::Relaxed))
     }
 
-    pub fn offer(&mut self, segment: &Segment, doc: u32, score: f32) {
+    pub fn offer(&self, segment: &Segment, doc: u32, score: f32) {
         if score < self.floor() || segment.reader.is_deleted(doc) {
             return;
         }
         let member = segment.ordinal(doc).checked_sub(1);
-        if member.is_some() == (self.wanted == Wanted::Members) {
-            self.found.push(Found { content: segment.content(doc), member, score });
-            self.best_scores.push(Reverse(score.to_bits()));
-            if self.best_scores.len() > self.limit {
-                self.best_scores.pop();
-            }
+        if member.is_some() != (self.wanted == Wanted::Members) {
+            return;
+        }
+        let offered = Found { content: segment.content(doc), member, score };
+        let (scores, found) = &mut *self.best.lock();
+        found.push(offered);
+        if scores.len() < self.limit {
+            scores.push(Reverse(score.to_bits()));
+        } else if let Some(mut lowest) = scores.peek_mut().filter(|lowest| lowest.0 < score.to_bits()) {
+            lowest.0 = score.to_bits();
+        }
+        if let Some(lowest) = scores.peek().filter(|_| scores.len() == self.limit) {
+            self.floor.store(lowest.0, Ordering::Relaxed);
         }
     }
 
     /// Unsorted.
-    pub fn finish(mut self) -> Vec<Found> {
-        let floor = self.floor();
-        self.found.retain(|found| found.score >= floor);
-        self.found
+    pub fn finish(self) -> Vec<Found> {
+        let (floor, (_, mut found)) = (self.floor(), self.best.into_inner());
+        found.retain(|found| found.score >= floor);
+        found
     }
 }

@@ -21,8 +21,16 @@ impl Blocks {
             live.extend(super::view::live_docs(segment));
             parts.push(Part { segment: segment.id(), blocks: first..live.len() as u32 });
         }
-        let fields = TextField::OF_MEMBERS.iter().map(|&field| terms(field, segments, &parts, live.len()));
-        Ok(Self { fields: fields.collect::<tantivy::Result<_>>()?, parts, live })
+        let of = |fields: &[TextField]| -> tantivy::Result<Vec<_>> {
+            fields.iter().map(|&field| terms(field, segments, &parts, live.len())).collect()
+        };
+        // The Javadoc has about as much to pack as the other fields together.
+        let (short, javadoc) = TextField::OF_MEMBERS.split_at(TextField::Javadoc as usize);
+        let (short, javadoc) = std::thread::scope(|scope| {
+            let javadoc = scope.spawn(|| of(javadoc));
+            (of(short), javadoc.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        Ok(Self { fields: short?.into_iter().chain(javadoc?).collect(), parts, live })
     }
 }
 

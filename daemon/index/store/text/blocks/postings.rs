@@ -128,15 +128,19 @@ impl List {
         }
     }
 
-    /// Adds the term's weighted level to the bound of every block.
-    pub fn add_levels(&self, weight: u16, bounds: &mut [u16]) {
-        let add = |bound: &mut u16, level: u8| *bound += weight * u16::from(level);
+    /// Adds the term's weighted level to the bounds of the blocks from `first` on.
+    pub fn add_levels(&self, weight: u16, first: u32, bounds: &mut [u16]) {
         match self.columns() {
             Columns::Dense { levels, .. } => {
-                bounds.iter_mut().zip(levels).for_each(|(bound, &level)| add(bound, level))
+                for (bound, &level) in bounds.iter_mut().zip(&levels[first as usize..]) {
+                    *bound += weight * u16::from(level);
+                }
             }
             Columns::Sparse { marks, .. } => {
-                marks.iter().for_each(|it| add(&mut bounds[it.block() as usize], it.level()))
+                for mark in &marks[marks.partition_point(|mark| mark.block() < first)..] {
+                    let Some(bound) = bounds.get_mut((mark.block() - first) as usize) else { break };
+                    *bound += weight * u16::from(mark.level());
+                }
             }
         }
     }

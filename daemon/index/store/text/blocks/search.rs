@@ -1,6 +1,7 @@
 //! Weighs blocks from the highest bound down, in growing rounds.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::bounds::{Bound, Contender, Weights, each, highest, within};
 use super::postings::List;
@@ -18,6 +19,8 @@ const GROWTH: usize = 6;
 const TERMS_PER_STAGE: usize = 2;
 /// So many blocks are weighed together, one term after another, which lets their memory be fetched side by side.
 const LONGEST_SHORTLIST: usize = 1024;
+/// A million members are worth waking another core for.
+const BLOCKS_PER_THREAD: usize = if cfg!(test) { 64 } else { 1 << 15 };
 
 pub struct Search<'a> {
     view: &'a View,
@@ -49,11 +52,29 @@ impl Search<'_> {
     }
 
     /// There is a weight for each clause.
-    pub fn offer(&self, weights: &[f32], leaders: &mut Leaders) {
+    pub fn offer(&self, weights: &[f32], leaders: &Leaders) {
         let weights = Weights::new(self.terms.iter().map(|term| weights[term.clause]).collect());
-        let mut bounds = vec![[0; RUN]; self.view.blocks.live.len().div_ceil(RUN)];
+        let blocks = self.view.blocks.live.len();
+        let threads = if blocks < 2 * BLOCKS_PER_THREAD {
+            1
+        } else {
+            rayon::current_num_threads().min(blocks / BLOCKS_PER_THREAD)
+        };
+        let share = |number: usize| (number * blocks / threads) as u32..((number + 1) * blocks / threads) as u32;
+        let search = |number| self.offer_among(share(number), &weights, leaders);
+        if threads == 1 {
+            return search(0);
+        }
+        rayon::in_place_scope(|scope| {
+            (1..threads).for_each(|number| scope.spawn(move |_| search(number)));
+            search(0);
+        });
+    }
+
+    fn offer_among(&self, blocks: Range<u32>, weights: &Weights, leaders: &Leaders) {
+        let mut bounds = vec![[0; RUN]; blocks.len().div_ceil(RUN)];
         for (term, &weight) in self.terms.iter().zip(&weights.rounded) {
-            term.list.add_levels(weight, bounds.as_flattened_mut());
+            term.list.add_levels(weight, blocks.start, &mut bounds.as_flattened_mut()[..blocks.len()]);
         }
         let peaks: Vec<_> = bounds.iter().map(highest).collect();
         let mut ranked: Vec<_> = peaks.iter().copied().map(Reverse).collect();
@@ -64,20 +85,20 @@ impl Search<'_> {
             let floor = cutoff.max(weights.floor(leaders));
             let mut due = Vec::new();
             for ((run, _), first) in
-                bounds.iter().zip(&peaks).zip((0..).step_by(RUN)).filter(|((_, peak), _)| **peak >= floor)
+                bounds.iter().zip(&peaks).zip(blocks.clone().step_by(RUN)).filter(|((_, peak), _)| **peak >= floor)
             {
                 due.extend(each(within(run, floor, ceiling)).map(|at| (first + at, run[at as usize])));
             }
             for some in due.chunks(LONGEST_SHORTLIST) {
                 let contenders = some.iter().zip(0..).map(|(&(block, bound), row)| Contender::new(block, row, bound));
-                self.weigh(contenders.collect(), &weights, leaders);
+                self.weigh(contenders.collect(), weights, leaders);
             }
             (runs, ceiling) = (runs.saturating_mul(GROWTH), ceiling.min(floor - 1));
         }
     }
 
     /// Bounds each document of some blocks, heaviest term first, and drops a block as soon as none of it can lead.
-    fn weigh(&self, mut contenders: Vec<Contender>, weights: &Weights, leaders: &mut Leaders) {
+    fn weigh(&self, mut contenders: Vec<Contender>, weights: &Weights, leaders: &Leaders) {
         let (floor, mut hits) = (weights.floor(leaders), Vec::new());
         let terms = self.terms.len();
         let mut matches = vec![0; contenders.len() * terms];
@@ -102,7 +123,7 @@ impl Search<'_> {
     }
 
     /// Adds in the order that a scan does, so that the scores are the same to the last bit.
-    fn score(&self, contender: &Contender, matches: &[Docs], weights: &Weights, leaders: &mut Leaders) {
+    fn score(&self, contender: &Contender, matches: &[Docs], weights: &Weights, leaders: &Leaders) {
         let Some((segment, first)) = self.view.home_of(contender.block) else { return };
         let chosen = contender.reaching(weights.floor(leaders));
         let mut scores = [0.0f32; BLOCK as usize];
