@@ -28,7 +28,11 @@ use server::AlreadyRunning;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+/// Indexing frees large buffers all the time. Keeping each for mimalloc's usual second adds an eighth to the peak.
+const MILLISECONDS_TO_KEEP_FREED_MEMORY: std::ffi::c_long = 100;
+
 fn main() -> ExitCode {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, MILLISECONDS_TO_KEEP_FREED_MEMORY);
     let options = Options::parse();
     start_log(&options);
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));

@@ -3,7 +3,7 @@
 use super::reply::{place, quoted};
 use super::{Reply, Scope, Stop};
 use crate::index::{Member, Type};
-use crate::names::{self, Verdict};
+use crate::names::{self, Resolution, Verdict};
 
 const MOST_SUGGESTIONS: usize = 8;
 
@@ -11,7 +11,17 @@ const MOST_SUGGESTIONS: usize = 8;
 pub type Lookup<T> = Result<(T, Reply), Stop>;
 
 pub fn member<'a>(scope: Scope<'a>, name: &str) -> Lookup<Member<'a>> {
+    chosen(scope, name, &names::resolve(scope.snapshot, scope.session, name))
+}
+
+/// `None` if the name is a class's. An exact member spares reading the name a second time.
+pub fn member_unless_class<'a>(scope: Scope<'a>, name: &str) -> Option<Lookup<Member<'a>>> {
     let resolution = names::resolve(scope.snapshot, scope.session, name);
+    let is_class = resolution.verdict != Verdict::Exact && names::is_class(scope.snapshot, name);
+    (!is_class).then(|| chosen(scope, name, &resolution))
+}
+
+fn chosen<'a>(scope: Scope<'a>, name: &str, resolution: &Resolution) -> Lookup<Member<'a>> {
     let mut matches: Vec<_> = resolution.matches.iter().map(|&id| scope.snapshot.member(id)).collect();
     let mut reply = Reply::default();
     match resolution.verdict {

@@ -5,7 +5,6 @@ use super::{Outcome, Scope, lists, lookup};
 use crate::error::Result;
 use crate::index::Member;
 use crate::java::javadoc;
-use crate::names;
 use crate::session::Session;
 
 const MOST_LINES: u32 = 250;
@@ -41,10 +40,8 @@ pub fn summary(member: Member) -> Result<String> {
 }
 
 pub(super) fn show_code(scope: Scope, name: &str) -> Outcome {
-    if !scope.paper && names::is_class(scope.snapshot, name) {
-        return lists::outline(scope, name);
-    }
-    let (member, mut reply) = lookup::member(scope, name)?;
+    let found = if scope.paper { Some(lookup::member(scope, name)) } else { lookup::member_unless_class(scope, name) };
+    let Some((member, mut reply)) = found.transpose()? else { return lists::outline(scope, name) };
     let (signature, source) = (member.signature(), member.file.source()?);
     let (first, last) = window(member, name);
     let ran = scope.hints().map(|session| lines_run(session, member)).unwrap_or_default();
@@ -85,10 +82,9 @@ fn lines_run(session: &Session, member: Member) -> Vec<u32> {
 }
 
 pub(super) fn show_comments(scope: Scope, name: &str) -> Outcome {
-    if names::is_class(scope.snapshot, name) {
+    let Some((member, mut reply)) = lookup::member_unless_class(scope, name).transpose()? else {
         return show_class_comments(scope, name);
-    }
-    let (member, mut reply) = lookup::member(scope, name)?;
+    };
     let signature = member.signature();
     let Some(Comment { text, inherited_from }) = comment(member)? else {
         reply.line(format!("{signature} has no Javadoc."));

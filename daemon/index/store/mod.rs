@@ -11,4 +11,4 @@ mod text;
 pub use layout::{Layout, RepoKey};
 pub use manifest::{FileState, Manifest, Stamp};
 pub use records::Records;
-pub use text::{Clause, TextBatch, TextField, TextIndex, TextReader};
+pub use text::{Clause, Moment, TextBatch, TextField, TextIndex, TextReader};

@@ -15,7 +15,7 @@ use super::opening::Preloaded;
 use super::{Dirty, walk};
 use crate::error::{Error, Result};
 use crate::index::snapshot::{FileEntry, Snapshot};
-use crate::index::store::{Layout, Manifest, Records, RepoKey, TextIndex};
+use crate::index::store::{Layout, Manifest, Moment, Records, RepoKey, TextIndex};
 use crate::java::Parser;
 
 const FILES_PER_THREAD: usize = 16;
@@ -105,13 +105,14 @@ impl Indexer {
                 }
             }
         };
+        text.pack(Moment::Busy);
         Ok(self.current.insert((text, snapshot)).1.clone())
     }
 
     /// The slow work that no reader waits for. The records go first, so that the manifest never names a lost one.
     pub fn save(&mut self) {
         self.finish_merging();
-        self.current.iter_mut().for_each(|(text, _)| text.pack());
+        self.current.iter_mut().for_each(|(text, _)| text.pack(Moment::Idle));
         if self.manifest_is_saved || self.current.is_none() {
             return;
         }
@@ -219,11 +220,12 @@ impl Indexer {
 /// A new index is ready once its searches are quick. After a restart, the first answer matters more.
 fn first_snapshot(text: &mut TextIndex, files: Vec<FileEntry>, is_new: bool) -> Result<Arc<Snapshot>> {
     let reader = text.reader()?;
-    text.pack();
-    let snapshot = Snapshot::empty(reader.clone()).edited(&[], files, reader);
     if is_new {
-        text.finish_packing();
+        text.pack(Moment::Idle);
     }
+    let snapshot = Snapshot::empty(reader.clone()).edited(&[], files, reader);
+    text.finish_packing();
+    text.pack(Moment::Idle);
     Ok(Arc::new(snapshot))
 }
 

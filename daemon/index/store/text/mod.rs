@@ -14,6 +14,7 @@ mod typos;
 mod writer;
 
 pub use documents::TextField;
+pub use packer::Moment;
 pub use reader::TextReader;
 pub use scoring::Clause;
 pub use writer::{TextBatch, TextIndex};

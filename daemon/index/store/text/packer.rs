@@ -6,29 +6,39 @@ use std::thread::JoinHandle;
 use super::blocks::Blocks;
 use super::reader::TextReader;
 
-/// A plain scan of so many documents takes about as long as the RPC around it.
-pub const MOST_UNPACKED: u32 = 10_000;
+/// When to pack. Each is how many documents must have come or gone since the last time.
+#[derive(Clone, Copy)]
+pub enum Moment {
+    /// A plain scan of so many takes about as long as the RPC around it.
+    Idle = 10_000,
+    /// Edits are still coming, and would soon outdate the new blocks too.
+    Busy = 200_000,
+}
 
 #[derive(Default)]
 pub struct Packer {
     running: Option<JoinHandle<Option<Arc<Blocks>>>>,
+    /// What failed once would fail again.
+    has_failed: bool,
 }
 
 impl Packer {
     /// Hands finished blocks to the latest reader, and starts on new ones if they are due. It never waits.
-    pub fn tend(&mut self, latest: &Arc<TextReader>) {
+    pub fn tend(&mut self, latest: &Arc<TextReader>, moment: Moment) {
         if self.running.as_ref().is_some_and(JoinHandle::is_finished) {
             self.wait(latest);
         }
-        if self.running.is_none() && latest.unpacked_changes() > MOST_UNPACKED {
+        if self.running.is_none() && !self.has_failed && latest.unpacked_changes() > moment as u32 {
             let reader = latest.clone();
             self.running = std::thread::Builder::new().name("index-packer".into()).spawn(move || pack(&reader)).ok();
         }
     }
 
     pub fn wait(&mut self, latest: &TextReader) {
-        if let Some(Ok(Some(blocks))) = self.running.take().map(JoinHandle::join) {
-            latest.adopt(blocks);
+        match self.running.take().map(JoinHandle::join) {
+            Some(Ok(Some(blocks))) => latest.adopt(blocks),
+            Some(_) => self.has_failed = true,
+            None => {}
         }
     }
 }

@@ -13,7 +13,7 @@ use tantivy::{Index, IndexSettings, IndexWriter, TantivyError, Term};
 use super::TextReader;
 use super::directory::UnsyncedDirectory;
 use super::documents::{FIELDS, documents};
-use super::packer::Packer;
+use super::packer::{Moment, Packer};
 use crate::error::{Error, Result};
 use crate::java::lexer::Tokens;
 use crate::java::symbols::Symbols;
@@ -86,8 +86,8 @@ impl TextIndex {
     }
 
     /// Keeps searches quick, on another thread. Call it now and then.
-    pub fn pack(&mut self) {
-        self.packer.tend(&self.latest);
+    pub fn pack(&mut self, moment: Moment) {
+        self.packer.tend(&self.latest, moment);
     }
 
     pub fn finish_packing(&mut self) {

@@ -19,7 +19,7 @@ const GROWTH: usize = 6;
 const TERMS_PER_STAGE: usize = 2;
 /// So many blocks are weighed together, one term after another, which lets their memory be fetched side by side.
 const LONGEST_SHORTLIST: usize = 1024;
-/// A million members are worth waking another core for.
+/// A million members are worth waking another core for. The unit tests' indexes are far smaller.
 const BLOCKS_PER_THREAD: usize = if cfg!(test) { 64 } else { 1 << 15 };
 
 pub struct Search<'a> {
@@ -55,16 +55,12 @@ impl Search<'_> {
     pub fn offer(&self, weights: &[f32], leaders: &Leaders) {
         let weights = Weights::new(self.terms.iter().map(|term| weights[term.clause]).collect());
         let blocks = self.view.blocks.live.len();
-        let threads = if blocks < 2 * BLOCKS_PER_THREAD {
-            1
-        } else {
-            rayon::current_num_threads().min(blocks / BLOCKS_PER_THREAD)
-        };
+        if blocks < 2 * BLOCKS_PER_THREAD {
+            return self.offer_among(0..blocks as u32, &weights, leaders);
+        }
+        let threads = rayon::current_num_threads().min(blocks / BLOCKS_PER_THREAD);
         let share = |number: usize| (number * blocks / threads) as u32..((number + 1) * blocks / threads) as u32;
         let search = |number| self.offer_among(share(number), &weights, leaders);
-        if threads == 1 {
-            return search(0);
-        }
         rayon::in_place_scope(|scope| {
             (1..threads).for_each(|number| scope.spawn(move |_| search(number)));
             search(0);
@@ -84,9 +80,8 @@ impl Search<'_> {
             let cutoff = if runs < ranked.len() { ranked.select_nth_unstable(runs).1.0 } else { 0 };
             let floor = cutoff.max(weights.floor(leaders));
             let mut due = Vec::new();
-            for ((run, _), first) in
-                bounds.iter().zip(&peaks).zip(blocks.clone().step_by(RUN)).filter(|((_, peak), _)| **peak >= floor)
-            {
+            for number in (0..peaks.len()).filter(|&number| peaks[number] >= floor) {
+                let (run, first) = (&bounds[number], blocks.start + (number * RUN) as u32);
                 due.extend(each(within(run, floor, ceiling)).map(|at| (first + at, run[at as usize])));
             }
             for some in due.chunks(LONGEST_SHORTLIST) {
