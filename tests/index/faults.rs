@@ -48,6 +48,26 @@ async fn damaged_stores_are_rebuilt_with_a_notice() {
     }
 }
 
+#[tokio::test]
+async fn a_commit_that_was_cut_short_is_done_again_over_its_leftovers() {
+    let mut served = Served::new(Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]), &[]).await;
+    Project::new(&served.sandbox.repo, 1, 10);
+    served.index().await;
+    served.sandbox.stop().await;
+    let stored = files_under(&served.sandbox.home.root().join("index/v2/repositories"));
+    let before: Vec<_> = stored.into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect();
+
+    fs::remove_file(served.sandbox.repo.join("Cart.java")).unwrap();
+    served.start().await;
+    let expected = served.observe().await;
+    served.sandbox.stop().await;
+    // The commit's own files stay, as if the daemon had died before it could record them.
+    before.iter().for_each(|(bytes, file)| fs::write(file, bytes).unwrap());
+    served.start().await;
+    assert_same(&served.observe().await, &expected, "after the commit is done again");
+    assert_eq!(served.index().await.notices, [""; 0]);
+}
+
 impl Served {
     /// Starts the daemon in namespaces of its own, so that the script's mounts and limits touch nothing else.
     async fn confined(script: &str) -> Self {

@@ -50,10 +50,11 @@ impl UnsyncedDirectory {
 
 impl Directory for UnsyncedDirectory {
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        let file = File::create_new(self.root.join(path)).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => OpenWriteError::FileAlreadyExists(path.into()),
-            _ => OpenWriteError::wrap_io_error(cause, path.into()),
-        })?;
+        // A commit that was cut short leaves files with the names that its second try will use. They are unlinked, not
+        // overwritten, because a worktree's index may share them.
+        let _ = fs::remove_file(self.root.join(path));
+        let file =
+            File::create_new(self.root.join(path)).map_err(|it| OpenWriteError::wrap_io_error(it, path.into()))?;
         Ok(BufWriter::with_capacity(WRITE_BUFFER_BYTES, Box::new(UnsyncedFile(file))))
     }
 
