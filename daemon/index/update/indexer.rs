@@ -89,7 +89,8 @@ impl Indexer {
         // Once there is a snapshot, one core is left to its readers.
         let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(previous.is_some());
         let threads = cores.min(listing.files.len().div_ceil(FILES_PER_THREAD)).max(1);
-        let batch = text.batch(threads.div_ceil(2).min(4));
+        // Even two cores get two of tantivy's threads, or one would idle while the last segment is written.
+        let batch = text.batch(threads.div_ceil(2).clamp(2, 4).min(threads));
         let (root, records) = (&self.root, &self.stores.records);
         let ingester = Ingester { root, key: self.key, records, preloaded: &preloaded, batch: &batch };
         let outcomes = self.ingest_all(&ingester, &listing.files, previous.is_some(), threads)?;
