@@ -2,7 +2,7 @@
 //!
 //! Documents are taken 32 at a time. For each term and block, a hit says which documents have the term and the most
 //! that it can add to the score of any. A search sums those bounds, and scores blocks from the highest bound down until
-//! none is left that could reach the results (block-max pruning; Mallia, Suel and Tonellotto, SIGIR 2024).
+//! none is left that could reach the results (block-max pruning).
 
 mod bounds;
 mod build;
