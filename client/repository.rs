@@ -39,7 +39,7 @@ impl Args {
 /// The nearest Git work tree; without one, the outermost build; without one, the directory itself.
 fn enclosing(directory: &Path) -> &Path {
     let is_build = |folder: &&Path| BUILD_FILES.iter().any(|name| folder.join(name).is_file());
-    let work_tree = directory.ancestors().find(|folder| folder.join(".git").exists());
+    let work_tree = autofl::folders::checkout_of(directory);
     work_tree.or_else(|| directory.ancestors().filter(is_build).last()).unwrap_or(directory)
 }
 

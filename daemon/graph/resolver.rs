@@ -259,8 +259,8 @@ fn find_type<'a>(name: &str, scope: Type<'a>) -> Option<Type<'a>> {
     scope.resolve_type(name).or_else(|| {
         let symbols = scope.file.symbols();
         let is_imported = symbols.list(symbols.imports).any(|import| simple_name(import) == name);
-        let mut namesakes = scope.file.snapshot.types_named(name);
-        namesakes.retain(|class| class.name() == name && !class.file.is_test());
+        let namesakes = scope.file.snapshot.types_named(name);
+        let namesakes: Vec<_> = namesakes.filter(|class| class.name() == name && !class.file.is_test()).collect();
         (!is_imported && namesakes.len() == 1).then(|| namesakes[0])
     })
 }

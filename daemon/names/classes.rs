@@ -47,7 +47,7 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
         return outer_classes.into_iter().map(anonymous).collect();
     }
     let simple = without_number(last);
-    let mut classes: Vec<_> = snapshot.types_named(simple).into_iter().map(|class| (class, 0)).collect();
+    let mut classes: Vec<_> = snapshot.types_named(simple).map(|class| (class, 0)).collect();
     if classes.is_empty() {
         classes = misspelt(snapshot, simple);
         // A library's class is no typo, unless the written package is the repository's own.

@@ -50,8 +50,7 @@ impl<'a> Finder<'a> {
     }
 
     pub fn is_class(self, name: &Name) -> bool {
-        name.looks_like_class()
-            && self.snapshot.types_named(name.last()).iter().any(|class| class.name() == name.last())
+        name.looks_like_class() && self.snapshot.types_named(name.last()).any(|class| class.name() == name.last())
     }
 
     pub fn methods_of_class(self, name: &Name) -> Resolution {

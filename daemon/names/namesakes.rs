@@ -24,6 +24,7 @@ pub fn elsewhere<'a>(finder: Finder<'a>, name: &Name, class_exists: bool) -> Fou
         return Vec::new();
     }
     let has_class = qualifier.last().is_some_and(|last| last.starts_with(char::is_uppercase));
+    // None of these survives a wrong class, and they have the most namesakes to read.
     if has_class && library::is_common_method(name.last()) {
         return Vec::new();
     }
@@ -69,8 +70,7 @@ fn in_class<'a>(
     spellings: &[Spelling],
     fit: impl Fn(Member) -> Option<Flaws>,
 ) -> Found<'a> {
-    let mut classes = finder.snapshot.types_named(class);
-    classes.retain(|found| found.name() == class);
+    let classes: Vec<_> = finder.snapshot.types_named(class).filter(|found| found.name() == class).collect();
     let members = spellings.iter().flat_map(|spelling| {
         let members = classes.iter().copied().flat_map(Type::members);
         members.filter(|member| member.name().eq_ignore_ascii_case(&spelling.text))

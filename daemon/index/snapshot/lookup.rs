@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::views::{file_name, qualified_name, type_name};
 use super::{FileEntry, FileId};
 use crate::java::simple_name;
-use crate::java::symbols::MemberKind;
+use crate::java::symbols::{MemberDecl, MemberKind};
 
 const SHARD_BITS: u32 = 11;
 
@@ -23,6 +23,10 @@ impl Role {
         Self { is_field: true, is_test: false },
         Self { is_field: true, is_test: true },
     ];
+
+    pub(super) fn of(member: &MemberDecl, file: &FileEntry) -> Self {
+        Self { is_field: member.kind == MemberKind::Field, is_test: file.is_test }
+    }
 }
 
 /// A hash of a name, blind to ASCII case, and of what kind of thing it names.
@@ -87,10 +91,7 @@ pub fn keys_of(entry: &FileEntry) -> Box<[Key]> {
         let own = [Key::type_name(type_name(entry, index)), Key::qualified_name(&qualified_name(entry, index, '.'))];
         own.into_iter().chain(symbols.list(class.supertypes).map(|name| Key::supertype_name(simple_name(name))))
     });
-    let of_members = symbols.members.iter().map(|member| {
-        let role = Role { is_field: member.kind == MemberKind::Field, is_test: entry.is_test };
-        Key::member_name(symbols.name(member.name), role)
-    });
+    let of_members = symbols.members.iter().map(|it| Key::member_name(symbols.name(it.name), Role::of(it, entry)));
     let imported = symbols.list(symbols.imports).map(|import| Key::imported_name(simple_name(import)));
     let names = symbols.members.iter().map(|member| symbols.name(member.name));
     let underscored = names.filter(|name| name.contains('_')).map(Key::underscored_name);

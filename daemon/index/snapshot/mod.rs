@@ -147,13 +147,9 @@ impl Snapshot {
     }
 
     /// By simple name, ignoring case, in path order.
-    pub fn types_named(&self, name: &str) -> Vec<Type<'_>> {
+    pub fn types_named<'a>(&'a self, name: &str) -> impl Iterator<Item = Type<'a>> {
         let types = self.files_with(Key::type_name(name)).flat_map(File::types);
-        types.filter(|class| class.name().eq_ignore_ascii_case(name)).collect()
-    }
-
-    fn has_type_named(&self, name: &str) -> bool {
-        self.files_with(Key::type_name(name)).flat_map(File::types).any(|class| class.name().eq_ignore_ascii_case(name))
+        types.filter(move |class| class.name().eq_ignore_ascii_case(name))
     }
 
     /// By name, ignoring case, in path order. A constructor has its class's name.

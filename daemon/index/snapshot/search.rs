@@ -78,7 +78,7 @@ impl Snapshot {
         let name = name.to_lowercase();
         let mut names = self.text.names_near(&name)?;
         // The term dictionary remembers the names of deleted files until its segments merge.
-        names.retain(|found| self.members_named(found).next().is_some() || self.has_type_named(found));
+        names.retain(|found| self.members_named(found).next().is_some() || self.types_named(found).next().is_some());
         names.sort_by_cached_key(|found| (strsim::osa_distance(found, &name), found.clone()));
         names.dedup();
         names.truncate(MOST_SIMILAR_NAMES);

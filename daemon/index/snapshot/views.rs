@@ -144,7 +144,7 @@ impl<'a> Member<'a> {
     }
 
     pub fn role(self) -> Role {
-        Role { is_field: !self.is_code(), is_test: self.file.is_test() }
+        Role::of(self.decl, self.file.entry)
     }
 
     /// False for an abstract or native method, and for a field with no initializer.

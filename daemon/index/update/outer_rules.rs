@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use autofl::folders::checkout_of;
+
 use crate::index::store::Stamp;
 
 /// Equal for as long as those rules are. A file that does not exist is left out.
@@ -11,12 +13,10 @@ pub struct OuterRules(Vec<Stamp>);
 
 impl OuterRules {
     pub fn of(root: &Path) -> Self {
-        let Some(depth) = root.ancestors().position(|folder| folder.join(".git").exists()) else {
-            return Self::default();
-        };
-        let above = root.ancestors().take(depth + 1).skip(1).map(|folder| folder.join(".gitignore"));
-        let exclude = root.ancestors().nth(depth).map(|checkout| git_folder(checkout).join("info/exclude"));
-        Self(above.chain(exclude).filter_map(|file| Some(Stamp::of(&fs::metadata(file).ok()?))).collect())
+        let Some(checkout) = checkout_of(root) else { return Self::default() };
+        let above = root.ancestors().skip(1).take_while(|folder| folder.starts_with(checkout));
+        let files = above.map(|folder| folder.join(".gitignore")).chain([git_folder(checkout).join("info/exclude")]);
+        Self(files.filter_map(|file| Some(Stamp::of(&fs::metadata(file).ok()?))).collect())
     }
 }
 

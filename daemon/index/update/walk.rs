@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use autofl::folders::checkout_of;
 use ignore::{DirEntry, WalkBuilder};
 
 use super::Dirty;
@@ -36,11 +37,11 @@ pub fn list(root: &Path, dirty: &Dirty, mut on_folder: impl FnMut(&Path)) -> Lis
 /// Every walk starts at the root and is pruned, so that a part is judged by the same rules as the whole.
 fn walker(root: &Path, dirty: &Dirty) -> ignore::Walk {
     // Rules above the root count only if they belong to the same checkout.
-    let in_checkout = root.ancestors().any(|folder| folder.join(".git").exists());
-    let (prefix, dirty) = (root.to_owned(), dirty.clone());
+    let in_checkout = checkout_of(root).is_some();
     let mut builder = WalkBuilder::new(root);
     builder.ignore(false).git_global(false).parents(in_checkout).require_git(in_checkout);
     if !dirty.covers(Path::new("")) {
+        let (prefix, dirty) = (root.to_owned(), dirty.clone());
         builder.filter_entry(move |entry| {
             let path = relative(entry.path(), &prefix);
             dirty.covers(path) || dirty.leads_through(path)

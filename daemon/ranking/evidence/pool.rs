@@ -139,7 +139,7 @@ fn similar(snapshot: &Snapshot, clues: &Clues) -> Result<Vec<MemberId>> {
     let about =
         snapshot.files_about(&stems, 4 * SIMILAR_FILES)?.into_iter().filter(|file| !file.is_test()).take(SIMILAR_FILES);
     let near = |file: &File| clues.test.method.is_none_or(|test| test.file.package() == file.package());
-    let subjects = snapshot.types_named(clues.test.subject).into_iter().map(|class| class.file).filter(near).take(2);
+    let subjects = snapshot.types_named(clues.test.subject).map(|class| class.file).filter(near).take(2);
     let of_files = about
         .chain(subjects)
         .flat_map(|file| file.members().filter(|member| member.is_code()).take(MOST_METHODS_PER_FILE));

@@ -52,7 +52,7 @@ impl<'a> FrameLinker<'a> {
         let (package, binary) = frame.class.rsplit_once('.').unwrap_or(("", &frame.class));
         let outermost = binary.split('$').find(|name| !name.is_empty()).unwrap_or(binary);
         let mut files = if frame.file.is_empty() {
-            self.snapshot.types_named(outermost).into_iter().map(|class| class.file).collect()
+            self.snapshot.types_named(outermost).map(|class| class.file).collect()
         } else {
             self.snapshot.files_named(&frame.file)
         };

@@ -33,7 +33,7 @@ pub fn find_class<'a>(snapshot: &'a Snapshot, test: &TestName, near: &str) -> Op
         (class.name() == simple && (is_exact || fits))
             .then(|| Reverse((is_exact, has_method, class.file.is_test(), nearness(class.file.path(), near))))
     };
-    let fitting = snapshot.types_named(simple).into_iter().filter_map(|class| Some((fit(&class)?, class)));
+    let fitting = snapshot.types_named(simple).filter_map(|class| Some((fit(&class)?, class)));
     fitting.min_by_key(|&(fit, _)| fit).map(|(_, class)| class)
 }
 
