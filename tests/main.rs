@@ -7,4 +7,5 @@ mod index;
 mod inputs;
 mod navigation;
 mod ranking;
+mod released;
 mod support;
