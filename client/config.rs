@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use autofl::text::decode;
 use serde::Deserialize;
 
 use crate::investigation::{Plan, PromptStyle};
-use crate::model::{Endpoint, Provider, Tuning};
+use crate::llm::{Endpoint, Provider, Tuning};
 use crate::report::Ranker;
 use crate::terminal::one_line;
 
@@ -211,16 +212,4 @@ fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>)
     })?;
     warnings.extend(settings.unknown.keys().map(|key| format!("{shown}: `{key}` is not a setting, and is ignored")));
     Ok(settings)
-}
-
-/// UTF-8, or the UTF-16 that Windows tools save.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
 }

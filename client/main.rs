@@ -1,18 +1,19 @@
 //! The command line: it gathers failures, lets a model investigate through the daemon, and writes reports.
-//! It never parses Java and never ranks.
+//! It never parses source and never ranks.
 
-mod build;
-mod changes;
 mod commands;
 mod config;
 mod daemon;
-mod evidence;
+mod history;
 mod investigation;
-mod model;
+mod llm;
+mod network;
 mod report;
 mod repository;
 mod templates;
 mod terminal;
+mod test_reports;
+mod test_runner;
 
 use std::process::ExitCode;
 
@@ -21,7 +22,7 @@ fn main() -> ExitCode {
     let cli = commands::Cli::from_command_line();
     run(cli).unwrap_or_else(|error| {
         terminal::error(&error);
-        ExitCode::from(commands::EXIT_ERROR)
+        ExitCode::from(terminal::EXIT_ERROR)
     })
 }
 

@@ -8,6 +8,8 @@ use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+pub const EXIT_ERROR: u8 = 2;
+
 /// NO_COLOR also beats CLICOLOR_FORCE, which CI systems set for every program.
 pub fn honour_no_color() {
     if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
@@ -91,18 +93,6 @@ pub fn excerpt(text: &str, limit: usize) -> String {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }
-}
-
-/// Such as "1 run" or "5 runs".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first few of a list, such as "a, b, c and 4 more".
-pub fn some_of(items: &[impl std::fmt::Display]) -> String {
-    const SHOWN: usize = 3;
-    let shown = items.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
 }
 
 fn steers_terminal(character: char) -> bool {

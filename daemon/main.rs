@@ -2,10 +2,11 @@
 
 mod cache;
 mod error;
+mod frameworks;
 mod graph;
 mod index;
 mod inputs;
-mod java;
+mod languages;
 mod names;
 mod options;
 mod ranking;
@@ -14,6 +15,7 @@ mod server;
 mod service;
 mod session;
 mod tools;
+mod words;
 
 use std::process::ExitCode;
 

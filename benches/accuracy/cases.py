@@ -23,7 +23,6 @@ class Case:
 
     id: str
     project: str
-    suspects: list[tuple[str, int, str]]
     faulty: NDArray[np.bool_]
     signals: dict[str, NDArray[np.float32]]
     band: str
@@ -43,16 +42,13 @@ def read_case(bug: dict[str, Any], project: str, report: dict[str, Any] | None) 
         raise SystemExit(f"locate failed on {bug['id']}")
     ranking = report["ranking"]
     faults = {(method["path"], method["end_line"]) for method in bug["faulty"]}
-    signals: dict[str, NDArray[np.float32]] = {}
-    for place, suspect in enumerate(ranking):
-        for name, value in suspect.get("signals", {}).items():
-            if name not in signals:
-                signals[name] = np.zeros(len(ranking), np.float32)
-            signals[name][place] = value
+    names = report.get("feature_names", [])
+    # The scorer is linear, so the mean of the failures' scores is the score of their mean.
+    rows = [np.array(suspect["features"], np.float32).reshape(-1, len(names)).mean(axis=0) for suspect in ranking if names]
+    signals = dict(zip(names, np.array(rows).T, strict=True))
     faulty = np.array([(suspect["path"], suspect["end_line"]) in faults for suspect in ranking], np.bool_)
-    suspects = [(suspect["path"], suspect["end_line"], suspect["signature"]) for suspect in ranking]
     band = (report.get("confidence") or {}).get("band", "low")
-    return Case(bug["id"], project, suspects, faulty, signals, band)
+    return Case(bug["id"], project, faulty, signals, band)
 
 
 def environment(weights: Path | None, signals: bool) -> dict[str, str]:

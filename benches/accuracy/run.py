@@ -18,10 +18,11 @@ from functools import partial
 from pathlib import Path
 
 from cases import Case, Defects4J, Regressions
-from softmax import rank
-from training import MODEL_IMPORTANCE, Training, needs_passing_tests
+from softmax import Weights, rank
+from training import MODEL_IMPORTANCE, Training, fit_runs, needs_passing_tests
 
 ROOT = Path(__file__).resolve().parents[2]
+WEIGHTS = ROOT / "daemon/ranking/weights.json"
 MODELS = ["gpt-4", "gpt-3.5", "qwen2.5-coder", "llama3.1", "gemma2"]
 SOURCES = ["text", "trace", "calls", "coverage", "shape"]
 BANDS = ["high", "medium", "low"]
@@ -51,7 +52,7 @@ def settings(defects4j: Defects4J, regressions: Regressions) -> dict[str, Settin
 
 
 def collect(chosen: dict[str, Setting], work: Path) -> Training:
-    """Signals do not depend on the weights, so they are kept in WORK. Empty it when a signal changes."""
+    """The evidence's signals do not depend on the weights, so they are kept in WORK. Empty it when a signal changes."""
 
     def signals(name: str) -> list[Case]:
         kept = work / f"signals-{name}.pickle"
@@ -59,16 +60,24 @@ def collect(chosen: dict[str, Setting], work: Path) -> Training:
             kept.write_bytes(pickle.dumps(chosen[name].run(lambda _: None, signals=True)))
         return list(pickle.loads(kept.read_bytes()))
 
-    recordings = {model: signals(model) for model in MODEL_IMPORTANCE}
-    return Training(signals("no-model"), signals("regressions"), signals("regressions-no-coverage"), recordings)
+    return Training(signals("no-model"), signals("regressions"), signals("regressions-no-coverage"))
 
 
-def fit(training: Training, work: Path) -> None:
+def fit(training: Training, chosen: dict[str, Setting], work: Path) -> None:
     projects = sorted({case.project for case in training.defects4j + training.regressions})
     targets: dict[str | None, Path] = {project: work / f"without-{project}.json" for project in projects}
-    targets[None] = ROOT / "daemon/ranking/weights.json"
-    for held_out, path in targets.items():
-        path.write_text(json.dumps(training.tables(held_out), indent=2) + "\n")
+    targets[None] = WEIGHTS
+    tables = {held_out: training.tables(held_out) for held_out in targets}
+
+    def write(runs: Callable[[str | None], Weights]) -> None:
+        for held_out, path in targets.items():
+            path.write_text(json.dumps(tables[held_out] | {"runs": runs(held_out)}, indent=2) + "\n")
+
+    # One signal of the runs is the evidence's share, so the daemon measures them under the new weights.
+    shipped = json.loads(WEIGHTS.read_text())["runs"]
+    write(lambda _: shipped)
+    recordings = {model: chosen[model].run(targets.get, signals=True) for model in MODEL_IMPORTANCE}
+    write(lambda held_out: fit_runs(held_out, recordings))
 
 
 def accuracy(ranks: Iterable[int | None], places: Sequence[int] = (1, 3, 5, 10)) -> list[str]:
@@ -118,7 +127,7 @@ def main() -> None:
     client, work = args.client.resolve(), args.work.resolve()
     chosen = settings(Defects4J(args.defects4j.resolve(), client), Regressions(args.regressions.resolve(), client))
     if args.step == "fit":
-        fit(collect(chosen, work), work)
+        fit(collect(chosen, work), chosen, work)
     elif args.step == "ablate":
         ablate(collect(chosen, work))
     else:

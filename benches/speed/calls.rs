@@ -38,6 +38,7 @@ pub async fn idle(rig: &mut Rig, baseline: &Baseline, table: &mut Table) -> Resu
         }
         table.times(&format!("{measure}, p99, against rg"), percentile(latencies, 99), baseline.ripgrep, bounds);
     }
+    rig.judge_typos("Typos", table);
     Ok(())
 }
 
@@ -94,10 +95,7 @@ pub async fn latency(rig: &mut Rig, call: Call, turn: usize) -> Result<Duration>
             client.get_comments(v1::GetCommentsRequest { scope, signature }).await?.into_inner().resolution
         }
         Call::Resolve => client.resolve(v1::ResolveRequest { scope, name: signature }).await?.into_inner().resolution,
-        Call::Typo => {
-            client.resolve(v1::ResolveRequest { scope, name }).await?;
-            None
-        }
+        Call::Typo => client.resolve(v1::ResolveRequest { scope, name }).await?.into_inner().resolution,
         Call::Search => {
             let page = Some(v1::Page { size: 20, token: String::new() });
             let hits = client.search(v1::SearchRequest { scope, query, page }).await?.into_inner().hits;
@@ -106,8 +104,12 @@ pub async fn latency(rig: &mut Rig, call: Call, turn: usize) -> Result<Duration>
         }
     };
     let elapsed = began.elapsed();
-    let is_sampled = |found: &Method| found.signature == sample.method.signature;
-    let found = resolution.is_none_or(|resolution| resolution.matches.iter().any(is_sampled));
-    ensure!(found, "{} did not resolve to itself", sample.method.signature);
+    let Some(v1::Resolution { matches, .. }) = resolution else { return Ok(elapsed) };
+    if let Call::Typo = call {
+        rig.typos.push(matches.iter().any(|found| sample.is_meant_by_typo(turn, found)));
+    } else {
+        let found = matches.iter().any(|found| found.signature == sample.method.signature);
+        ensure!(found, "{} did not resolve to itself", sample.method.signature);
+    }
     Ok(elapsed)
 }

@@ -86,7 +86,7 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     corpus::unpack(&options.sources, &sandbox.repo)?;
     let (baseline, cold_index) = indexing::cold_beside_baseline(&sandbox)?;
     let mut rig = Rig::new(sandbox).await;
-    table.times("Cold index, against ctags", cold_index, baseline.ctags, (1.5, 1.0));
+    table.times("Cold index, against ctags", cold_index, baseline.ctags, (1.3, 1.0));
     let indexing_memory = rig.peak_mebibytes().await?;
     rig.sample_methods().await?;
     if options.wants(Part::Index) {

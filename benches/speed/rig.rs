@@ -11,6 +11,7 @@ use tonic::transport::Channel;
 use crate::corpus;
 use crate::sample::Sample;
 use crate::sandbox::Sandbox;
+use crate::table::Table;
 
 const SAMPLED_METHODS: usize = 2000;
 
@@ -22,6 +23,8 @@ pub struct Rig {
     pub files: Vec<PathBuf>,
     /// One from each of many random files.
     pub samples: Vec<Sample>,
+    /// Whether each typo so far was resolved rightly.
+    pub typos: Vec<bool>,
     earlier_peak: f64,
 }
 
@@ -29,7 +32,7 @@ impl Rig {
     /// Connects to the sandbox's daemon, which is running.
     pub async fn new(sandbox: Sandbox) -> Self {
         let (client, files) = (Client::new(sandbox.channel().await), corpus::java_files(&sandbox.repo));
-        Self { sandbox, client, files, samples: Vec::new(), earlier_peak: 0.0 }
+        Self { sandbox, client, files, samples: Vec::new(), typos: Vec::new(), earlier_peak: 0.0 }
     }
 
     /// After its daemon was replaced.
@@ -44,6 +47,14 @@ impl Rig {
     pub async fn resolve(&mut self, name: &str) -> Result<v1::Resolution> {
         let request = v1::ResolveRequest { scope: self.scope(), name: name.into() };
         self.client.resolve(request).await?.into_inner().resolution.context("an answer has a resolution")
+    }
+
+    /// A quick wrong answer must not pass. Some typos cannot be undone, as in a name of three letters.
+    pub fn judge_typos(&mut self, what: &str, table: &mut Table) {
+        let (wrong, all) = (self.typos.iter().filter(|&&is_right| !is_right).count(), self.typos.len());
+        let measure = format!("{what} not resolved to the name meant");
+        table.ratio(&measure, &format!("{wrong} / {all}"), wrong as f64 / all as f64, (0.1, 0.05));
+        self.typos.clear();
     }
 
     /// A request for a session whose failure is an exception thrown in this method.

@@ -24,6 +24,12 @@ impl Sample {
         }
     }
 
+    /// Whether a match is right for `misspelt`, which cannot tell the method from its namesakes.
+    pub fn is_meant_by_typo(&self, turn: usize, found: &Method) -> bool {
+        let ((class, name), (found_class, found_name)) = (self.names(), class_and_name(found));
+        found_name == name && (turn.is_multiple_of(3) || found_class.rsplit('.').next() == Some(class))
+    }
+
     /// In turn: its name, its class and name, and the first words of its Javadoc if it has any.
     pub fn query(&self, turn: usize) -> String {
         let (class, name) = self.names();

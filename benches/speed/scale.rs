@@ -45,6 +45,7 @@ pub async fn ten_times(usual: &mut Rig, memory: f64, table: &mut Table) -> Resul
         let [of_large, of_usual] = latencies.map(|latencies| percentile(latencies, 99));
         table.times(&format!("Ten times the corpus: {}, p99", name.to_lowercase()), of_large, of_usual, (2.0, 1.2));
     }
+    large.judge_typos("Ten times the corpus: typos", table);
     large.sandbox.stop().await;
     Ok(())
 }

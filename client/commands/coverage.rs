@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use autofl::text::count;
 
 use super::{connect, showing};
 use crate::daemon::{self, Source};
@@ -36,7 +37,7 @@ pub async fn run(command: Command, daemon: &daemon::Args) -> Result<()> {
             let imported = showing("Reading the coverage", workspace.import_coverage(&sources)).await?;
             terminal::warn_all(&imported.warnings);
             let coverage = Coverage::from(imported.coverage.unwrap_or_default());
-            let files = terminal::count(coverage.files as usize, "file");
+            let files = count(coverage.files as usize, "file");
             terminal::print_lines([format!("Stored {}, over {files}.", coverage.describe())])
         }
         Command::Export { file, repo } => connect(&repo, daemon).await?.export_coverage(&file).await,

@@ -5,17 +5,18 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use autofl::text::count;
 use autofl::v1::Tool;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{EXIT_NOTHING, Printing, showing};
-use crate::build::{Jdk, Project};
 use crate::config::{Config, Settings};
 use crate::daemon::{self, Workspace};
-use crate::model::{Ask, Conversation, Endpoint, Model, Tuning};
+use crate::llm::{Ask, Conversation, Endpoint, Model, Tuning};
 use crate::repository;
-use crate::terminal::{self, count};
+use crate::terminal::{self};
+use crate::test_runner::{Jdk, Project};
 
 /// Enough for a local server to load its model.
 const MODEL_TIMEOUT: Duration = Duration::from_secs(60);

@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use tokio_util::sync::CancellationToken;
 
-use super::{EXIT_ERROR, EXIT_NOTHING, showing};
+use super::{EXIT_NOTHING, evidence, showing};
 use crate::config::{Config, Settings};
-use crate::daemon::{self, Session, Workspace};
-use crate::evidence::{self, Evidence};
+use crate::daemon::{self, JobInputs, Session, Workspace};
 use crate::investigation::{Findings, Investigation, save_transcripts};
-use crate::model::Model;
+use crate::llm::Model;
 use crate::report::{Extent, Format, Output, Report, View};
-use crate::{build, repository, terminal};
+use crate::terminal::EXIT_ERROR;
+use crate::{repository, terminal, test_runner};
 
 const NO_MODEL: &str =
     "no model is configured, so this ranking is by evidence alone; add one with --model, or pass --no-llm";
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     save_coverage: Option<PathBuf>,
     #[command(flatten)]
-    build: build::Args,
+    build: test_runner::Args,
     #[command(flatten)]
     settings: Settings,
     /// Rank by evidence alone, even if a model is configured
@@ -59,9 +59,9 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     args.prepare_outputs()?;
 
     let workspace = Workspace::connect(daemon, root).await?;
-    let evidence = args.gather(&workspace).await?;
+    let inputs = args.gather(&workspace).await?;
     let interrupt = watch_for_interrupt();
-    let opening = showing("Indexing, and reading the failures", Session::open(workspace, evidence));
+    let opening = showing("Indexing, and reading the failures", Session::open(workspace, inputs));
     let session = interrupt.run_until_cancelled(opening).await.context("interrupted")??;
     let outcome = args.locate(&session, model.as_ref(), config, &interrupt).await;
     session.close().await;
@@ -91,19 +91,19 @@ impl Args {
         self.outputs.iter().try_for_each(Output::prepare)
     }
 
-    async fn gather(&self, workspace: &Workspace) -> Result<Evidence> {
-        let given = Evidence::given(&self.evidence, workspace.root()).await?;
-        let evidence = match self.build.run_tests {
-            true => build::run_tests(&self.build, workspace, given).await?,
-            false => given.or_last_build(workspace.root())?,
+    async fn gather(&self, workspace: &Workspace) -> Result<JobInputs> {
+        let given = self.evidence.open(workspace).await?;
+        let inputs = match self.build.run_tests {
+            true => test_runner::run_tests(&self.build, workspace, given).await?,
+            false => evidence::or_last_build(given, workspace).await?,
         };
         if let Some(file) = &self.save_coverage {
             if !self.evidence.coverage.is_empty() {
-                workspace.import_coverage(&evidence.coverage).await?;
+                workspace.import_coverage(&inputs.coverage).await?;
             }
             workspace.export_coverage(file).await?;
         }
-        Ok(evidence)
+        Ok(inputs)
     }
 
     async fn locate(

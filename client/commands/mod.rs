@@ -2,6 +2,7 @@
 
 mod coverage;
 mod doctor;
+mod evidence;
 mod locate;
 mod lookup;
 mod mcp;
@@ -18,7 +19,6 @@ use crate::{repository, terminal};
 
 /// There was no failure to locate, a tool found nothing, or a check failed.
 const EXIT_NOTHING: u8 = 1;
-pub const EXIT_ERROR: u8 = 2;
 
 /// Names the Java method at fault for a failing test, with or without a language model.
 #[derive(clap::Parser)]

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use autofl::home::Home;
+use autofl::text::count;
 use autofl::v1::RepositoryStatus;
 use serde_json::{Value, json};
 
 use super::{Printing, connect, showing};
 use crate::daemon::{self, Daemon};
 use crate::repository;
-use crate::terminal::{self, count};
+use crate::terminal::{self};
 
 #[derive(clap::Args)]
 pub struct IndexArgs {
@@ -45,7 +46,7 @@ pub(super) async fn status(printing: Printing, daemon: &daemon::Args) -> Result<
 
 pub async fn stop(daemon: &daemon::Args) -> Result<()> {
     if let Some(url) = daemon.url() {
-        bail!("{url} is a shared daemon, which is stopped on its own machine; unset AUTOFL_DAEMON to stop yours");
+        bail!("{url} is a team daemon, which is stopped on its own machine; unset AUTOFL_DAEMON to stop yours");
     }
     let stopped = daemon::local::stop(&Home::from_env()?).await?;
     terminal::note(if stopped { "The daemon has stopped." } else { "No daemon is running." });

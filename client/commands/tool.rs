@@ -6,9 +6,8 @@ use anyhow::{Context, Result, bail};
 use autofl::v1::Tool;
 use serde_json::{Map, Value};
 
-use super::{EXIT_NOTHING, connect, showing};
+use super::{EXIT_NOTHING, connect, evidence, showing};
 use crate::daemon::{self, Session};
-use crate::evidence::{self, Evidence};
 use crate::{repository, terminal};
 
 #[derive(clap::Args)]
@@ -37,8 +36,8 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
 
     let has_evidence = !args.evidence.failures.is_empty() || !args.evidence.coverage.is_empty();
     let response = if tool.needs_session || has_evidence {
-        let evidence = Evidence::given(&args.evidence, workspace.root()).await?.or_last_build(workspace.root())?;
-        let session = showing("Indexing, and reading the failures", Session::open(workspace, evidence)).await?;
+        let inputs = evidence::or_last_build(args.evidence.open(&workspace).await?, &workspace).await?;
+        let session = showing("Indexing, and reading the failures", Session::open(workspace, inputs)).await?;
         terminal::warn_all(&session.warnings());
         let response = session.call_tool(&tool.name, &arguments, false).await;
         session.close().await;

@@ -12,12 +12,22 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use super::Client;
+use crate::history::Change;
 
 /// What one list of inputs may carry in the request itself. A request has two lists and holds 4 MiB.
 const INLINE_BYTES: u64 = 1 << 20;
 const CHUNK_BYTES: u64 = 1 << 20;
 /// The daemon reads no more, so an endless pipe need not fill the disk.
 const LARGEST_SPOOL: u64 = 2 << 30;
+
+/// What a debugging job starts from.
+#[derive(Default)]
+pub struct JobInputs {
+    pub failures: Vec<Source>,
+    pub coverage: Vec<Source>,
+    pub changes: Vec<Change>,
+    pub warnings: Vec<String>,
+}
 
 /// A file or folder that can be read again, should the session have to be reopened.
 pub struct Source {

@@ -19,7 +19,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 
-pub use inputs::Source;
+pub use inputs::{JobInputs, Source};
 use remote::Headers;
 pub use session::{RankOptions, Session};
 pub use workspace::Workspace;
@@ -34,15 +34,15 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Shared daemon")]
+#[command(next_help_heading = "Team daemon")]
 pub struct Args {
-    /// Use a shared daemon, such as https://autofl.example.com:7411; its token is read from AUTOFL_TOKEN
+    /// Use a team daemon, such as https://autofl.example.com:7411; its token is read from AUTOFL_TOKEN
     #[arg(long = "daemon", env = "AUTOFL_DAEMON", value_name = "URL", global = true)]
     url: Option<String>,
-    /// The PEM certificate that signed the shared daemon's [default: the system's]
+    /// The PEM certificate that signed the team daemon's [default: the system's]
     #[arg(long, env = "AUTOFL_DAEMON_CA", value_name = "FILE", global = true)]
     daemon_ca: Option<PathBuf>,
-    /// The repository's path on the shared daemon's machine [default: its path here]
+    /// The repository's path on the team daemon's machine [default: its path here]
     #[arg(long, env = "AUTOFL_REMOTE_REPO", value_name = "PATH", global = true)]
     remote_repo: Option<String>,
 }
@@ -56,12 +56,12 @@ impl Args {
 #[derive(Clone)]
 pub struct Daemon {
     client: Client,
-    /// `None` for a shared daemon, which is not ours to start.
+    /// `None` for a team daemon, which is not ours to start.
     home: Option<Home>,
 }
 
 impl Daemon {
-    /// Calls with the same `affinity` reach the same replica of a shared daemon.
+    /// Calls with the same `affinity` reach the same replica of a team daemon.
     pub async fn connect(args: &Args, affinity: &str) -> Result<Self> {
         match args.url() {
             Some(url) => {
@@ -130,6 +130,7 @@ fn explain(status: Status) -> anyhow::Error {
     }
     match status.code() {
         Code::Unauthenticated => anyhow!("the daemon refused the token ({}); set AUTOFL_TOKEN", status.message()),
+        Code::Unimplemented => anyhow!("the team daemon is older than this client; upgrade it"),
         code if status.message().is_empty() => anyhow!("the daemon answered: {}", code.description()),
         _ => anyhow!("{}", status.message()),
     }

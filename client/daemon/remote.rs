@@ -1,4 +1,4 @@
-//! A shared daemon, over TCP.
+//! A team daemon, over TCP.
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status};
 
 use super::{Client, explain, handshake};
-use crate::model::is_loopback;
+use crate::network::is_loopback;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Pings tell a long call from a dead peer.

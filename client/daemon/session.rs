@@ -12,8 +12,7 @@ use autofl::v1::{
 use tokio::sync::Mutex;
 use tonic::{Code, Response, Status};
 
-use super::{Client, Workspace, backoff, collect_pages, explain, next_page};
-use crate::evidence::Evidence;
+use super::{Client, JobInputs, Workspace, backoff, collect_pages, explain, next_page};
 
 /// For a session that is lost again at once, or a daemon that is overloaded.
 const RETRIES: usize = 5;
@@ -21,8 +20,8 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Session {
     pub workspace: Workspace,
-    pub evidence: Evidence,
-    /// What the daemon made of the evidence.
+    pub inputs: JobInputs,
+    /// What the daemon made of the inputs.
     pub opened: OpenSessionResponse,
     id: Mutex<String>,
     reopened: AtomicBool,
@@ -39,9 +38,9 @@ pub struct RankOptions {
 }
 
 impl Session {
-    pub async fn open(workspace: Workspace, evidence: Evidence) -> Result<Self> {
-        let opened = open_on_daemon(&workspace, &evidence).await?;
-        Ok(Self { workspace, evidence, id: Mutex::new(opened.session_id.clone()), opened, reopened: false.into() })
+    pub async fn open(workspace: Workspace, inputs: JobInputs) -> Result<Self> {
+        let opened = open_on_daemon(&workspace, &inputs).await?;
+        Ok(Self { workspace, inputs, id: Mutex::new(opened.session_id.clone()), opened, reopened: false.into() })
     }
 
     /// A session that cannot be closed expires by itself.
@@ -53,7 +52,7 @@ impl Session {
     pub fn warnings(&self) -> Vec<String> {
         let reopened = "the daemon lost this job's session, so it was reopened on the source as it then was";
         let reopened = self.reopened.load(Ordering::Relaxed).then(|| reopened.to_owned());
-        self.evidence.warnings.iter().chain(&self.opened.warnings).cloned().chain(reopened).collect()
+        self.inputs.warnings.iter().chain(&self.opened.warnings).cloned().chain(reopened).collect()
     }
 
     pub async fn failures(&self) -> Result<Vec<Failure>> {
@@ -126,7 +125,7 @@ impl Session {
     async fn reopen(&self, lost: &str) -> Result<()> {
         let mut id = self.id.lock().await;
         if *id == lost {
-            let opened = open_on_daemon(&self.workspace, &self.evidence).await;
+            let opened = open_on_daemon(&self.workspace, &self.inputs).await;
             *id = opened.context("the daemon lost the session, and it cannot be reopened")?.session_id;
             self.reopened.store(true, Ordering::Relaxed);
         }
@@ -134,15 +133,15 @@ impl Session {
     }
 }
 
-async fn open_on_daemon(workspace: &Workspace, evidence: &Evidence) -> Result<OpenSessionResponse> {
+async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<OpenSessionResponse> {
     // Uploads die with the daemon, so each attempt sends them anew.
     let opened = workspace.daemon.persist(|mut client| async move {
         let request = OpenSessionRequest {
             repo: workspace.repo.clone(),
-            failures: workspace.send_failures(&client, &evidence.failures).await?,
-            coverage: workspace.send_coverage(&client, &evidence.coverage).await?,
-            use_stored_coverage: evidence.coverage.is_empty(),
-            changes: evidence.changes.iter().map(|change| change.file.clone()).collect(),
+            failures: workspace.send_failures(&client, &inputs.failures).await?,
+            coverage: workspace.send_coverage(&client, &inputs.coverage).await?,
+            use_stored_coverage: inputs.coverage.is_empty(),
+            changes: inputs.changes.iter().map(|change| change.file.clone()).collect(),
         };
         client.open_session(request).await
     });

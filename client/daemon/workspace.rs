@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use autofl::folders::{COVERAGE_EXTENSIONS, FAILURE_EXTENSIONS};
 use autofl::v1::{
-    CallToolRequest, CallToolResponse, ExportCoverageRequest, ImportCoverageRequest, ImportCoverageResponse,
-    IndexRequest, Input, ListToolsRequest, RepositoryStatus, Resolution, ResolveRequest, Scope, SearchHit,
-    SearchRequest, Tool, scope,
+    CallToolRequest, CallToolResponse, ExportCoverageRequest, FindNearbyTestsRequest, ImportCoverageRequest,
+    ImportCoverageResponse, IndexRequest, Input, ListSourcesRequest, ListToolsRequest, ReportSummary, RepositoryStatus,
+    Resolution, ResolveRequest, Scope, SearchHit, SearchRequest, SourceFile, SummarizeReportsRequest, Tool, scope,
 };
+use futures_util::TryStreamExt;
 use tonic::Status;
 
-use super::{Args, Client, Daemon, Source, collect_pages, explain, inputs};
+use super::{Args, Client, Daemon, LARGEST_PAGE, Source, collect_pages, explain, inputs};
 
 /// A repository and the daemon that serves it.
 #[derive(Clone)]
@@ -41,6 +42,33 @@ impl Workspace {
         let request = IndexRequest { repo: self.repo.clone() };
         let response = self.daemon.call(request, async |mut client, request| client.index(request).await).await?;
         Ok(response.status.unwrap_or_default())
+    }
+
+    /// The indexed files, in path order.
+    pub async fn sources(&self) -> Result<Vec<SourceFile>> {
+        let listing = self.daemon.persist(|mut client| async move {
+            let parts = client.list_sources(ListSourcesRequest { repo: self.repo.clone() }).await?.into_inner();
+            parts.map_ok(|part| part.files).try_concat().await
+        });
+        listing.await.map_err(explain)
+    }
+
+    /// Those of the tests that name any of the covered files, nearest first. All are paths.
+    pub async fn nearby_tests(&self, covered: Vec<String>, tests: Vec<String>) -> Result<Vec<String>> {
+        let request = FindNearbyTestsRequest { repo: self.repo.clone(), covered, tests };
+        Ok(self.daemon.call(request, async |mut client, request| client.find_nearby_tests(request).await).await?.tests)
+    }
+
+    pub async fn summarize(&self, reports: &[Source]) -> Result<Vec<ReportSummary>> {
+        let mut summaries = Vec::new();
+        for some in reports.chunks(LARGEST_PAGE) {
+            let answer = self.daemon.persist(|mut client| async move {
+                let reports = self.send_failures(&client, some).await?;
+                client.summarize_reports(SummarizeReportsRequest { reports }).await
+            });
+            summaries.extend(answer.await.map_err(explain)?.into_inner().summaries);
+        }
+        Ok(summaries)
     }
 
     pub async fn resolve(&self, name: &str) -> Result<Resolution> {

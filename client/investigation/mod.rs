@@ -8,6 +8,7 @@ mod run;
 use std::time::Duration;
 
 use anyhow::Result;
+use autofl::text::count;
 use autofl::v1::Tool;
 use futures_util::{StreamExt, stream};
 use indicatif::{MultiProgress, ProgressBar};
@@ -15,11 +16,11 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::daemon::Session;
-use crate::model::{Ask, Model};
+use crate::llm::{Ask, Model};
 use crate::terminal;
 use prompt::Briefing;
 pub use record::{Call, RunRecord, save_transcripts};
-use run::Run;
+use run::Inquiry;
 
 /// Runs start this far apart, so that a server sees them in order and a repeated job pairs up the same way.
 const STAGGER: Duration = Duration::from_millis(3);
@@ -91,7 +92,7 @@ impl<'a> Investigation<'a> {
             terminal::note(&format!(
                 "Investigating with {}: {}",
                 self.model.endpoint().model,
-                terminal::count(records.len(), "run")
+                count(records.len(), "run")
             ));
         }
         let runs = stream::iter(self.briefings.iter().zip(&mut records).enumerate()).then(|run| async {
@@ -104,7 +105,7 @@ impl<'a> Investigation<'a> {
             let line = lines.add(ProgressBar::new_spinner().with_prefix(format!("run {}: ", place + 1)));
             let progress = terminal::start_spinning(line, "starting");
 
-            Run { job: self, conversation: briefing.conversation(), record, allowance, progress }.complete().await;
+            Inquiry { job: self, conversation: briefing.conversation(), record, allowance, progress }.complete().await;
         });
         interrupt.run_until_cancelled(runs).await;
         for record in records.iter_mut().filter(|record| record.answer.is_none()) {
@@ -118,13 +119,13 @@ impl<'a> Investigation<'a> {
         let total = records.len();
         let mut warnings = self.model.warnings();
         if total < self.plan.runs {
-            warnings.push(format!("--max-tokens allows only {} of {}", total, terminal::count(self.plan.runs, "run")));
+            warnings.push(format!("--max-tokens allows only {} of {}", total, count(self.plan.runs, "run")));
         }
         let errors: Vec<_> = records.iter().filter_map(|record| record.error.as_ref()).collect();
         for (place, error) in errors.iter().enumerate() {
             if !errors[..place].contains(error) {
                 let times = errors.iter().filter(|other| *other == error).count();
-                warnings.push(format!("{times} of {} failed: {error}", terminal::count(total, "run")));
+                warnings.push(format!("{times} of {} failed: {error}", count(total, "run")));
             }
         }
         warnings

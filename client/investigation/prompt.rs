@@ -6,10 +6,10 @@ use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
 use super::{Plan, PromptStyle};
-use crate::changes::Change;
 use crate::daemon::{RankOptions, Session};
-use crate::model::Conversation;
-use crate::{report, templates};
+use crate::history::Change;
+use crate::llm::Conversation;
+use crate::templates;
 
 pub const OUT_OF_CALLS: &str = include_str!("prompts/out_of_calls.txt");
 pub const NOT_RUN: &str = include_str!("prompts/not_run.txt");
@@ -72,7 +72,7 @@ pub async fn brief_runs(session: &Session, plan: &Plan) -> Result<Vec<Briefing>>
         max_calls => plan.max_calls,
         other_failures => total - per_run,
         shortlist => shortlist.iter().map(suspect_context).collect::<Vec<_>>(),
-        diff => diff_excerpt(&session.evidence.changes, &shortlist),
+        diff => diff_excerpt(&session.inputs.changes, &shortlist),
     };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
@@ -86,8 +86,9 @@ pub async fn brief_runs(session: &Session, plan: &Plan) -> Result<Vec<Briefing>>
 }
 
 fn failure_context(described: &DescribeFailureResponse) -> Value {
-    let failure = report::Failure::from(described.failure.clone().unwrap_or_default());
-    let name = failure.test.as_ref().map(|test| test.signature.clone()).or_else(|| failure.test_name());
+    let failure = described.failure.clone().unwrap_or_default();
+    let written = Vec::from_iter(failure.class_name.into_iter().chain(failure.method)).join(".");
+    let name = failure.test.map_or(written, |test| test.signature);
     let DescribeFailureResponse { test_source, trace, output, .. } = described.clone();
     context! { name, reported_as => failure.reported_as, source => test_source, trace, output }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Findings;
 use super::prompt::Briefing;
-use crate::model::{Reply, ToolCall, Usage};
+use crate::llm::{Reply, ToolCall, Usage};
 use crate::terminal;
 
 const TRANSCRIPT_VERSION: u32 = 1;

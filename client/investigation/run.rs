@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use super::record::RunRecord;
 use super::{Investigation, PromptStyle, prompt};
-use crate::model::{Ask, Conversation, Reply, ToolCall, ToolResult};
+use crate::llm::{Ask, Conversation, Reply, ToolCall, ToolResult};
 use crate::terminal::excerpt;
 
 /// Under a token cap, no reply may take more than this.
@@ -16,7 +16,7 @@ const SHORTEST_REPLY_TOKENS: u64 = 64;
 /// Well under the daemon's limit on a request.
 const LONGEST_ARGUMENTS: usize = 64 << 10;
 
-pub struct Run<'a> {
+pub struct Inquiry<'a> {
     pub job: &'a Investigation<'a>,
     pub conversation: Conversation,
     /// Written as the run goes, so that it holds what is known when the run is interrupted.
@@ -26,7 +26,7 @@ pub struct Run<'a> {
     pub progress: ProgressBar,
 }
 
-impl Run<'_> {
+impl Inquiry<'_> {
     pub async fn complete(mut self) {
         let outcome = match self.explain().await {
             Ok(()) => self.name_culprits().await,

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
+use super::text::View;
 use super::{Detailed, Report, html, markdown, sarif, text, wording};
 use crate::terminal;
 
@@ -17,14 +18,6 @@ pub enum Format {
     Markdown,
     Sarif,
     Html,
-}
-
-/// Where a report will be read.
-#[derive(Default)]
-pub struct View {
-    /// Makes the repository's paths open from the reader's directory.
-    pub path_prefix: PathBuf,
-    pub colour: bool,
 }
 
 impl Format {

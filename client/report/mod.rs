@@ -16,9 +16,10 @@ use serde::Serialize;
 
 use crate::daemon::{RankOptions, Session};
 use crate::investigation::{Call, Findings, RunRecord};
-use crate::model::Usage;
+use crate::llm::Usage;
 pub use code::{Coverage, Failure, Method, Resolution};
-pub use format::{Format, Output, View};
+pub use format::{Format, Output};
+pub use text::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,9 +62,11 @@ pub struct Report {
     pub disagreement: Option<String>,
     pub coverage: Coverage,
     pub model: Option<String>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<RunSummary>,
     pub usage: Usage,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub feature_names: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -79,6 +82,8 @@ pub struct Suspect {
     pub changed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signals: Option<BTreeMap<String, f64>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<f32>,
     #[serde(skip)]
     pub source: Vec<v1::SourceLine>,
 }
@@ -97,7 +102,7 @@ pub struct Group {
 }
 
 #[derive(Serialize)]
-pub struct Run {
+pub struct RunSummary {
     /// Places in `failures`.
     pub failures: Vec<u32>,
     pub calls: Vec<Call>,
@@ -145,14 +150,15 @@ impl Report {
         self.confidence = band.map(|band| Confidence { value: ranked.confidence, band });
         let suspects = |ranking: Vec<_>, signals| ranking.into_iter().map(|one| Suspect::new(one, signals)).collect();
         self.ranking = suspects(ranked.ranking, signals);
-        self.candidates = ranked.total;
+        (self.candidates, self.feature_names) = (ranked.total, ranked.feature_names);
         let group =
             |group: v1::FailureGroup| Group { failures: group.failures, ranking: suspects(group.ranking, false) };
         self.groups = ranked.groups.into_iter().map(group).collect();
         self.disagreement = non_empty(ranked.disagreement);
 
         let readings = ranked.runs.into_iter().chain(std::iter::repeat_with(Default::default));
-        self.runs = records.into_iter().zip(readings).map(|(record, reading)| Run::new(record, reading)).collect();
+        self.runs =
+            records.into_iter().zip(readings).map(|(record, reading)| RunSummary::new(record, reading)).collect();
         let explaining = ranked.explaining_run.and_then(|place| self.runs.get(place as usize));
         self.explanation = explaining.and_then(|run| non_empty(run.explanation.clone()));
         self.runs.iter().for_each(|run| self.usage += run.usage);
@@ -189,12 +195,13 @@ impl Suspect {
             focus_lines: suspect.focus_lines,
             changed: suspect.changed,
             signals: signals.then(|| suspect.signals.into_iter().collect()),
+            features: suspect.features,
             source: suspect.source,
         }
     }
 }
 
-impl Run {
+impl RunSummary {
     fn new(record: RunRecord, reading: v1::RunReading) -> Self {
         let (mut named, mut unresolved) = (Vec::new(), Vec::new());
         for name in reading.names {

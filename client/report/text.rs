@@ -1,14 +1,24 @@
 //! The report for a terminal.
 
+use std::path::PathBuf;
+
 use console::Style;
 
 use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
-use super::{Report, Suspect, View};
+use super::{Report, Suspect};
 use crate::terminal::{one_line, plain};
 
 /// More would push the suspects off the screen.
 const GROUPS_SHOWN: usize = 3;
 const SUSPECTS_PER_GROUP: usize = 3;
+
+/// Where a report will be read.
+#[derive(Default)]
+pub struct View {
+    /// Makes the repository's paths open from the reader's directory.
+    pub path_prefix: PathBuf,
+    pub colour: bool,
+}
 
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = Page { report, view, text: String::new() };

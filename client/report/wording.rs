@@ -1,10 +1,11 @@
 //! The sentences and excerpts that the formats for people share.
 
+use autofl::text::{count, some_of};
 use autofl::v1::SourceLine;
 
 use super::code::Kind;
 use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
-use crate::terminal::{count, excerpt, one_line, some_of};
+use crate::terminal::{excerpt, one_line};
 
 pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
@@ -175,9 +176,14 @@ pub fn wrap(text: &str) -> String {
     lines.join("\n")
 }
 
-pub fn dedent(lines: &[SourceLine]) -> Vec<SourceLine> {
+/// In bytes.
+pub fn common_indent(lines: &[SourceLine]) -> usize {
     let indent = |line: &SourceLine| line.text.len() - line.text.trim_start_matches([' ', '\t']).len();
-    let common = lines.iter().filter(|line| !line.text.trim().is_empty()).map(indent).min().unwrap_or(0);
-    let shift = |line: &SourceLine| line.text[common.min(indent(line))..].replace('\t', "    ");
-    lines.iter().map(|line| SourceLine { text: shift(line), ..*line }).collect()
+    lines.iter().filter(|line| !line.text.trim().is_empty()).map(indent).min().unwrap_or(0)
+}
+
+fn dedent(lines: &[SourceLine]) -> Vec<SourceLine> {
+    let indent = common_indent(lines);
+    let shift = |line: &SourceLine| line.text.get(indent..).unwrap_or_default().replace('\t', "    ");
+    lines.iter().map(|line| SourceLine { text: shift(line), spans: Vec::new(), ..*line }).collect()
 }

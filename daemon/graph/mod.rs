@@ -1,14 +1,16 @@
-//! Who calls whom. Edges are worked out on demand from tokens and declared types, with no compiler, so a call whose
+//! Who calls whom. Edges are worked out on demand from references and declared types, with no compiler, so a call whose
 //! receiver cannot be typed goes to every likely method of its name.
 
+mod nearby;
 mod overloads;
 mod resolver;
 
-pub use resolver::{Edge, Graph};
+pub use nearby::nearest_tests;
+pub use resolver::{Edge, Graph, references_of};
 
 use crate::error::Result;
 use crate::index::Member;
-use crate::java::symbols::MemberKind;
+use crate::languages::facts::MemberKind;
 
 /// Bounds the search for callers of a very common name.
 const MOST_CALLER_FILES: usize = 300;
@@ -36,7 +38,7 @@ pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     let (snapshot, name) = (member.file.snapshot, member.name());
     let mut files = snapshot.files_mentioning(&[name])?;
     if files.len() > MOST_CALLER_FILES {
-        let aware = snapshot.files_mentioning(&[name, member.owner().name()])?;
+        let aware = snapshot.files_mentioning(&[name, member.home_name()])?;
         files.sort_by_cached_key(|file| {
             let names_owner = aware.binary_search_by_key(&file.path(), |other| other.path()).is_ok();
             (file.id != member.file.id, !names_owner, file.package() != member.file.package())

@@ -8,10 +8,8 @@ use rustc_hash::FxHashMap;
 use super::overloads::best_fitting;
 use crate::cache::ContentCache;
 use crate::error::Result;
-use crate::index::{Member, MemberId, Role, Type, TypeId};
-use crate::java::references::{Action, Reference, Value, references};
-use crate::java::simple_name;
-use crate::java::symbols::MemberKind;
+use crate::index::{File, FileId, Member, MemberId, Role, Type, TypeId};
+use crate::languages::facts::{Action, MemberKind, Reference, Value, simple_name};
 
 /// An untyped call goes nowhere if more files than this declare its name.
 const MOST_GUESSED_FILES: usize = 12;
@@ -34,6 +32,19 @@ impl Edge<'_> {
     }
 }
 
+/// Where a name is written.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    file: File<'a>,
+    class: Option<Type<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    fn of(member: Member<'a>) -> Self {
+        Self { file: member.file, class: member.owner() }
+    }
+}
+
 /// The type of an expression.
 #[derive(Clone, Copy)]
 enum Typing<'a, 'r> {
@@ -42,13 +53,15 @@ enum Typing<'a, 'r> {
     Unknown,
 }
 
+type TypesByName<'a> = FxHashMap<Box<str>, Option<Type<'a>>>;
+
 /// Remembers what it has worked out, so use one for a whole job.
 #[derive(Default)]
 pub struct Graph<'a> {
     /// If the methods that ran are known, calls go only to those. By name.
     ran: Option<FxHashMap<&'a str, Vec<Member<'a>>>>,
     edges: FxHashMap<MemberId, Rc<[Edge<'a>]>>,
-    types: FxHashMap<TypeId, FxHashMap<Box<str>, Option<Type<'a>>>>,
+    types: FxHashMap<(FileId, Option<TypeId>), TypesByName<'a>>,
     visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
     descendants: FxHashMap<TypeId, Rc<[Type<'a>]>>,
 }
@@ -74,7 +87,7 @@ impl<'a> Graph<'a> {
 
     fn resolve(&mut self, member: Member<'a>) -> Result<Vec<Edge<'a>>> {
         let (source, references) = (member.file.source()?, references_of(member)?);
-        let (scope, start) = (member.owner(), member.decl.extent.bytes.start);
+        let (scope, start) = (Scope::of(member), member.decl.extent.bytes.start);
         let mut typings = Vec::with_capacity(references.len());
         let mut declared = Vec::with_capacity(references.len());
         for reference in references.iter() {
@@ -96,7 +109,7 @@ impl<'a> Graph<'a> {
     fn look_up<'r>(
         &mut self,
         reference: &'r Reference,
-        scope: Type<'a>,
+        scope: Scope<'a>,
         typings: &[Typing<'a, 'r>],
     ) -> (Vec<Member<'a>>, Typing<'a, 'r>)
     where
@@ -116,9 +129,9 @@ impl<'a> Graph<'a> {
             _ => Vec::new(),
         };
         let typing = match (members.first(), receiver) {
-            (Some(member), _) => self.named(member.value_type(), member.owner()),
+            (Some(member), _) => self.named(member.value_type(), Scope::of(*member)),
             (None, _) if kind == MemberKind::Method || !name.starts_with(char::is_uppercase) => Typing::Unknown,
-            (None, Typing::Known(outer)) => self.named(name, outer),
+            (None, Typing::Known(outer)) => self.named(name, Scope { file: outer.file, class: Some(outer) }),
             (None, _) if name.contains(char::is_lowercase) || name.len() <= 4 => self.named(name, scope),
             (None, _) => Typing::Unknown,
         };
@@ -129,7 +142,7 @@ impl<'a> Graph<'a> {
         &mut self,
         reference: &'r Reference,
         members: Vec<Member<'a>>,
-        scope: Type<'a>,
+        scope: Scope<'a>,
         typings: &[Typing<'a, 'r>],
     ) -> Vec<Member<'a>>
     where
@@ -155,7 +168,7 @@ impl<'a> Graph<'a> {
         let receiver = self.typing(&reference.receiver, scope, typings);
         match (&reference.receiver, receiver) {
             (Value::Super, _) => {}
-            (Value::Implicit, _) => self.add_overriders(&mut targets, scope),
+            (Value::Implicit, _) => scope.class.into_iter().for_each(|class| self.add_overriders(&mut targets, class)),
             (_, Typing::Known(class)) => self.add_overriders(&mut targets, class),
             _ => {}
         }
@@ -190,18 +203,20 @@ impl<'a> Graph<'a> {
         targets.extend(overriders.take(MOST_OVERRIDERS));
     }
 
-    fn typing<'r>(&mut self, value: &'r Value, scope: Type<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r> {
+    fn typing<'r>(&mut self, value: &'r Value, scope: Scope<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r> {
         match value {
-            Value::This => Typing::Known(scope),
-            Value::Super => scope.supertypes().next().map_or(Typing::Unknown, Typing::Known),
+            Value::This => scope.class.map_or(Typing::Unknown, Typing::Known),
+            Value::Super => {
+                scope.class.and_then(|class| class.supertypes().next()).map_or(Typing::Unknown, Typing::Known)
+            }
             Value::Typed(name) => self.named(name, scope),
             Value::Result(index) => typings[*index],
             Value::Implicit | Value::Unknown => Typing::Unknown,
         }
     }
 
-    fn named<'r>(&mut self, name: &'r str, scope: Type<'a>) -> Typing<'a, 'r> {
-        let known = self.types.entry(scope.id).or_default();
+    fn named<'r>(&mut self, name: &'r str, scope: Scope<'a>) -> Typing<'a, 'r> {
+        let known = self.types.entry((scope.file.id, scope.class.map(|class| class.id))).or_default();
         let class =
             known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(find_type(name, scope)));
         match class {
@@ -212,15 +227,17 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// What a name with no receiver means: a member of this class or one around it, or a static import.
-    fn in_scope(&mut self, scope: Type<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
+    /// What a name with no receiver means: a member of this class or one around it, a static import, or one of no class.
+    fn in_scope(&mut self, scope: Scope<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
         let symbols = scope.file.symbols();
         let imported = symbols.list(symbols.static_imports).filter_map(|import| {
             let (class, member) = import.rsplit_once('.')?;
             (member == name || member == "*").then(|| scope.file.resolve_type(class))?
         });
-        let mut found = scope.outwards().chain(imported).map(|class| self.members_of(class, name, kind));
-        found.find(|members| !members.is_empty()).unwrap_or_default()
+        let classes = scope.class.into_iter().flat_map(Type::outwards).chain(imported);
+        let found = classes.map(|class| self.members_of(class, name, kind)).find(|members| !members.is_empty());
+        let is_it = |member: &Member| member.owner().is_none() && member.name() == name && member.kind() == kind;
+        found.unwrap_or_else(|| scope.file.members().filter(is_it).collect())
     }
 
     /// Own and inherited members, without those that a nearer class overrides.
@@ -229,8 +246,7 @@ impl<'a> Graph<'a> {
             let mut by_name = FxHashMap::<_, Vec<Member>>::default();
             for member in std::iter::once(class).chain(class.ancestors()).flat_map(Type::members) {
                 let namesakes = by_name.entry(member.name()).or_default();
-                let overrides =
-                    |nearer: &Member| nearer.owner().id != member.owner().id && nearer.is_same_method(member);
+                let overrides = |nearer: &Member| nearer.home() != member.home() && nearer.is_same_method(member);
                 if !namesakes.iter().any(overrides) {
                     namesakes.push(member);
                 }
@@ -241,10 +257,9 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
+pub fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
     REFERENCES.get_or_make(member.content_key(), || {
-        let (source, bytes) = (member.file.source()?, &member.decl.extent.bytes);
-        let mut found = references(source.slice(bytes), member.decl.body_start.saturating_sub(bytes.start));
+        let mut found = member.read(|language, text, code| language.references(text, code))?;
         found.shrink_to_fit();
         let size = 100 + found.len() * 2 * size_of::<Reference>();
         Ok((found, size))
@@ -252,11 +267,11 @@ fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
 }
 
 /// Code that is broken or cut may lack an import, so a name that only one class has is taken for it.
-fn find_type<'a>(name: &str, scope: Type<'a>) -> Option<Type<'a>> {
+fn find_type<'a>(name: &str, scope: Scope<'a>) -> Option<Type<'a>> {
     if name.len() <= 1 || name.ends_with("[]") || (name.starts_with(char::is_lowercase) && !name.contains('.')) {
         return None;
     }
-    scope.resolve_type(name).or_else(|| {
+    scope.class.map_or_else(|| scope.file.resolve_type(name), |class| class.resolve_type(name)).or_else(|| {
         let symbols = scope.file.symbols();
         let is_imported = symbols.list(symbols.imports).any(|import| simple_name(import) == name);
         let namesakes = scope.file.snapshot.types_named(name);
@@ -265,7 +280,7 @@ fn find_type<'a>(name: &str, scope: Type<'a>) -> Option<Type<'a>> {
     })
 }
 
-fn guesses<'a>(scope: Type<'a>, name: &str) -> Vec<Member<'a>> {
+fn guesses<'a>(scope: Scope<'a>, name: &str) -> Vec<Member<'a>> {
     let snapshot = scope.file.snapshot;
     if snapshot.is_declared_widely(name, MOST_GUESSED_FILES) {
         return Vec::new();

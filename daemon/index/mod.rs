@@ -1,4 +1,4 @@
-//! Keeps each repository's Java indexed.
+//! Keeps each repository's source indexed.
 //!
 //! One writer thread per repository (`writer`) follows the disk (`update`), saves what it learns (`store`) and
 //! publishes immutable snapshots (`snapshot`). Readers only ever touch snapshots.
@@ -11,5 +11,6 @@ mod update;
 mod writer;
 
 pub use registry::{Limits, Registry};
-pub use repository::{Repository, Status};
+pub use repository::Repository;
 pub use snapshot::{File, FileId, Hit, Member, MemberId, Role, Snapshot, Type, TypeId};
+pub use writer::Status;

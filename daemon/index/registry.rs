@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::repository::{Repository, Status};
+use super::repository::Repository;
 use super::store::{Layout, Manifest, Records, RepoKey};
 use super::update::Stores;
+use super::writer::Status;
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]

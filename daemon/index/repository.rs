@@ -1,35 +1,15 @@
 //! One repository: what readers see of it, and how they wait for its writer.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use arc_swap::ArcSwap;
 
-use super::snapshot::{Counts, Snapshot};
+use super::snapshot::Snapshot;
 use super::update::Stores;
-use super::writer::{Message, Writer};
+use super::writer::{Message, Published, Status, Writer};
 use crate::error::{Error, Result};
-
-#[derive(Clone, Default)]
-pub struct Status {
-    pub root: PathBuf,
-    pub ready: bool,
-    pub counts: Counts,
-    pub parsed_files: u32,
-    pub skipped_count: u32,
-    /// The first of them, each with the reason.
-    pub skipped: Vec<(String, String)>,
-    pub polling: bool,
-    pub notices: Vec<String>,
-}
-
-#[derive(Default)]
-pub(super) struct Published {
-    pub status: Status,
-    /// `None` before the first pass and after a failed one, so that a stale answer is never given.
-    pub snapshot: Option<Arc<Snapshot>>,
-}
 
 pub struct Repository {
     published: Arc<ArcSwap<Published>>,

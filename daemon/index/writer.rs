@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
 
-use super::repository::{Published, Status};
-use super::snapshot::Snapshot;
+use super::snapshot::{Counts, Snapshot};
 use super::store::RepoKey;
 use super::update::{Change, Dirty, Indexer, OuterRules, Stores, Watcher};
 use crate::error::{Error, Result};
@@ -23,6 +22,26 @@ const QUIET: Duration = Duration::from_secs(2);
 const MOST_SKIPPED_LISTED: usize = 100;
 
 type Reply = Sender<Result<Arc<Snapshot>>>;
+
+#[derive(Clone, Default)]
+pub struct Status {
+    pub root: PathBuf,
+    pub ready: bool,
+    pub counts: Counts,
+    pub parsed_files: u32,
+    pub skipped_count: u32,
+    /// The first of them, each with the reason.
+    pub skipped: Vec<(String, String)>,
+    pub polling: bool,
+    pub notices: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Published {
+    pub status: Status,
+    /// `None` before the first pass and after a failed one, so that a stale answer is never given.
+    pub snapshot: Option<Arc<Snapshot>>,
+}
 
 pub enum Message {
     Changed(Change),

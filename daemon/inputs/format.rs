@@ -2,14 +2,17 @@
 
 use std::sync::LazyLock;
 
+use autofl::text::pattern;
 use regex::Regex;
 
-use super::coverage::spectrum;
+use super::columns::Columns;
 use super::invalid;
-use super::text::{Text, pattern, unreadable};
+use super::text::{Text, unreadable};
 use crate::error::Result;
 
 const HEAD_BYTES: usize = 16 << 10;
+/// A CSV's header is looked for among this many lines.
+const MAX_TITLE_LINES: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -97,7 +100,7 @@ fn text_format(head: &str) -> Format {
         ]
         .map(|(opening, format)| (pattern(opening), format))
     });
-    if head.lines().take(spectrum::MAX_TITLE_LINES).any(spectrum::is_header) {
+    if head.lines().take(MAX_TITLE_LINES).any(|line| Columns::parse(line).is_some()) {
         return Format::Spectrum;
     }
     OPENINGS.iter().find(|(opening, _)| opening.is_match(head)).map_or(Format::Text, |&(_, format)| format)

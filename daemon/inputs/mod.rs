@@ -3,6 +3,7 @@
 //! Nothing here knows the index: names stay as the input wrote them, and `session` links them to code. Every parser
 //! streams and keeps a bounded part of what it reads, and the format is told from the content, never from the name.
 
+mod columns;
 pub mod coverage;
 pub mod failures;
 mod format;
@@ -11,7 +12,6 @@ mod text;
 mod xml;
 
 pub use source::{MAX_INPUT_BYTES, Opener, Source};
-pub use text::first_chars;
 
 use crate::error::{Error, Result};
 

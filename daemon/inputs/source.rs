@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 use crate::roots::Roots;
 
 pub const MAX_INPUT_BYTES: u64 = 2 << 30;
+/// The encoding is told from so much of an input.
+const SAMPLE_BYTES: u64 = 1 << 20;
 const MAX_FOLDER_ENTRIES: usize = 200_000;
 
 #[derive(Clone, Debug)]
@@ -88,6 +90,9 @@ pub struct Opener {
 
 impl Opener {
     pub(super) fn open(&self, source: &Source) -> Result<(Format, Text)> {
+        if self.cancelled.is_cancelled() {
+            return invalid("was not read, because the caller has gone");
+        }
         let mut raw: Box<dyn Read> = match &source.body {
             Body::Named(path) => Box::new(open_file(&self.roots.admit(path)?)?),
             Body::Own(path) => Box::new(open_file(path)?),
@@ -95,10 +100,10 @@ impl Opener {
             Body::Bytes(bytes) => Box::new(Cursor::new(bytes.clone())),
             Body::Folder(_) => return invalid("is a folder in a folder; list its files in the outer one"),
         };
-        let mut magic = Vec::new();
-        raw.by_ref().take(512).read_to_end(&mut magic).map_err(unreadable)?;
-        let mut text = Text::new(&magic, Cursor::new(magic.clone()).chain(raw), self.cancelled.clone());
-        Ok((format::detect(&magic, &mut text)?, text))
+        let mut sample = Vec::new();
+        raw.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample).map_err(unreadable)?;
+        let mut text = Text::new(&sample, Cursor::new(sample.clone()).chain(raw), self.cancelled.clone());
+        Ok((format::detect(&sample, &mut text)?, text))
     }
 
     /// If the source is a folder, the files under it with one of these extensions, in order of their paths.

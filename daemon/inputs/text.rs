@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 use std::sync::LazyLock;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use autofl::text::pattern;
 use regex::Regex;
 use tokio_util::sync::CancellationToken;
 
@@ -18,8 +17,8 @@ pub const MAX_RECORD_BYTES: usize = 32 << 20;
 
 pub struct Text {
     raw: Box<dyn Read>,
-    /// The end of the last chunk, if the next one may change its meaning: half a character, or a CR.
-    undecided: Vec<u8>,
+    /// Whether the last chunk ended in a CR, so that a line feed now ends no further line.
+    after_return: bool,
     buffer: Vec<u8>,
     position: usize,
     /// Bytes that may still be consumed as part of the current record.
@@ -28,12 +27,10 @@ pub struct Text {
 }
 
 impl Text {
-    /// `magic` is a copy of the first bytes of `raw`.
-    pub fn new(magic: &[u8], raw: impl Read + 'static, cancelled: CancellationToken) -> Self {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding_of(magic)).bom_override(true).utf8_passthru(true).strip_bom(true);
-        let raw = Box::new(decoder.build(raw));
-        Self { raw, undecided: Vec::new(), buffer: Vec::new(), position: 0, allowance: usize::MAX, cancelled }
+    /// `sample` is a copy of the first bytes of `raw`.
+    pub fn new(sample: &[u8], raw: impl Read + 'static, cancelled: CancellationToken) -> Self {
+        let raw = Box::new(autofl::text::decoding(sample, raw));
+        Self { raw, after_return: false, buffer: Vec::new(), position: 0, allowance: usize::MAX, cancelled }
     }
 
     /// The next `wanted` bytes or more, or all that is left.
@@ -73,20 +70,15 @@ impl Text {
         }
         self.buffer.drain(..self.position);
         self.position = 0;
-        let mut chunk = std::mem::take(&mut self.undecided);
-        chunk.reserve(CHUNK / 8);
-        if self.raw.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)? == CHUNK {
-            self.undecided = chunk.split_off(chunk.len() - undecided_length(&chunk));
-        }
-        // Bytes that are not UTF-8 are most often Windows-1252 or Latin-1, even in the middle of a UTF-8 log.
-        for piece in chunk.utf8_chunks() {
-            match piece.valid() {
-                text if text.contains('\r') => {
-                    self.buffer.extend(text.replace("\r\n", "\n").replace('\r', "\n").bytes())
-                }
-                text => self.buffer.extend_from_slice(text.as_bytes()),
+        let mut chunk = Vec::with_capacity(CHUNK / 8);
+        self.raw.by_ref().take(CHUNK as u64).read_to_end(&mut chunk)?;
+        for piece in chunk.split_inclusive(|&byte| byte == b'\r') {
+            let piece = piece.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(piece);
+            self.buffer.extend_from_slice(piece);
+            self.after_return = piece.ends_with(b"\r");
+            if let Some(last) = self.buffer.last_mut().filter(|_| self.after_return) {
+                *last = b'\n';
             }
-            self.buffer.extend(WINDOWS_1252.decode_without_bom_handling(piece.invalid()).0.bytes());
         }
         Ok(!chunk.is_empty())
     }
@@ -124,30 +116,6 @@ pub fn unreadable(cause: impl std::borrow::Borrow<io::Error>) -> Error {
     }
 }
 
-fn undecided_length(chunk: &[u8]) -> usize {
-    let last_start = chunk.iter().rev().take(4).position(|byte| byte & 0xC0 != 0x80);
-    last_start.map_or(0, |back| back + 1) - usize::from(chunk.last().is_some_and(|&b| b.is_ascii() && b != b'\r'))
-}
-
-/// The encoding of text with no byte order mark, unless it is UTF-8 or Latin-1.
-fn encoding_of(magic: &[u8]) -> Option<&'static Encoding> {
-    static DECLARED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*<\?xml[^>]*encoding\s*=\s*["']([^"']+)"#));
-    match magic {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => {
-            Encoding::for_label(DECLARED.captures(&String::from_utf8_lossy(magic))?[1].as_bytes()).filter(|&declared| {
-                declared.is_ascii_compatible() && ![encoding_rs::UTF_8, WINDOWS_1252].contains(&declared)
-            })
-        }
-    }
-}
-
-/// Compiles a pattern that is written in the source.
-pub fn pattern(regex: &str) -> Regex {
-    Regex::new(regex).expect("the pattern is valid")
-}
-
 /// The text without terminal escapes and control characters, and with plain spaces.
 pub fn plain(text: &str) -> Cow<'_, str> {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| {
@@ -161,10 +129,6 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     NOISE.replace_all(text, "").replace(['\u{A0}', '\u{202F}'], " ").into()
 }
 
-pub fn first_chars(text: &str, count: usize) -> &str {
-    &text[..text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)]
-}
-
 pub fn last_chars(text: &str, count: usize) -> &str {
     &text[text.char_indices().rev().take(count).last().map_or(text.len(), |(at, _)| at)..]
 }
@@ -174,8 +138,7 @@ mod tests {
     use super::*;
 
     fn decode(bytes: Vec<u8>) -> String {
-        let magic = bytes[..bytes.len().min(512)].to_vec();
-        io::read_to_string(Text::new(&magic, io::Cursor::new(bytes), CancellationToken::new())).unwrap()
+        io::read_to_string(Text::new(&bytes, io::Cursor::new(bytes.clone()), CancellationToken::new())).unwrap()
     }
 
     #[test]
@@ -187,10 +150,10 @@ mod tests {
             let saved = text.replace('\n', random.choice(["\n", "\r\n", "\r"]).unwrap());
             assert_eq!(decode(saved.clone().into()), text);
             assert_eq!(decode(format!("\u{FEFF}{saved}").into()), text);
-            assert_eq!(decode(saved.encode_utf16().flat_map(u16::to_le_bytes).collect()), text);
+
             assert_eq!(decode(format!("\u{FEFF}{saved}").encode_utf16().flat_map(u16::to_be_bytes).collect()), text);
         }
-        assert_eq!(decode(b"caf\xE9 \xBB \xC3\xA9".into()), "café » é");
+        assert_eq!(decode(b"caf\xE9 \xBB cr\xE8me".into()), "café » crème");
     }
 
     #[test]

@@ -7,12 +7,13 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead};
 use std::sync::LazyLock;
 
+use autofl::text::pattern;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use regex::{Captures, Regex};
 
 use super::invalid;
-use super::text::{Text, pattern, plain, unreadable};
+use super::text::{Text, plain, unreadable};
 use crate::error::{Error, Result};
 
 const MAX_DEPTH: usize = 100;

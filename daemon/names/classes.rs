@@ -78,7 +78,7 @@ fn misspelt<'a>(snapshot: &'a Snapshot, written: &str) -> Vec<(Type<'a>, Flaws)>
 fn misplacement(path: &[String], class: Type) -> Flaws {
     let qualified = class.qualified_name();
     let names: Vec<_> = qualified.split(['.', '$']).filter(|part| !part.is_empty()).collect();
-    let folders: Vec<_> = class.file.path().trim_end_matches(".java").split('/').collect();
+    let folders: Vec<_> = class.file.path().rsplit_once('.').unwrap_or_default().0.split('/').collect();
     let place = &path[..path.len() - 1];
     let agree =
         |written: &[String], actual: &[&str]| written.iter().rev().zip(actual.iter().rev()).all(|(a, b)| a == b);

@@ -3,10 +3,9 @@
 use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
 use super::name::Name;
 use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt};
-use super::{classes, namesakes, param_fit};
-use crate::index::{Member, MemberId, Snapshot, Type};
-use crate::java::symbols::MemberKind;
-use crate::session::Session;
+use super::{Finder, Found, classes, namesakes, param_fit};
+use crate::index::{Member, MemberId, Type};
+use crate::languages::facts::MemberKind;
 
 const INHERITED: Flaws = 1;
 /// In a class nested in the named one, around it, or below it.
@@ -16,14 +15,6 @@ const NOT_RUN: Flaws = 6;
 
 /// A name that more files declare than this is not followed into subclasses: it would be ambiguous anyway.
 const MOST_FILES_TO_FOLLOW: usize = 200;
-
-#[derive(Clone, Copy)]
-pub struct Finder<'a> {
-    pub snapshot: &'a Snapshot,
-    pub session: Option<&'a Session>,
-}
-
-pub type Found<'a> = Vec<(Member<'a>, Flaws)>;
 
 impl<'a> Finder<'a> {
     pub fn member(self, name: &Name) -> Resolution {
@@ -108,7 +99,10 @@ impl<'a> Finder<'a> {
         if self.snapshot.is_declared_widely(name.last(), MOST_FILES_TO_FOLLOW) {
             return Vec::new();
         }
-        self.snapshot.members_named(name.last()).map(|member| (member, member.owner().ancestors())).collect()
+        self.snapshot
+            .members_named(name.last())
+            .filter_map(|member| Some((member, member.owner()?.ancestors())))
+            .collect()
     }
 
     fn misspelt_in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
@@ -182,8 +176,8 @@ fn reachable<'a>(class: Type<'a>, fit: impl Fn(Member) -> Option<Flaws>) -> Foun
         }
     }
     let encloses = |outer: Type, inner: Type| inner.outwards().skip(1).any(|around| around.id == outer.id);
-    let nested =
-        class.file.members().filter(|member| encloses(class, member.owner()) || encloses(member.owner(), class));
+    let is_near = |owner: Type| encloses(class, owner) || encloses(owner, class);
+    let nested = class.file.members().filter(|member| member.owner().is_none_or(is_near));
     visible.into_iter().skip(own).chain(fitting(nested, &fit, IN_A_RELATIVE)).collect()
 }
 

@@ -18,16 +18,24 @@ mod spelling;
 
 pub use answer::name_in_fields;
 pub use choice::{Resolution, Verdict};
-use members::Finder;
+
 use phrase::Mention;
 
-use crate::index::{Snapshot, TypeId};
+use crate::index::{Member, Snapshot, TypeId};
 use crate::session::Session;
 
 /// In bytes. Callers refuse a longer name or query.
 pub const LONGEST_NAME: usize = 4096;
 /// Later names in one answer are not read.
 const MOST_NAMES: usize = 100;
+
+#[derive(Clone, Copy)]
+struct Finder<'a> {
+    snapshot: &'a Snapshot,
+    session: Option<&'a Session>,
+}
+
+type Found<'a> = Vec<(Member<'a>, choice::Flaws)>;
 
 /// The member that the text's first name means. A class's name gives its methods.
 pub fn resolve(snapshot: &Snapshot, session: Option<&Session>, text: &str) -> Resolution {

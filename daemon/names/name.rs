@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use autofl::text::pattern;
 use regex::Regex;
 
 use super::params::Params;
+use crate::languages;
 
 pub const CONSTRUCTOR: &str = "<init>";
 pub const STATIC_INITIALIZER: &str = "<clinit>";
@@ -99,26 +101,26 @@ impl<'a> Scanner<'a> {
     fn take_word(&mut self, word: &str) {
         self.rest = skip_type_arguments(&self.rest[word.len()..]);
         let after_class = self.name.last().starts_with(char::is_uppercase);
-        self.name.is_file = word == "java" && after_class;
+        self.name.is_file = after_class && languages::with_extension(word).is_some();
         match word {
-            "java" | "class" if after_class => {}
+            _ if self.name.is_file => {}
+            "class" if after_class => {}
             "new" if after_class => self.name.path.push(CONSTRUCTOR.into()),
             _ => self.name.path.extend(source_names(word).into_iter().map(String::from)),
         }
     }
 
     fn params(&mut self) {
-        static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^(?:[\w$]+\.java(?::(\d+))?|Native Method|Unknown Source)$").expect("the pattern is valid")
-        });
-        static RETURN_DESCRIPTOR: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^\[*(?:[VBCDFIJSZ]\b|L[\w/.$]+;)").expect("the pattern is valid"));
+        static FRAME: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^(?:[\w$]+\.(\w+)(?::(\d+))?|Native Method|Unknown Source)$"));
+        static RETURN_DESCRIPTOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[*(?:[VBCDFIJSZ]\b|L[\w/.$]+;)"));
 
         let Some(opened) = self.rest.trim_start_matches(' ').strip_prefix('(') else { return };
         let closed = closing(opened, '(', ')');
         let (inside, after) = closed.map_or((opened, ""), |end| (&opened[..end], &opened[end + 1..]));
-        if let Some(frame) = FRAME.captures(inside) {
-            self.name.line = frame.get(1).and_then(|line| line.as_str().parse().ok());
+        let is_source = |extension: regex::Match| languages::with_extension(extension.as_str()).is_some();
+        if let Some(frame) = FRAME.captures(inside).filter(|frame| frame.get(1).is_none_or(is_source)) {
+            self.name.line = frame.get(2).and_then(|line| line.as_str().parse().ok());
             self.rest = after;
             return;
         }
@@ -146,9 +148,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn line(&mut self) {
-        static LINE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^(?::L?|#L|`?,? \(?(?:at |on )?[Ll]ines? )(\d+)").expect("the pattern is valid")
-        });
+        static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?::L?|#L|`?,? \(?(?:at |on )?[Ll]ines? )(\d+)"));
         if let Some(found) = LINE.captures(self.rest) {
             self.name.line = found[1].parse().ok();
             self.rest = &self.rest[found[0].len()..];

@@ -4,7 +4,7 @@ use super::choice::{Flaws, PER_SLIP, WRONG_CASE};
 use super::name::{CONSTRUCTOR, Name};
 use super::{library, param_fit, spelling};
 use crate::index::Member;
-use crate::java::symbols::MemberKind;
+use crate::languages::facts::MemberKind;
 
 pub const IN_ANOTHER_CLASS: Flaws = 1;
 const OFF_THE_LINE: Flaws = 8;
@@ -56,7 +56,7 @@ pub fn survives_wrong_class(name: &Name, member: Member, class_exists: bool) -> 
     }
     let similar_class = || {
         let written = spelling::words(class);
-        spelling::words(member.owner().name()).iter().any(|word| written.contains(word))
+        spelling::words(member.home_name()).iter().any(|word| written.contains(word))
     };
     let is_distinctive = || match &spelling::words(member.name())[..] {
         [verb, _] => !["get", "set", "is"].contains(&verb.as_str()),

@@ -4,9 +4,9 @@
 //! only until the rest of it could not change the answer.
 
 use super::choice::{Flaws, MOST_MATCHES, PER_SLIP, WRONG_CASE};
-use super::members::{Finder, Found};
 use super::name::Name;
 use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt, survives_wrong_class};
+use super::{Finder, Found};
 use super::{library, spelling};
 use crate::index::{Member, Role, Type};
 

@@ -104,7 +104,7 @@ fn declared_type(param: &str) -> Option<String> {
         let pattern = r"(?x)^ (?: \w+ \s* : \s* )? (?: (?: @[\w.]+ | final ) \s+ )*
             ( [\pL_$] [\w$]* (?: [./] [\w$]+ )* ) (?: \s+ extends \s+ [\w.]+ )?
             [\s\[\].…?]* (?: @[\w.]+ [\s\[\].]* )? (?: [\pL_$] [\w$]* )? [\s\[\].]* $";
-        Regex::new(pattern).expect("the pattern is valid")
+        autofl::text::pattern(pattern)
     });
     let parts = DECLARATION.captures(param)?;
     let name = simple_name(parts.get(1)?.as_str());

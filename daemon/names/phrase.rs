@@ -70,7 +70,7 @@ fn without_markup(line: &str) -> String {
             | <\|\w+\|> | \{@\w+ | [.$]Anonymous-[0-9a-f-]+ | \b[\w.]+@[\w.-]+/ | \b(?:app/|java\.base)/
             | \b(?:e\.g|i\.e)\. | \*\* | \b__ | __\b | \\(?P<kept>[_*<>\[\]$\#\x22])
             | \bL(?P<class>[a-z]\w*/[\w/$]+;(?:->|\.))";
-        Regex::new(pattern).expect("the pattern is valid")
+        autofl::text::pattern(pattern)
     });
     let line = line.replace("&lt;", "<").replace("&gt;", ">").replace("\"<init>\"", CONSTRUCTOR);
     let line = MARKUP.replace_all(&line, "$kept$class");

@@ -75,5 +75,5 @@ fn contrast(written: &str, actual: &str) -> bool {
 
 /// The lower-case words of an identifier.
 pub fn words(identifier: &str) -> Vec<String> {
-    crate::java::words::split(identifier).map(str::to_lowercase).collect()
+    crate::words::split(identifier).map(str::to_lowercase).collect()
 }

@@ -1,9 +1,11 @@
 //! Chooses the lines of a suspect to read first.
 
-use super::evidence::Bag;
+use super::candidates::Bag;
+use super::rules::lines as rule;
 use super::signals::ochiai;
 use crate::error::Result;
 use crate::index::Member;
+use crate::languages::facts::LineRole;
 use crate::session::Session;
 
 const MOST_FOCUS_LINES: usize = 3;
@@ -60,8 +62,7 @@ fn telling_words(session: &Session) -> Result<Bag> {
     Ok(Bag::of_distinct(&text))
 }
 
-/// A rule of thumb, not a fit: a changed line, then one on a trace, then one that few passing tests run, then a
-/// decision or a line that shares words with the failure. A line that no failing test ran gets nothing.
+/// A line that no failing test ran gets nothing.
 fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Line>> {
     let source = member.file.source()?;
     let coverage = session.coverage.as_ref();
@@ -82,19 +83,22 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
 
     let weigh = |number: u32| {
         let text = source.line(number).trim();
+        let role = member.file.language().line_role(text);
         let hits = recorded.binary_search_by_key(&number, |line| line.line).ok().map(|at| recorded[at]);
         let is_on_trace = on_trace.contains(&number);
         let run_by_failing = is_on_trace || hits.is_some_and(|hits| hits.failing > 0);
         let in_body = number > first_of_body || (number == first_of_body && number == member.end_line());
-        let mut weight = if is_on_trace { 4.0 } else { 0.0 };
-        if is_statement(text) && changes.iter().any(|changed| changed.contains(&number)) {
-            weight += 5.0;
+        let mut weight = if is_on_trace { rule::ON_TRACE } else { 0.0 };
+        if role != LineRole::Idle && changes.iter().any(|changed| changed.contains(&number)) {
+            weight += rule::CHANGED;
         }
-        if in_body && is_statement(text) && (run_by_failing || !knows_lines) {
+        if in_body && role != LineRole::Idle && (run_by_failing || !knows_lines) {
             let rarity =
                 hits.filter(|_| knows_lines).map_or(0.0, |hits| ochiai(hits.failing, hits.passing, all_failing) / best);
-            weight +=
-                0.2 + 2.0 * rarity * rarity + Bag::of(text).share_in(words) + if decides(text) { 0.4 } else { 0.0 };
+            weight += rule::MAY_HAVE_RUN
+                + rule::RARELY_RUN * rarity * rarity
+                + Bag::of(text).share_in(words)
+                + if role == LineRole::Decides { rule::DECIDES } else { 0.0 };
         }
         Line { number, run_by_failing, suspicion: weight.into() }
     };
@@ -106,21 +110,11 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
 
 /// Most suspicious first. The declaration's line if none stands out.
 fn focus_lines(member: Member, lines: &[Line]) -> Vec<u32> {
-    let mut best: Vec<_> = lines.iter().filter(|line| line.suspicion > 0.6).collect();
+    let mut best: Vec<_> = lines.iter().filter(|line| line.suspicion > rule::STANDS_OUT).collect();
     best.sort_by(|a, b| b.suspicion.total_cmp(&a.suspicion));
     if best.is_empty() {
         vec![member.start_line()]
     } else {
         best.iter().take(MOST_FOCUS_LINES).map(|line| line.number).collect()
     }
-}
-
-fn is_statement(line: &str) -> bool {
-    let is_comment = ["//", "/*", "*"].iter().any(|marker| line.starts_with(marker));
-    !is_comment && line.contains(char::is_alphanumeric) && !matches!(line, "} else {" | "try {")
-}
-
-fn decides(line: &str) -> bool {
-    let line = line.trim_start_matches("} else ");
-    ["if ", "if(", "while ", "for ", "return "].iter().any(|start| line.starts_with(start)) || line.contains(" ? ")
 }

@@ -9,10 +9,36 @@ use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use tonic::{Code, Status};
 
-use super::metrics::CallMetrics;
 use crate::error::Error;
+
+type Labels<const N: usize> = [(&'static str, String); N];
+
+pub struct CallMetrics {
+    pub in_flight: Gauge,
+    pub counts: Family<Labels<2>, Counter>,
+    pub seconds: Family<Labels<1>, Histogram>,
+}
+
+impl Default for CallMetrics {
+    fn default() -> Self {
+        let seconds =
+            Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))) as fn() -> _);
+        Self { in_flight: Gauge::default(), counts: Family::default(), seconds }
+    }
+}
+
+impl CallMetrics {
+    pub fn record(&self, method: &str, code: Code, seconds: f64) {
+        self.counts.get_or_create(&[("method", method.into()), ("code", format!("{code:?}"))]).inc();
+        self.seconds.get_or_create(&[("method", method.into())]).observe(seconds);
+    }
+}
 
 pub struct Calls {
     pub metrics: CallMetrics,

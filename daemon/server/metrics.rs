@@ -6,41 +6,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
-use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
-use tonic::Code;
 
-use super::calls::Calls;
+use super::calls::{CallMetrics, Calls};
 use crate::service::Daemon;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-
-type Labels<const N: usize> = [(&'static str, String); N];
-
-pub struct CallMetrics {
-    pub in_flight: Gauge,
-    counts: Family<Labels<2>, Counter>,
-    seconds: Family<Labels<1>, Histogram>,
-}
-
-impl Default for CallMetrics {
-    fn default() -> Self {
-        let seconds =
-            Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))) as fn() -> _);
-        Self { in_flight: Gauge::default(), counts: Family::default(), seconds }
-    }
-}
-
-impl CallMetrics {
-    pub fn record(&self, method: &str, code: Code, seconds: f64) {
-        self.counts.get_or_create(&[("method", method.into()), ("code", format!("{code:?}"))]).inc();
-        self.seconds.get_or_create(&[("method", method.into())]).observe(seconds);
-    }
-}
 
 /// Starts serving /metrics, for as long as the process runs.
 pub async fn serve(address: SocketAddr, calls: Arc<Calls>, daemon: Arc<Daemon>) -> Result<()> {

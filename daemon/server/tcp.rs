@@ -1,4 +1,4 @@
-//! The TCP listener of a shared daemon: its tokens and its TLS.
+//! The TCP listener of a team daemon: its tokens and its TLS.
 
 use std::fs;
 use std::net::SocketAddr;

@@ -4,17 +4,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use autofl::text::first_chars;
 use autofl::v1 as api;
 use tokio_util::sync::CancellationToken;
 
+use super::jobs::Jobs;
 use super::lane::Lane;
 use super::uploads::Uploads;
 use crate::error::{Error, Result};
 use crate::index::{self, Registry, Repository, Snapshot};
-use crate::inputs::{Opener, Source, first_chars};
+use crate::inputs::{Opener, Source};
 use crate::options::Options;
+use crate::ranking::Job;
 use crate::roots::Roots;
-use crate::session::{CoverageStore, Session, Sessions};
+use crate::session::{CoverageStore, Session};
 
 /// These threads only wait for a repository's writer.
 const WAITING_THREADS: usize = 64;
@@ -22,7 +25,7 @@ const MAX_NAME_CHARS: usize = 300;
 
 pub struct Daemon {
     pub registry: Arc<Registry>,
-    pub sessions: Sessions,
+    pub sessions: Jobs,
     /// Cancelled when the daemon should stop.
     pub stopping: CancellationToken,
     pub(super) started: Instant,
@@ -38,7 +41,13 @@ pub struct Daemon {
 /// The code that a call looks at.
 pub struct Scope {
     pub snapshot: Arc<Snapshot>,
-    pub session: Option<Arc<Session>>,
+    pub session: Option<Arc<Job>>,
+}
+
+impl Scope {
+    pub fn session(&self) -> Option<&Session> {
+        self.session.as_ref().map(|job| &***job)
+    }
 }
 
 impl Daemon {
@@ -57,7 +66,7 @@ impl Daemon {
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         Ok(Self {
             registry: Arc::new(Registry::new(home, index_limits)),
-            sessions: Sessions::new(
+            sessions: Jobs::new(
                 limits.max_sessions,
                 limits.max_session_memory.saturating_mul(1 << 20),
                 limits.session_timeout,

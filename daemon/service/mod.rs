@@ -2,8 +2,10 @@
 //!
 //! A call that only reads memory is answered on the spot. Any other takes its turn in a `Lane`.
 
+mod builds;
 mod coverage;
 mod daemon;
+mod jobs;
 mod lane;
 mod navigation;
 mod paging;
@@ -15,6 +17,7 @@ mod wire;
 
 use std::sync::Arc;
 
+use autofl::text::first_chars;
 use autofl::v1 as api;
 use autofl::v1::autofl_service_server::{AutoflService, AutoflServiceServer};
 use tonic::transport::server::UdsConnectInfo;
@@ -23,7 +26,6 @@ use tonic::{Code, Request, Response, Status, Streaming};
 pub use daemon::Daemon;
 
 use crate::error::{Error, Result};
-use crate::inputs::first_chars;
 
 /// What gRPC libraries receive by default. No request or answer is larger.
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
@@ -71,6 +73,26 @@ impl AutoflService for Service {
 
     async fn index(&self, request: Request<api::IndexRequest>) -> Answer<api::IndexResponse> {
         answer(status::index(&self.0, request.into_inner()).await)
+    }
+
+    type ListSourcesStream = builds::Files;
+
+    async fn list_sources(&self, request: Request<api::ListSourcesRequest>) -> Answer<builds::Files> {
+        answer(builds::list_sources(&self.0, request.into_inner()).await)
+    }
+
+    async fn find_nearby_tests(
+        &self,
+        call: Request<api::FindNearbyTestsRequest>,
+    ) -> Answer<api::FindNearbyTestsResponse> {
+        answer(builds::nearby_tests(&self.0, call.into_inner()).await)
+    }
+
+    async fn summarize_reports(
+        &self,
+        call: Request<api::SummarizeReportsRequest>,
+    ) -> Answer<api::SummarizeReportsResponse> {
+        answer(builds::summarize(&self.0, call.into_inner()).await)
     }
 
     async fn upload(&self, request: Request<Streaming<api::UploadRequest>>) -> Answer<api::UploadResponse> {

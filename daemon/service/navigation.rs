@@ -8,6 +8,7 @@ use super::wire;
 use crate::error::{Error, Result};
 use crate::index::{Hit, Member};
 use crate::names::{self, LONGEST_NAME, Resolution};
+use crate::ranking::Job;
 use crate::ranking::focus::{Focus, Line};
 use crate::session::Session;
 use crate::tools::{self, Reply, TOOLS, covered, reading};
@@ -22,7 +23,7 @@ pub async fn covered_classes(
     let (session, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
     let list = move || {
         let classes = covered::classes(scope_of(&session), &session)?;
-        let (class_names, next_page_token) = window.cut(classes, |class| class.qualified_name());
+        let (class_names, next_page_token) = window.cut(classes, |class| Ok(class.qualified_name()))?;
         Ok(api::GetCoveredClassesResponse { class_names, next_page_token, inferred: session.coverage.is_none() })
     };
     daemon.compute.run(list).await
@@ -37,7 +38,8 @@ pub async fn covered_methods(
         let snapshot = &*session.snapshot;
         let found = names::resolve_class(snapshot, Some(&session), bounded("class name", &request.class_name)?);
         let methods = found.single().map(|class| covered::methods(scope_of(&session), &session, snapshot.class(class)));
-        let (methods, next_page_token) = window.cut(methods.transpose()?.unwrap_or_default(), wire::method);
+        let (methods, next_page_token) =
+            window.cut(methods.transpose()?.unwrap_or_default(), |it| Ok(wire::method(it)))?;
         Ok(api::GetCoveredMethodsResponse {
             verdict: wire::verdict(found.verdict).into(),
             class_names: found.matches.iter().map(|&class| snapshot.class(class).qualified_name()).collect(),
@@ -53,7 +55,7 @@ pub async fn code_snippet(daemon: &Daemon, request: api::GetCodeSnippetRequest) 
     let (scope, window) = (daemon.scope(request.scope).await?, Window::of(request.page, MAX_SIZE)?);
     let found = find(&scope, &request.signature)?;
     let member = found.single().map(|id| scope.snapshot.member(id));
-    let page = member.map(|member| source_page(scope.session.as_deref(), member, window));
+    let page = member.map(|member| source_page(scope.session(), member, window));
     let (lines, next_page_token) = page.transpose()?.unwrap_or_default();
     Ok(api::GetCodeSnippetResponse {
         resolution: Some(wire::resolution(&scope.snapshot, &found)),
@@ -67,7 +69,7 @@ fn source_page(session: Option<&Session>, member: Member, window: Window) -> Res
     let weighed = session.map(|session| Focus::new(session)?.on(member).map(|(lines, _)| lines));
     let weighed = weighed.transpose()?.unwrap_or_default();
     let plain = member.lines().skip(weighed.len()).map(|number| Line { number, run_by_failing: false, suspicion: 0.0 });
-    Ok(window.cut(weighed.into_iter().chain(plain), |line| wire::source_line(&source, &line)))
+    window.cut(weighed.into_iter().chain(plain), |line| Ok(wire::source_line(&source, &line)))
 }
 
 pub async fn comments(daemon: &Daemon, request: api::GetCommentsRequest) -> Result<api::GetCommentsResponse> {
@@ -91,13 +93,12 @@ pub async fn search(daemon: &Daemon, request: api::SearchRequest) -> Result<api:
     let search = move || {
         // One more than the page, to learn whether another follows.
         let hits = snapshot.search(bounded("query", &request.query)?, MOST_HITS.min(window.start + window.size + 1))?;
-        let mut failure = Ok(());
+
         let (hits, next_page_token) = window.cut(hits, |Hit { member, score }| {
             let member = snapshot.member(member);
-            let summary = reading::summary(member).map_err(|error| failure = Err(error)).unwrap_or_default();
-            api::SearchHit { method: Some(wire::method(member)), score, summary }
-        });
-        failure.map(|()| api::SearchResponse { hits, next_page_token })
+            Ok(api::SearchHit { method: Some(wire::method(member)), score, summary: tools::summary(member)? })
+        })?;
+        Ok(api::SearchResponse { hits, next_page_token })
     };
     daemon.compute.run(search).await
 }
@@ -118,7 +119,7 @@ pub async fn call_tool(daemon: &Daemon, request: api::CallToolRequest) -> Result
     let Scope { snapshot, session } = daemon.scope(scope).await?;
     let is_quick = TOOLS.iter().any(|tool| tool.name == name && tool.is_quick);
     let call = move || {
-        let scope = tools::Scope { snapshot: &snapshot, session: session.as_deref(), paper };
+        let scope = tools::Scope { snapshot: &snapshot, job: session.as_deref(), paper };
         let Reply { text, is_error, read, listed } = tools::call(scope, &name, &arguments_json)?;
         Ok(api::CallToolResponse { text, is_error, read, listed })
     };
@@ -126,11 +127,11 @@ pub async fn call_tool(daemon: &Daemon, request: api::CallToolRequest) -> Result
 }
 
 fn find(scope: &Scope, name: &str) -> Result<Resolution> {
-    Ok(names::resolve(&scope.snapshot, scope.session.as_deref(), bounded("name", name)?))
+    Ok(names::resolve(&scope.snapshot, scope.session(), bounded("name", name)?))
 }
 
-fn scope_of(session: &Session) -> tools::Scope<'_> {
-    tools::Scope { snapshot: &session.snapshot, session: Some(session), paper: false }
+fn scope_of(session: &Job) -> tools::Scope<'_> {
+    tools::Scope { snapshot: &session.snapshot, job: Some(session), paper: false }
 }
 
 fn bounded<'a>(what: &str, text: &'a str) -> Result<&'a str> {

@@ -29,18 +29,18 @@ impl Window {
     pub fn cut<T, M: prost::Message>(
         self,
         items: impl IntoIterator<Item = T>,
-        mut convert: impl FnMut(T) -> M,
-    ) -> (Vec<M>, String) {
+        mut convert: impl FnMut(T) -> Result<M>,
+    ) -> Result<(Vec<M>, String)> {
         let (mut page, mut bytes) = (Vec::new(), 0);
         for item in items.into_iter().skip(self.start) {
             if page.len() == self.size || bytes > MAX_BYTES {
                 let token = (self.start + page.len()).to_string();
-                return (page, token);
+                return Ok((page, token));
             }
-            let message = convert(item);
+            let message = convert(item)?;
             bytes += message.encoded_len();
             page.push(message);
         }
-        (page, String::new())
+        Ok((page, String::new()))
     }
 }

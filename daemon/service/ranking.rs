@@ -1,13 +1,14 @@
 //! The Rank call.
 
 use autofl::v1 as api;
+use rustc_hash::FxHashMap;
 
 use super::paging::{DEFAULT_SIZE, Window};
 use super::{Daemon, wire};
 use crate::error::{Error, Result};
 use crate::index::{Member, MemberId};
 use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{Band, Evidence, Ranker, Ranking, Run, Signals};
+use crate::ranking::{Band, Matrix, Ranker, Ranking, Testimony};
 
 const MOST_RUNS: usize = 100;
 const MOST_WITH_SOURCE: usize = 50;
@@ -23,7 +24,7 @@ pub async fn rank(daemon: &Daemon, request: api::RankRequest) -> Result<api::Ran
         Err(_) => return Err(Error::Invalid(format!("this daemon has no ranker {}", request.ranker))),
     };
     let (session, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
-    let as_run = |api::Run { explanation, answer, read, listed }| Run { explanation, answer, read, listed };
+    let as_run = |api::Run { explanation, answer, read, listed }| Testimony { explanation, answer, read, listed };
     let runs: Vec<_> = request.runs.into_iter().map(as_run).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
@@ -41,19 +42,16 @@ struct Answer<'a> {
 
 impl Answer<'_> {
     fn page(&self, window: Window, with_source: usize, with_signals: bool) -> Result<api::RankResponse> {
-        let Ranking { session, suspects, .. } = &self.ranking;
-        // Once runs have spoken, all the evidence is one signal among theirs.
-        let by_evidence_alone = suspects.first().is_some_and(|top| top.signals.is_empty());
-        let of_evidence = (with_signals && by_evidence_alone).then(|| Evidence::signals(session)).transpose()?;
-        let mut failure = None;
-        let (ranking, next_page_token) = window.cut(suspects.iter().enumerate(), |(place, suspect)| {
-            let signals = of_evidence.as_ref().and_then(|all| all.get(&suspect.member)).unwrap_or(&suspect.signals);
-            let signals = if with_signals { signal_map(signals) } else { Default::default() };
-            let described = self.suspect(suspect.member, suspect.score, place < with_source);
-            api::Suspect { signals, ..described.map_err(|error| failure = Some(error)).unwrap_or_default() }
-        });
+        let suspects = &self.ranking.suspects;
+        let matrices = if with_signals { self.ranking.matrices()? } else { Vec::new() };
+        let rows: FxHashMap<_, _> = matrices.iter().take(1).flat_map(|it| it.suspects.iter().zip(0..)).collect();
+        let (ranking, next_page_token) = window.cut(suspects.iter().enumerate(), |(place, &(id, score))| {
+            let suspect = self.suspect(id, score, place < with_source)?;
+            Ok(if let Some(&row) = rows.get(&id) { with_row(suspect, &matrices, row) } else { suspect })
+        })?;
+        let feature_names = matrices.iter().take(1).flat_map(|it| &it.columns).map(|&(name, _)| name.into()).collect();
         let total = suspects.len() as u32;
-        failure.map_or(Ok(api::RankResponse { ranking, next_page_token, total, ..Default::default() }), Err)
+        Ok(api::RankResponse { ranking, next_page_token, total, feature_names, ..Default::default() })
     }
 
     fn with_summary(&self, page: api::RankResponse) -> Result<api::RankResponse> {
@@ -64,7 +62,7 @@ impl Answer<'_> {
             Some(Band::Medium) => api::ConfidenceBand::Medium,
             Some(Band::High) => api::ConfidenceBand::High,
         };
-        let groups = ranking.evidence.groups.iter().map(|group| {
+        let groups = ranking.assessment.groups.iter().map(|group| {
             let suspects = ranking.of_group(group).into_iter().map(|(id, share)| self.suspect(id, share, false));
             let failures = group.failures.iter().map(|&index| index as u32).collect();
             Ok(api::FailureGroup { failures, ranking: suspects.collect::<Result<_>>()? })
@@ -100,18 +98,26 @@ impl Answer<'_> {
             source: if with_source { source_around(member, &lines, focus_lines[0])? } else { Vec::new() },
             focus_lines,
             changed: session.is_changed(member),
-            signals: Default::default(),
+            ..Default::default()
         })
     }
 }
 
-fn signal_map(signals: &Signals) -> std::collections::HashMap<String, f64> {
-    signals.iter().map(|&(name, value)| (name.to_owned(), (f64::from(value) * 1e4).round() / 1e4)).collect()
+fn with_row(mut suspect: api::Suspect, matrices: &[Matrix], row: usize) -> api::Suspect {
+    for (name, values) in matrices.iter().flat_map(|matrix| &matrix.columns) {
+        suspect.features.push(values[row]);
+        *suspect.signals.entry((*name).into()).or_default() += f64::from(values[row]) / matrices.len() as f64;
+    }
+    suspect.signals.retain(|_, mean| *mean != 0.0);
+    suspect.signals.values_mut().for_each(|mean| *mean = (*mean * 1e4).round() / 1e4);
+    suspect
 }
 
 fn source_around(member: Member, lines: &[Line], centre: u32) -> Result<Vec<api::SourceLine>> {
     let source = member.file.source()?;
     let above = ((centre - member.start_line()) as usize).saturating_sub(MOST_SOURCE_LINES / 2);
     let shown = lines.iter().skip(above.min(lines.len().saturating_sub(MOST_SOURCE_LINES))).take(MOST_SOURCE_LINES);
-    Ok(shown.map(|line| wire::source_line(&source, line)).collect())
+    let mut shown: Vec<_> = shown.map(|line| wire::source_line(&source, line)).collect();
+    wire::highlight(member.file.language(), &mut shown);
+    Ok(shown)
 }

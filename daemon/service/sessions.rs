@@ -1,11 +1,11 @@
 //! The calls that open a session and tell of its failures.
 
+use autofl::text::first_chars;
 use autofl::v1 as api;
 
 use super::paging::{DEFAULT_SIZE, Window};
 use super::{Daemon, wire};
 use crate::error::{Error, Result};
-use crate::inputs::first_chars;
 use crate::session::{self, Coverage, Opened, Session, describe};
 
 const MAX_FLAKY_TESTS: usize = 1_000;
@@ -38,7 +38,7 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
 pub fn list_failures(daemon: &Daemon, request: api::ListFailuresRequest) -> Result<api::ListFailuresResponse> {
     let session = daemon.sessions.get(&request.session_id)?;
     let window = Window::of(request.page, DEFAULT_SIZE)?;
-    let (failures, next_page_token) = window.cut(0..session.failures.len(), |index| failure(&session, index));
+    let (failures, next_page_token) = window.cut(0..session.failures.len(), |index| Ok(failure(&session, index)))?;
     Ok(api::ListFailuresResponse { failures, next_page_token })
 }
 

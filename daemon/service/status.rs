@@ -18,7 +18,7 @@ pub fn of_daemon(daemon: &Daemon) -> api::GetStatusResponse {
 
 pub fn shutdown(daemon: &Daemon, on_unix_socket: bool) -> Result<api::ShutdownResponse> {
     if !on_unix_socket {
-        return Err(Error::Forbidden("a shared daemon is stopped on its own machine, by its operator".into()));
+        return Err(Error::Forbidden("a team daemon is stopped on its own machine, by its operator".into()));
     }
     daemon.stopping.cancel();
     Ok(api::ShutdownResponse {})

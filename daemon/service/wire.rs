@@ -1,11 +1,12 @@
 //! Conversions that several calls share.
 
+use autofl::text::first_chars;
 use autofl::v1 as api;
 
 use crate::index::{Member, Snapshot};
-use crate::inputs::first_chars;
-use crate::java::source::Source;
-use crate::java::symbols::MemberKind;
+use crate::languages::Language;
+use crate::languages::facts::MemberKind;
+use crate::languages::facts::SourceText;
 use crate::names::{Resolution, Verdict};
 use crate::ranking::focus::Line;
 use crate::session::{CoverageKind, Summary};
@@ -46,8 +47,30 @@ pub fn resolution(snapshot: &Snapshot, found: &Resolution) -> api::Resolution {
     api::Resolution { verdict: verdict(found.verdict).into(), matches }
 }
 
-pub fn source_line(source: &Source, &Line { number, run_by_failing, suspicion }: &Line) -> api::SourceLine {
-    api::SourceLine { number, text: first_chars(source.line(number), MAX_LINE_CHARS).into(), run_by_failing, suspicion }
+pub fn source_line(source: &SourceText, &Line { number, run_by_failing, suspicion }: &Line) -> api::SourceLine {
+    api::SourceLine {
+        number,
+        text: first_chars(source.line(number), MAX_LINE_CHARS).into(),
+        run_by_failing,
+        suspicion,
+        spans: Vec::new(),
+    }
+}
+
+/// Gives some adjoining lines their spans.
+pub fn highlight(language: &dyn Language, lines: &mut [api::SourceLine]) {
+    let highlights = language.highlights(&lines.iter().flat_map(|line| [&line.text, "\n"]).collect::<String>());
+    let mut first = 0;
+    for line in lines {
+        let last = first + line.text.len() as u32;
+        let from_here = &highlights[highlights.partition_point(|(bytes, _)| bytes.end <= first)..];
+        let spans = from_here.iter().take_while(|(bytes, _)| bytes.start < last).map(|(bytes, kind)| api::Span {
+            start: bytes.start.max(first) - first,
+            end: bytes.end.min(last) - first,
+            kind: format!("{kind:?}").to_lowercase(),
+        });
+        (line.spans, first) = (spans.collect(), last + 1);
+    }
 }
 
 pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {

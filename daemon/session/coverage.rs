@@ -1,9 +1,9 @@
 //! What the tests ran, by method.
 
+pub use autofl::coverage::Kind as CoverageKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::MemberId;
-pub use crate::inputs::coverage::Kind as CoverageKind;
 
 /// In aggregate coverage every count is 0, and a member or line is present if any test ran it.
 #[derive(Debug, Default)]
@@ -57,4 +57,12 @@ impl Coverage {
         let members = self.members.values().map(|member| 64 + size_of_val(&member.lines[..]));
         members.chain(self.by_failure.iter().flatten().map(|ran| 16 * ran.len())).sum()
     }
+}
+
+/// What is known of the code that ran.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CoverageMode {
+    Spectrum,
+    FailingOnly,
+    NoCoverage,
 }

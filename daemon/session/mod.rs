@@ -7,23 +7,20 @@ pub mod describe;
 mod failure;
 mod link;
 mod stored;
-mod table;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use coverage::{Coverage, CoverageKind, LineCoverage, MemberCoverage, Summary};
+pub use coverage::{Coverage, CoverageKind, CoverageMode, LineCoverage, MemberCoverage, Summary};
 pub use failure::{Failure, Frame, Thrown};
 pub use stored::CoverageStore;
-pub use table::Sessions;
 
 use crate::error::Result;
 use crate::index::{FileId, Member, MemberId, Snapshot};
 use crate::inputs::{self, Opener, Source};
-use crate::ranking::Evidence;
 
 pub struct Session {
     pub snapshot: Arc<Snapshot>,
@@ -32,7 +29,6 @@ pub struct Session {
     /// The lines that changed since the tests last passed.
     pub changes: FxHashMap<FileId, Vec<RangeInclusive<u32>>>,
     on_traces: FxHashSet<MemberId>,
-    evidence: OnceLock<Result<Evidence>>,
 }
 
 /// What a session is made from.
@@ -70,16 +66,15 @@ impl Session {
             request.changes.into_iter().filter_map(|(path, lines)| Some((snapshot.file_at(&path)?.id, lines)));
         let changes = changes.collect();
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member).collect();
-        Ok(Opened {
-            session: Self { snapshot, failures, coverage, changes, on_traces, evidence: OnceLock::new() },
-            flaky_tests,
-            warnings,
-        })
+        Ok(Opened { session: Self { snapshot, failures, coverage, changes, on_traces }, flaky_tests, warnings })
     }
 
-    /// Worked out on first use, which can take a tenth of a second.
-    pub fn evidence(&self) -> Result<&Evidence> {
-        self.evidence.get_or_init(|| Evidence::of(self)).as_ref().map_err(Clone::clone)
+    pub fn mode(&self) -> CoverageMode {
+        match self.coverage.as_ref().map(|coverage| coverage.kind) {
+            Some(CoverageKind::Spectrum) => CoverageMode::Spectrum,
+            Some(CoverageKind::FailingOnly) => CoverageMode::FailingOnly,
+            _ => CoverageMode::NoCoverage,
+        }
     }
 
     /// Whether a failing test ran the member. A frame on a trace always counts: JaCoCo misses methods that throw.
@@ -98,19 +93,20 @@ impl Session {
         self.on_traces.iter().copied()
     }
 
+    /// The line of main code that threw.
+    pub fn crash_site(&self, failure: &Failure) -> Option<(MemberId, u32)> {
+        let frame = failure.top_frame()?;
+        frame.member.filter(|&member| !self.snapshot.member(member).file.is_test()).map(|member| (member, frame.line))
+    }
+
     pub fn is_changed(&self, member: Member) -> bool {
         let overlaps =
             |lines: &RangeInclusive<u32>| *lines.start() <= member.end_line() && *lines.end() >= member.start_line();
         self.changes.get(&member.file.id).is_some_and(|changed| changed.iter().any(overlaps))
     }
 
-    /// Roughly the bytes that it holds from the start, apart from its snapshot.
-    fn weight(&self) -> usize {
+    /// Roughly the bytes that it holds, apart from its snapshot.
+    pub fn weight(&self) -> usize {
         self.failures.iter().map(Failure::weight).sum::<usize>() + self.coverage.as_ref().map_or(0, Coverage::weight)
-    }
-
-    /// The same for what it has worked out since.
-    fn evidence_weight(&self) -> usize {
-        self.evidence.get().into_iter().flatten().map(Evidence::weight).sum()
     }
 }

@@ -12,7 +12,7 @@ pub struct Tool {
     /// It reads one member, so it takes well under a millisecond.
     pub is_quick: bool,
     pub(super) parameter: Option<Parameter>,
-    pub(super) run: Run,
+    pub(super) handler: Handler,
 }
 
 pub(super) struct Parameter {
@@ -22,7 +22,7 @@ pub(super) struct Parameter {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Run {
+pub(super) enum Handler {
     Anywhere(fn(Scope, &str) -> Outcome),
     InSession(fn(Scope, &Session, &str) -> Outcome),
 }
@@ -44,7 +44,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: true,
         is_quick: false,
         parameter: None,
-        run: Run::InSession(covered::list_classes),
+        handler: Handler::InSession(covered::list_classes),
     },
     Tool {
         name: "get_covered_methods",
@@ -52,7 +52,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: true,
         is_quick: false,
         parameter: Some(CLASS_NAME),
-        run: Run::InSession(covered::list_methods),
+        handler: Handler::InSession(covered::list_methods),
     },
     Tool {
         name: "get_code_snippet",
@@ -60,7 +60,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: true,
         is_quick: true,
         parameter: Some(SIGNATURE),
-        run: Run::Anywhere(reading::show_code),
+        handler: Handler::Anywhere(reading::show_code),
     },
     Tool {
         name: "get_comments",
@@ -68,7 +68,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: true,
         is_quick: true,
         parameter: Some(SIGNATURE),
-        run: Run::Anywhere(reading::show_comments),
+        handler: Handler::Anywhere(reading::show_comments),
     },
     Tool {
         name: "search_code",
@@ -76,7 +76,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: false,
         is_quick: false,
         parameter: Some(QUERY),
-        run: Run::Anywhere(lists::search),
+        handler: Handler::Anywhere(lists::search),
     },
     Tool {
         name: "get_callers",
@@ -84,7 +84,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: false,
         is_quick: false,
         parameter: Some(SIGNATURE),
-        run: Run::Anywhere(lists::callers),
+        handler: Handler::Anywhere(lists::callers),
     },
     Tool {
         name: "get_callees",
@@ -92,7 +92,7 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: false,
         is_quick: false,
         parameter: Some(SIGNATURE),
-        run: Run::Anywhere(lists::callees),
+        handler: Handler::Anywhere(lists::callees),
     },
     Tool {
         name: "get_class_outline",
@@ -100,13 +100,13 @@ pub const TOOLS: [Tool; 8] = [
         in_paper: false,
         is_quick: false,
         parameter: Some(CLASS_NAME),
-        run: Run::Anywhere(lists::outline),
+        handler: Handler::Anywhere(lists::outline),
     },
 ];
 
 impl Tool {
     pub fn needs_session(&self) -> bool {
-        matches!(self.run, Run::InSession(_))
+        matches!(self.handler, Handler::InSession(_))
     }
 
     /// The JSON Schema of its arguments.

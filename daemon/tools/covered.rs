@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Outcome, Reply, Scope, lookup};
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::graph::{Graph, references_of};
 use crate::index::{Member, Type};
-use crate::java::lexer::tokenize;
+
 use crate::session::{CoverageKind, Session};
 
 const MOST_CLASSES: usize = 40;
@@ -31,25 +31,20 @@ pub fn classes<'a>(scope: Scope<'a>, session: &Session) -> Result<Vec<Type<'a>>>
     members.sort_by_key(|member| member.position());
     scope.order(&mut members, |&member| member)?;
     let mut seen = FxHashSet::default();
-    Ok(members
-        .iter()
-        .filter_map(|member| member.owner().outwards().last())
-        .filter(|class| seen.insert(class.id))
-        .collect())
+    Ok(members.iter().filter_map(|member| member.enclosing().last()).filter(|class| seen.insert(class.id)).collect())
 }
 
 /// A class that a test only creates or passes along is the end of no call.
 fn classes_named_in(test: Member<'_>) -> Result<Vec<Type<'_>>> {
-    let source = test.file.source()?;
-    let tokens = tokenize(source.slice(&test.code()));
-    let words = (0..tokens.list.len()).map(|at| tokens.text_at(at));
+    let references = references_of(test)?;
+    let words = references.iter().flat_map(|reference| reference.name.split('.'));
     let names: FxHashSet<_> = words.filter(|word| word.starts_with(char::is_uppercase)).collect();
-    Ok(names.into_iter().filter_map(|name| test.owner().resolve_type(name)).collect())
+    Ok(names.into_iter().filter_map(|name| test.owner()?.resolve_type(name)).collect())
 }
 
 /// Those of a class and of the classes in it. With no coverage, all of them.
 pub fn methods<'a>(scope: Scope<'a>, session: &Session, class: Type<'a>) -> Result<Vec<Member<'a>>> {
-    let is_inside = |member: &Member| member.owner().outwards().any(|around| around.id == class.id);
+    let is_inside = |member: &Member| member.enclosing().any(|around| around.id == class.id);
     let is_failing_test = |member: &Member| session.failures.iter().any(|failure| failure.test == Some(member.id));
     let has_run =
         |member: &Member| session.coverage.is_none() || session.is_covered(member.id) || is_failing_test(member);

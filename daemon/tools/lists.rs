@@ -1,10 +1,9 @@
 //! The tools that find the way around: search, callers, callees and a class's outline.
 
-use super::reply::{place, quoted};
-use super::{Outcome, Reply, Scope, lookup, reading};
+use super::reply::{first_sentence, place, quoted, summary};
+use super::{Outcome, Reply, Scope, lookup};
 use crate::graph;
 use crate::index::Member;
-use crate::java::javadoc;
 
 const MOST_HITS: usize = 15;
 /// So many of the best textual matches are weighed again by whether they ran.
@@ -15,12 +14,12 @@ const MOST_OUTLINED: usize = 100;
 const LONGEST_CALL: usize = 160;
 
 pub fn search(scope: Scope, query: &str) -> Outcome {
-    let mut hits = scope.snapshot.search(query, if scope.session.is_some() { HITS_WEIGHED } else { MOST_HITS })?;
+    let mut hits = scope.snapshot.search(query, if scope.session().is_some() { HITS_WEIGHED } else { MOST_HITS })?;
     if let Some(session) = scope.hints() {
-        let evidence = session.evidence()?;
+        let evidence = &session.assessment()?.suspicion;
         for hit in &mut hits {
             let boost = if session.is_covered(hit.member) { RAN_BOOST } else { 1.0 };
-            hit.score *= boost + evidence.suspicion(hit.member);
+            hit.score *= boost + evidence.of(hit.member);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     }
@@ -31,7 +30,7 @@ pub fn search(scope: Scope, query: &str) -> Outcome {
     });
     for member in hits.iter().take(MOST_HITS).map(|hit| scope.snapshot.member(hit.member)) {
         reply.item(member, format!("{}  {}{}", member.signature(), place(member), ran(scope, member)));
-        let summary = reading::summary(member)?;
+        let summary = summary(member)?;
         if !summary.is_empty() {
             reply.line(format!("    {summary}"));
         }
@@ -78,10 +77,11 @@ pub fn outline(scope: Scope, name: &str) -> Outcome {
     let kind = format!("{:?}", class.decl.kind).to_lowercase();
     reply.line(format!("{kind} {}  {}:{}", class.qualified_name(), class.file.path(), class.decl.extent.start_line));
     if let Some(text) = class.javadoc()? {
-        reply.line(javadoc::summary(&text));
+        reply.line(first_sentence(&text));
     }
     let nested = class.file.types().filter(|inner| inner.outer().is_some_and(|outer| outer.id == class.id));
-    let nested: Vec<_> = nested.map(|inner| crate::java::simple_name(&inner.qualified_name()).to_owned()).collect();
+    let nested: Vec<_> =
+        nested.map(|inner| crate::languages::facts::simple_name(&inner.qualified_name()).to_owned()).collect();
     for (title, names) in [("Supertypes", class.supertype_names().map(String::from).collect()), ("Nested", nested)] {
         if !names.is_empty() {
             reply.line(format!("{title}: {}", names[..names.len().min(MOST_OUTLINED)].join(", ")));

@@ -11,12 +11,12 @@ const MOST_SUGGESTIONS: usize = 8;
 pub type Lookup<T> = Result<(T, Reply), Stop>;
 
 pub fn member<'a>(scope: Scope<'a>, name: &str) -> Lookup<Member<'a>> {
-    chosen(scope, name, &names::resolve(scope.snapshot, scope.session, name))
+    chosen(scope, name, &names::resolve(scope.snapshot, scope.session(), name))
 }
 
 /// `None` if the name is a class's. An exact member spares reading the name a second time.
 pub fn member_unless_class<'a>(scope: Scope<'a>, name: &str) -> Option<Lookup<Member<'a>>> {
-    let resolution = names::resolve(scope.snapshot, scope.session, name);
+    let resolution = names::resolve(scope.snapshot, scope.session(), name);
     let is_class = resolution.verdict != Verdict::Exact && names::is_class(scope.snapshot, name);
     (!is_class).then(|| chosen(scope, name, &resolution))
 }
@@ -39,7 +39,7 @@ fn chosen<'a>(scope: Scope<'a>, name: &str, resolution: &Resolution) -> Lookup<M
 }
 
 pub fn class<'a>(scope: Scope<'a>, name: &str) -> Lookup<Type<'a>> {
-    let resolution = names::resolve_class(scope.snapshot, scope.session, name);
+    let resolution = names::resolve_class(scope.snapshot, scope.session(), name);
     let matches: Vec<_> = resolution.matches.iter().map(|&id| scope.snapshot.class(id)).collect();
     let mut reply = Reply::default();
     match resolution.verdict {
@@ -51,8 +51,11 @@ pub fn class<'a>(scope: Scope<'a>, name: &str) -> Lookup<Type<'a>> {
             return Err(Stop::Answered(reply));
         }
         Verdict::None => {
-            let advice =
-                if scope.session.is_some() { "get_covered_classes lists those that matter" } else { "Try search_code" };
+            let advice = if scope.session().is_some() {
+                "get_covered_classes lists those that matter"
+            } else {
+                "Try search_code"
+            };
             return Err(Stop::Answered(Reply::error(format!(
                 "There is no class {} in this repository. {advice}.",
                 quoted(name)
@@ -69,12 +72,12 @@ fn taken_for(written: &str, actual: &str) -> String {
 /// If the name's class exists, its methods with the most similar names are offered.
 fn missing_member(scope: Scope, name: &str) -> Reply {
     let mut reply = Reply::error(format!("{} is not in this repository.", quoted(name)));
-    let Some(class) = names::resolve_class(scope.snapshot, scope.session, name).single() else {
+    let Some(class) = names::resolve_class(scope.snapshot, scope.session(), name).single() else {
         reply.line("It may be a library's, whose source cannot be shown.");
         return reply;
     };
     let class = scope.snapshot.class(class);
-    let wanted = crate::java::simple_name(name.split('(').next().unwrap_or(name));
+    let wanted = crate::languages::facts::simple_name(name.split('(').next().unwrap_or(name));
     let mut methods: Vec<_> = class.members().filter(|member| member.is_code()).collect();
     methods.sort_by_cached_key(|method| std::cmp::Reverse(strsim::jaro_winkler(wanted, method.name()).to_bits()));
     if !methods.is_empty() {

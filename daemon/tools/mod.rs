@@ -11,36 +11,41 @@ pub mod reading;
 mod reply;
 
 pub use catalog::TOOLS;
-pub use reply::Reply;
+pub use reply::{Reply, summary};
 
 use crate::error::{Error, Result};
 use crate::index::{Member, Snapshot};
+use crate::ranking::Job;
 use crate::session::Session;
-use catalog::Run;
+use catalog::Handler;
 
 /// The code that a call looks at.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub snapshot: &'a Snapshot,
-    pub session: Option<&'a Session>,
+    pub job: Option<&'a Job>,
     /// Answer as the AutoFL paper's tools do: only those four, in source order, with no hint of suspicion.
     pub paper: bool,
 }
 
 impl<'a> Scope<'a> {
-    /// The session, if answers may show what its evidence suggests.
-    fn hints(self) -> Option<&'a Session> {
-        self.session.filter(|_| !self.paper)
+    pub fn session(self) -> Option<&'a Session> {
+        self.job.map(|job| &**job)
+    }
+
+    /// The job, if answers may show what its evidence suggests.
+    fn hints(self) -> Option<&'a Job> {
+        self.job.filter(|_| !self.paper)
     }
 
     /// Most suspicious first, then those that ran, then main code. Equals keep their order.
     fn order<T>(self, items: &mut [T], member: impl Fn(&T) -> Member<'a>) -> Result<()> {
         let Some(session) = self.hints().filter(|_| items.len() > 1) else { return Ok(()) };
-        let evidence = session.evidence()?;
+        let evidence = &session.assessment()?.suspicion;
         items.sort_by_cached_key(|item| {
             let member = member(item);
             // The bits of a number that is not negative sort as the number does.
-            let suspicion = evidence.suspicion(member.id).to_bits();
+            let suspicion = evidence.of(member.id).to_bits();
             (std::cmp::Reverse(suspicion), !session.is_covered(member.id), member.file.is_test())
         });
         Ok(())
@@ -78,10 +83,10 @@ pub fn call(scope: Scope, name: &str, arguments: &str) -> Result<Reply> {
         Some(Err(remedy)) => return Ok(Reply::error(remedy)),
         None => String::new(),
     };
-    let outcome = match (tool.run, scope.session) {
-        (Run::Anywhere(run), _) => run(scope, &argument),
-        (Run::InSession(run), Some(session)) => run(scope, session, &argument),
-        (Run::InSession(_), None) => Ok(Reply::error(format!(
+    let outcome = match (tool.handler, scope.session()) {
+        (Handler::Anywhere(run), _) => run(scope, &argument),
+        (Handler::InSession(run), Some(session)) => run(scope, session, &argument),
+        (Handler::InSession(_), None) => Ok(Reply::error(format!(
             "{} needs a failure, and none is loaded. Use search_code or get_class_outline instead.",
             tool.name
         ))),

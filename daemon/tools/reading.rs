@@ -4,7 +4,6 @@ use super::reply::place;
 use super::{Outcome, Scope, lists, lookup};
 use crate::error::Result;
 use crate::index::Member;
-use crate::java::javadoc;
 use crate::session::Session;
 
 const MOST_LINES: u32 = 250;
@@ -32,11 +31,6 @@ pub fn comment(member: Member<'_>) -> Result<Option<Comment<'_>>> {
     }
     comment.text = shortened(&comment.text);
     Ok(Some(comment).filter(|comment| !comment.text.is_empty()))
-}
-
-/// The first sentence of a member's own Javadoc, or nothing.
-pub fn summary(member: Member) -> Result<String> {
-    Ok(member.javadoc()?.map(|text| javadoc::summary(&text)).unwrap_or_default())
 }
 
 pub(super) fn show_code(scope: Scope, name: &str) -> Outcome {

@@ -1,9 +1,11 @@
 //! A tool's answer, and the pieces that answers share.
 
+use crate::error::Result;
 use crate::index::Member;
 
 /// A name that is echoed back is cut to this many characters.
 const LONGEST_QUOTE: usize = 200;
+const LONGEST_SUMMARY: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Reply {
@@ -49,4 +51,18 @@ pub fn quoted(text: &str) -> String {
 /// Such as `src/Cart.java:12`, which the tools also take as a name.
 pub fn place(member: Member) -> String {
     format!("{}:{}", member.file.path(), member.start_line())
+}
+
+/// The first sentence of a member's own Javadoc, or nothing.
+pub fn summary(member: Member) -> Result<String> {
+    Ok(member.javadoc()?.map(|text| first_sentence(&text)).unwrap_or_default())
+}
+
+/// The first sentence of a doc comment, on one line.
+pub fn first_sentence(doc: &str) -> String {
+    let description = doc.lines().take_while(|line| !line.starts_with('@'));
+    let words = description.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let words = words.replace("<p>", "").replace("</p>", "");
+    let sentence = words.find(". ").map_or(words.as_str(), |stop| &words[..=stop]);
+    sentence.trim().chars().take(LONGEST_SUMMARY).collect()
 }

@@ -61,6 +61,22 @@ fn a_nearby_test_that_hangs_is_cut_off_at_the_budget() {
 }
 
 #[test]
+fn every_indexed_file_gets_probes_and_tests_are_near_in_any_folder() {
+    let sandbox = moods();
+    // Search tools obey this file, and Git does not.
+    sandbox.write(".ignore", "Mood.java\n");
+    fs::rename(sandbox.repo.join("src/test/java"), sandbox.repo.join("tests")).unwrap();
+    let pom = fs::read_to_string(sandbox.repo.join("pom.xml")).unwrap();
+    sandbox.write("pom.xml", pom.replace("<build>", "<build><testSourceDirectory>tests</testSourceDirectory>"));
+    let test = "@org.junit.jupiter.api.Test void exists() { assert Mood.class != null; }";
+    sandbox.write("tests/moods/OtherTest.java", format!("package moods; class OtherTest {{ {test} }}"));
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
+    let report = Outcome::of(in_mood(&sandbox, "fail").args(["--test-budget", "10m"])).json();
+    assert!(report["ranking"][0]["reasons"].to_string().contains("run only by the failing test"), "{report:#}");
+    assert_eq!(report["coverage"]["passing_tests"], 1, "{report:#}");
+}
+
+#[test]
 fn a_compile_error_is_not_a_test_failure() {
     let sandbox = moods();
     sandbox.write("src/main/java/moods/Broken.java", "package moods;\nclass Broken { int size = \"big\"; }\n");

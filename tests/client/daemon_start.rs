@@ -87,3 +87,20 @@ fn a_daemon_that_is_missing_or_cannot_start_is_explained() {
     std::fs::set_permissions(sandbox.home.socket().parent().unwrap(), PermissionsExt::from_mode(0o777)).unwrap();
     assert_refused(&mut status, "chmod 700");
 }
+
+#[path = "../../common/fingerprint.rs"]
+mod fingerprint;
+
+#[test]
+fn a_build_with_other_weights_has_another_version() {
+    let copy = Sandbox::empty();
+    let mut cp = Command::new("cp");
+    cp.current_dir(env!("CARGO_MANIFEST_DIR")).arg("-R").args(fingerprint::SOURCES).arg(&copy.repo);
+    assert!(cp.status().unwrap().success());
+    let is_this_version = || autofl::VERSION.ends_with(&fingerprint::of(&copy.repo).unwrap());
+    assert!(is_this_version());
+
+    let weights = "daemon/ranking/weights.json";
+    copy.write(weights, std::fs::read_to_string(copy.repo.join(weights)).unwrap().replacen("0.", "1.", 1));
+    assert!(!is_this_version());
+}

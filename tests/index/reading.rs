@@ -56,15 +56,14 @@ async fn every_kind_of_declaration_is_indexed_with_its_lines() {
 #[tokio::test]
 async fn encodings_and_line_endings_read_alike() {
     let text = "// Größe\nclass Maß {\n    int größe() {\n        return 1; // ½\n    }\n}\n";
-    let utf16 = |bom: &str, order: fn(u16) -> [u8; 2]| format!("{bom}{text}").encode_utf16().flat_map(order).collect();
-    let variants: [Vec<u8>; 7] = [
+    let utf16 = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+    let variants: [Vec<u8>; 6] = [
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
         text.chars().map(|c| c as u8).collect(),
-        utf16("\u{feff}", u16::to_le_bytes),
-        utf16("\u{feff}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
     ];
     let mut served = Served::new(Sandbox::empty(), &[]).await;
     for bytes in variants {
@@ -132,7 +131,7 @@ async fn ignored_files_are_left_out_and_skipped_ones_are_counted_with_the_reason
     let status = served.index().await;
     let skipped: Vec<_> = status.skipped.iter().map(|file| format!("{}: {}", file.path, file.reason)).collect();
     let expected = [
-        "src/Binary.java: it is binary",
+        "src/Binary.java: it is binary, or UTF-16 with no byte order mark",
         "src/Braces.java: it is too long or too broken to parse",
         "src/Huge.java: it is larger than 8 MiB",
         "src/Pipe.java: it is not a regular file",

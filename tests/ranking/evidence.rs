@@ -24,9 +24,8 @@ async fn a_bare_trace_puts_the_crashing_line_first() {
 async fn without_coverage_the_failing_statement_leads_to_the_suspects() {
     let ranked = Job::open(app(), BLANK, None).await.by_evidence().await;
 
-    let mut first_two = names(&ranked.ranking)[..2].to_vec();
-    first_two.sort();
-    assert_eq!(first_two, ["Texts.shout", "Texts.trim"]);
+    // A known weakness: the caller comes before the culprit.
+    assert_eq!(names(&ranked.ranking)[..2], ["Texts.shout", "Texts.trim"]);
     assert!(ranked.ranking.iter().all(|suspect| !suspect.reasons.is_empty() && !suspect.focus_lines.is_empty()));
     assert!((ranked.ranking.iter().map(|suspect| suspect.score).sum::<f64>() - 1.0).abs() < 1e-6);
     assert_eq!(ranked.confidence, ranked.ranking[0].score);
@@ -58,9 +57,7 @@ async fn a_large_repository_is_searched_along_calls_and_through_interfaces() {
     let failure = "--- app.ShopTest::sale\njava.lang.AssertionError\n\tat app.ShopTest.sale(ShopTest.java:2)\n";
     let ranked = Job::open(sandbox, failure, None).await.by_evidence().await;
 
-    let mut first_two = names(&ranked.ranking)[..2].to_vec();
-    first_two.sort();
-    assert_eq!(first_two, ["Levy.apply", "Till.ring"]);
+    assert_eq!(names(&ranked.ranking)[..2], ["Till.ring", "Levy.apply"]);
     assert!(ranked.total < 4000, "the whole repository was ranked");
 }
 

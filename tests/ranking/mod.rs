@@ -1,8 +1,10 @@
 //! The ranking, asked for over gRPC.
 
 mod evidence;
+mod floor;
 mod groups;
 mod runs;
+mod weights;
 
 use autofl::v1::autofl_service_client::AutoflServiceClient;
 use autofl::v1::{self as api, input};

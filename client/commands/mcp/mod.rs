@@ -16,10 +16,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::RwLock;
 
-use super::connect;
+use super::{connect, evidence};
 use crate::config::DEFAULT_TOP;
-use crate::daemon::{self, Session, Source, Workspace};
-use crate::evidence::{self, Evidence};
+use crate::daemon::{self, JobInputs, Session, Source, Workspace};
 use crate::investigation::Findings;
 use crate::report::{Extent, Format, Ranker, Report, View};
 use crate::repository;
@@ -93,7 +92,7 @@ impl Server {
         Ok(result)
     }
 
-    async fn gather(&self, arguments: LocateArguments) -> Result<Evidence> {
+    async fn gather(&self, arguments: LocateArguments) -> Result<JobInputs> {
         let root = self.workspace.root();
         // Only what is on disk: a pipe or a device, such as this program's own stdin, would never end.
         let on_disk = |path: PathBuf| {
@@ -105,11 +104,11 @@ impl Server {
             coverage: arguments.coverage.into_iter().map(on_disk).collect::<Result<_>>()?,
             since: Some(arguments.since).filter(|revision| !revision.is_empty()),
         };
-        let mut evidence = Evidence::given(&args, root).await?;
+        let mut inputs = args.open(&self.workspace).await?;
         if !arguments.trace.is_empty() {
-            evidence.failures.push(Source::spool("trace", arguments.trace.as_bytes())?);
+            inputs.failures.push(Source::spool("trace", arguments.trace.as_bytes())?);
         }
-        evidence.or_last_build(root)
+        evidence::or_last_build(inputs, &self.workspace).await
     }
 
     /// An agent edits between calls, so code is read from the files as they are now, not from the session's snapshot.

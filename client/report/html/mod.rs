@@ -1,18 +1,17 @@
 //! The report as one page that needs no other file and runs no script.
 
-mod highlight;
-
 use std::path::Path;
 
 use anyhow::Result;
+use autofl::text::count;
+use autofl::v1::SourceLine;
 use minijinja::{Value, context};
 
-use super::wording::dedent;
-use super::{Detailed, Failure, Group, Report, Run, Suspect};
+use super::wording::common_indent;
+use super::{Detailed, Failure, Group, Report, RunSummary, Suspect};
 use crate::investigation::Call;
 use crate::templates;
-use crate::terminal::{count, excerpt, plain};
-use highlight::Highlighter;
+use crate::terminal::{excerpt, plain};
 
 pub const DETAILED: Detailed = Detailed { suspects: 50, failures: 20 };
 
@@ -55,13 +54,11 @@ fn failure(failure: &Failure) -> Value {
 
 fn suspect(report: &Report, suspect: &Suspect) -> Value {
     let best = report.ranking.first().map_or(0.0, |first| first.score);
-    let mut highlighter = Highlighter::default();
-    let lines = dedent(&suspect.source).into_iter().map(|line| {
-        let text = plain(&line.text);
-        let spans = highlighter.spans(&text).into_iter().map(|(class, text)| context! { class, text });
+    let indent = common_indent(&suspect.source);
+    let lines = suspect.source.iter().map(|line| {
         context! {
             number => line.number,
-            spans => spans.collect::<Vec<_>>(),
+            spans => spans(line, indent),
             heat => format!("{:.2}", line.suspicion),
             run => line.run_by_failing,
             focus => suspect.focus_lines.contains(&line.number),
@@ -78,11 +75,23 @@ fn suspect(report: &Report, suspect: &Suspect) -> Value {
     }
 }
 
+/// The whole line from its indentation on, in pieces. Plain code has no class.
+fn spans(line: &SourceLine, indent: usize) -> Vec<Value> {
+    let (mut pieces, mut at) = (Vec::new(), indent);
+    let ends = line.spans.iter().flat_map(|span| [("", span.start as usize), (&*span.kind, span.end as usize)]);
+    for (class, end) in ends.chain([("", line.text.len())]) {
+        let text = line.text.get(at..end).filter(|text| !text.is_empty());
+        pieces.extend(text.map(|text| context! { class, text => plain(&text.replace('\t', "    ")) }));
+        at = at.max(end);
+    }
+    pieces
+}
+
 fn group(report: &Report, group: &Group) -> Value {
     context! { members => plain(&report.members_of(group)), suspects => list(&group.ranking, |one| suspect(report, one)) }
 }
 
-fn run(report: &Report, run: &Run) -> Value {
+fn run(report: &Report, run: &RunSummary) -> Value {
     let shown = run.failures.iter().filter_map(|&index| report.failures.get(index as usize));
     context! {
         failures => texts(&shown.map(Failure::title).collect::<Vec<_>>()),

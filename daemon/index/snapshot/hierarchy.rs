@@ -2,8 +2,8 @@
 
 use super::lookup::Key;
 use super::{File, Member, Type};
-use crate::java::simple_name;
-use crate::java::symbols::MemberKind;
+use crate::languages::facts::MemberKind;
+use crate::languages::facts::simple_name;
 
 /// Bounds a walk up or down the hierarchy, which broken code can make cyclic.
 const MOST_RELATIVES: usize = 200;
@@ -119,7 +119,7 @@ impl<'a> Member<'a> {
     }
 
     fn same_method_in(self, relatives: impl Fn(Type<'a>) -> Vec<Type<'a>>) -> Vec<Member<'a>> {
-        let relatives = if self.is_virtual() { relatives(self.owner()) } else { Vec::new() };
+        let relatives = self.owner().filter(|_| self.is_virtual()).map(relatives).unwrap_or_default();
         relatives.into_iter().flat_map(Type::members).filter(|&other| self.is_same_method(other)).collect()
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::views::{file_name, qualified_name, type_name};
+use super::naming::{file_name, qualified_name, type_name};
 use super::{FileEntry, FileId};
-use crate::java::simple_name;
-use crate::java::symbols::{MemberDecl, MemberKind};
+use crate::languages::facts::simple_name;
+use crate::languages::facts::{MemberDecl, MemberKind};
 
 const SHARD_BITS: u32 = 11;
 

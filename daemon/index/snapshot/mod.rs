@@ -2,6 +2,7 @@
 
 mod hierarchy;
 mod lookup;
+mod naming;
 mod search;
 mod sources;
 mod test_code;
@@ -17,7 +18,8 @@ pub use search::Hit;
 pub use views::{File, Member, Type};
 
 use super::store::TextReader;
-use crate::java::symbols::{MemberKind, Symbols};
+use crate::languages::facts::{MemberKind, Symbols};
+use crate::languages::{self, Language};
 
 /// Ids hold within one snapshot, and their order depends on its history: break ties with `Member::position`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +42,7 @@ pub(super) struct FileEntry {
     /// The hash of the file's bytes, which keys it in the stores.
     content: u64,
     is_test: bool,
+    language: &'static dyn Language,
     symbols: Arc<Symbols>,
     keys: Box<[Key]>,
 }
@@ -47,7 +50,8 @@ pub(super) struct FileEntry {
 impl FileEntry {
     pub fn new(path: String, content: u64, symbols: Arc<Symbols>) -> Self {
         let is_test = test_code::is_test_code(&path, &symbols);
-        let entry = Self { path, content, is_test, symbols, keys: Box::default() };
+        let language = languages::of_file(&path).expect("only source files are listed");
+        let entry = Self { path, content, is_test, language, symbols, keys: Box::default() };
         Self { keys: lookup::keys_of(&entry), ..entry }
     }
 }
@@ -180,12 +184,14 @@ impl Snapshot {
     /// Every import that ends in this simple name, once for each file that has it.
     pub fn imports_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
         let symbols = self.files_with(Key::imported_name(name)).map(File::symbols);
-        symbols.flat_map(|it| it.list(it.imports)).filter(move |import| crate::java::simple_name(import) == name)
+        symbols
+            .flat_map(|it| it.list(it.imports))
+            .filter(move |import| crate::languages::facts::simple_name(import) == name)
     }
 
     /// The types with exactly this name, their nested classes joined by dots, in path order.
     pub fn types_qualified<'a>(&'a self, qualified: &str) -> impl Iterator<Item = Type<'a>> {
-        let simple = crate::java::simple_name(qualified);
+        let simple = crate::languages::facts::simple_name(qualified);
         let types = self.files_with(Key::qualified_name(qualified)).flat_map(File::types);
         types.filter(move |class| class.name() == simple && class.qualified_name() == qualified)
     }

@@ -3,7 +3,7 @@
 use super::{File, MemberId, Snapshot};
 use crate::error::Result;
 use crate::index::store::{Clause, TextField};
-use crate::java::words;
+use crate::words;
 
 /// A longer query is cut, to bound its cost.
 const MOST_QUERY_WORDS: usize = 32;

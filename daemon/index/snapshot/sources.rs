@@ -3,25 +3,26 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use super::File;
+use super::FileEntry;
 use crate::cache::ContentCache;
 use crate::error::Result;
-use crate::java::source::Source;
+use crate::index::store::TextReader;
+use crate::languages::facts::SourceText;
 
-static RECENT: LazyLock<ContentCache<Source>> = LazyLock::new(|| ContentCache::new(32 << 20));
+static RECENT: LazyLock<ContentCache<SourceText>> = LazyLock::new(|| ContentCache::new(32 << 20));
 
-pub fn load(file: File) -> Result<Arc<Source>> {
-    RECENT.get_or_make(file.hash(), || {
-        let text = file.snapshot.text.source(file.entry.content, file.hash())?;
+pub fn load(store: &TextReader, file: &FileEntry) -> Result<Arc<SourceText>> {
+    RECENT.get_or_make(file.symbols.text_hash, || {
+        let text = store.source(file.content, file.symbols.text_hash)?;
         let bytes = text.len();
-        Ok((Source::new(text), bytes))
+        Ok((SourceText::new(text), bytes))
     })
 }
 
 /// Far cheaper than `load` for a large file that is not in memory.
-pub fn excerpt(file: File, bytes: &Range<u32>) -> Result<String> {
-    match RECENT.get(file.hash()) {
+pub fn excerpt(store: &TextReader, file: &FileEntry, bytes: &Range<u32>) -> Result<String> {
+    match RECENT.get(file.symbols.text_hash) {
         Some(source) => Ok(source.slice(bytes).into()),
-        None => file.snapshot.text.excerpt(file.entry.content, bytes.clone()),
+        None => store.excerpt(file.content, bytes.clone()),
     }
 }

@@ -1,7 +1,7 @@
 //! Tells test code from main code.
 
-use crate::java::simple_name;
-use crate::java::symbols::Symbols;
+use crate::languages::facts::Symbols;
+use crate::languages::facts::simple_name;
 
 /// The source root decides where it can, so that a package named `test` under `src/main` is main code.
 pub fn is_test_code(path: &str, symbols: &Symbols) -> bool {
@@ -18,7 +18,7 @@ pub fn is_test_code(path: &str, symbols: &Symbols) -> bool {
 /// `test`, `javatests`, `integrationTest`, `testFixtures`, `unit-tests`, `it`; but not `latest`.
 fn names_tests(folder: &str) -> bool {
     let is_test_word = |word: &str| word.eq_ignore_ascii_case("test") || word.eq_ignore_ascii_case("tests");
-    matches!(folder, "javatests" | "it") || crate::java::words::split(folder).any(is_test_word)
+    matches!(folder, "javatests" | "it") || crate::words::split(folder).any(is_test_word)
 }
 
 fn declares_tests(symbols: &Symbols) -> bool {

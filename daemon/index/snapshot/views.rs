@@ -3,11 +3,13 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use super::naming::{file_name, file_stem, qualified_name, type_name};
 use super::{FileEntry, FileId, MemberId, Role, Snapshot, TypeId, sources};
 use crate::error::Result;
-use crate::java::javadoc;
-use crate::java::source::Source;
-use crate::java::symbols::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
+use crate::languages::Language;
+use crate::languages::facts::SourceText;
+use crate::languages::facts::{Annotation, Statement};
+use crate::languages::facts::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl};
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -40,6 +42,11 @@ impl<'a> File<'a> {
         file_name(self.path())
     }
 
+    /// Its name without the extension.
+    pub fn stem(self) -> &'a str {
+        file_stem(self.path())
+    }
+
     /// Of the text, whatever its encoding and line endings.
     pub fn hash(self) -> u64 {
         self.symbols().text_hash
@@ -47,6 +54,10 @@ impl<'a> File<'a> {
 
     pub fn is_test(self) -> bool {
         self.entry.is_test
+    }
+
+    pub fn language(self) -> &'static dyn Language {
+        self.entry.language
     }
 
     pub fn symbols(self) -> &'a Symbols {
@@ -73,15 +84,15 @@ impl<'a> File<'a> {
     }
 
     /// The text as it was when the snapshot was made.
-    pub fn source(self) -> Result<Arc<Source>> {
-        sources::load(self)
+    pub fn source(self) -> Result<Arc<SourceText>> {
+        sources::load(&self.snapshot.text, self.entry)
     }
 
     fn javadoc_of(self, extent: &Extent) -> Result<Option<String>> {
         if extent.doc.is_empty() {
             return Ok(None);
         }
-        Ok(Some(javadoc::strip_markers(&sources::excerpt(self, &extent.doc)?)))
+        Ok(Some(self.language().doc_text(&sources::excerpt(&self.snapshot.text, self.entry, &extent.doc)?)))
     }
 
     pub(super) fn type_number(self, index: u32) -> Type<'a> {
@@ -125,7 +136,7 @@ impl<'a> Type<'a> {
 
     /// Its own members, without inherited ones or those of nested types.
     pub fn members(self) -> impl Iterator<Item = Member<'a>> {
-        self.file.members().filter(move |member| member.decl.owner == self.id.index)
+        self.file.members().filter(move |member| member.decl.owner == Some(self.id.index))
     }
 }
 
@@ -162,13 +173,35 @@ impl<'a> Member<'a> {
         self.file.symbols().name(self.decl.value_type)
     }
 
-    pub fn owner(self) -> Type<'a> {
-        self.file.type_number(self.decl.owner)
+    /// `None` for a function or property outside any class.
+    pub fn owner(self) -> Option<Type<'a>> {
+        self.decl.owner.map(|index| self.file.type_number(index))
+    }
+
+    /// The types around it, innermost first.
+    pub fn enclosing(self) -> impl Iterator<Item = Type<'a>> {
+        self.owner().into_iter().flat_map(Type::outwards)
+    }
+
+    /// Its class, or its file if it has none.
+    pub fn home(self) -> (FileId, Option<u32>) {
+        (self.file.id, self.decl.owner)
+    }
+
+    /// The name of its class, or of its file if it has none.
+    pub fn home_name(self) -> &'a str {
+        self.owner().map_or(self.file.stem(), Type::name)
+    }
+
+    /// The members of its home, itself among them.
+    pub fn siblings(self) -> impl Iterator<Item = Member<'a>> {
+        self.file.members().filter(move |other| other.home() == self.home())
     }
 
     /// Such as `com.acme.Cart.total(String, int)`. A field has no parentheses.
     pub fn signature(self) -> String {
-        format!("{}.{}", self.owner().qualified_name(), self.short_signature())
+        let place = self.owner().map_or_else(|| self.file.package().into(), Type::qualified_name);
+        if place.is_empty() { self.short_signature() } else { format!("{place}.{}", self.short_signature()) }
     }
 
     /// Without its class, such as `total(String, int)`.
@@ -194,9 +227,27 @@ impl<'a> Member<'a> {
         (self.file.path(), self.id.index)
     }
 
-    /// The bytes before its code: annotations, modifiers and signature.
-    pub fn head(self) -> Range<u32> {
-        self.decl.extent.bytes.start..self.decl.body_start
+    /// Gives one of its language's readers the declaration, and the byte of it where the code starts.
+    pub fn read<T>(self, reader: impl FnOnce(&dyn Language, &str, u32) -> T) -> Result<T> {
+        let (source, bytes) = (self.file.source()?, &self.decl.extent.bytes);
+        Ok(reader(self.file.language(), source.slice(bytes), self.decl.body_start.saturating_sub(bytes.start)))
+    }
+
+    /// None if the text cannot be read.
+    pub fn annotations(self) -> Vec<Annotation> {
+        let head = self.decl.extent.bytes.start..self.decl.body_start;
+        self.file.source().map(|source| self.file.language().annotations(source.slice(&head))).unwrap_or_default()
+    }
+
+    /// In source order, with offsets into the file.
+    pub fn statements(self) -> Result<Vec<Statement>> {
+        let mut statements = self.read(|language, text, code| language.statements(text, code))?;
+        for Statement { lead, bytes, end, .. } in &mut statements {
+            [lead, &mut bytes.start, &mut bytes.end, end]
+                .into_iter()
+                .for_each(|at| *at += self.decl.extent.bytes.start);
+        }
+        Ok(statements)
     }
 
     /// The bytes of its body or initializer.
@@ -212,30 +263,5 @@ impl<'a> Member<'a> {
     /// Its own Javadoc, without comment markers.
     pub fn javadoc(self) -> Result<Option<String>> {
         self.file.javadoc_of(&self.decl.extent)
-    }
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub(super) fn type_name(entry: &FileEntry, index: u32) -> &str {
-    let decl = &entry.symbols.types[index as usize];
-    match entry.symbols.name(decl.name) {
-        "" if decl.kind != TypeKind::Anonymous => file_name(&entry.path).trim_end_matches(".java"),
-        name => name,
-    }
-}
-
-pub(super) fn qualified_name(entry: &FileEntry, index: u32, separator: char) -> String {
-    let decl = &entry.symbols.types[index as usize];
-    let name = type_name(entry, index);
-    match (decl.outer, entry.symbols.name(entry.symbols.package)) {
-        (Some(outer), _) if decl.number > 0 => {
-            format!("{}${}{name}", qualified_name(entry, outer, separator), decl.number)
-        }
-        (Some(outer), _) => format!("{}{separator}{name}", qualified_name(entry, outer, separator)),
-        (None, "") => name.to_owned(),
-        (None, package) => format!("{package}.{name}"),
     }
 }

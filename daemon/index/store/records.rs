@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::RepoKey;
 use crate::error::{Error, Result};
-use crate::java::symbols::Symbols;
+use crate::languages::facts::Symbols;
 
 const CACHE_BYTES: u64 = 16 << 20;
 

@@ -10,23 +10,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::FxHashSet;
 use tantivy::IndexWriter;
 
-use super::ingest::{self, Ingester, Outcome};
-use super::opening::Preloaded;
-use super::{Dirty, walk};
+use super::ingest::{Ingester, Outcome};
+use super::opening::{Preloaded, Stores};
+use super::{Dirty, reading, walk};
 use crate::error::{Error, Result};
 use crate::index::snapshot::{FileEntry, Snapshot};
-use crate::index::store::{Layout, Manifest, Moment, Records, RepoKey, TextIndex};
-use crate::java::Parser;
+use crate::index::store::{Manifest, Moment, RepoKey, TextIndex};
+use crate::languages;
 
 const FILES_PER_THREAD: usize = 16;
 /// The disk is asked for a new file so many files before its turn.
 const READ_AHEAD: usize = 64;
-
-/// What all repositories share.
-pub struct Stores {
-    pub layout: Layout,
-    pub records: Records,
-}
 
 pub struct Indexer {
     root: PathBuf,
@@ -62,7 +56,7 @@ impl Indexer {
     /// Whether a change at this path can matter to the index.
     pub fn is_affected_by(&self, path: &Path) -> bool {
         let Some(name) = path.to_str() else { return true };
-        walk::is_java(path)
+        languages::of_file(path).is_some()
             || path.ends_with(".gitignore")
             || self.root.join(path).is_dir()
             || keys_under(&self.manifest.files, name).chain(keys_under(&self.skipped, name)).next().is_some()
@@ -155,15 +149,15 @@ impl Indexer {
     ) -> Result<Vec<Outcome>> {
         let next = AtomicUsize::new(0);
         let work = || {
-            let (mut parser, mut done) = (Parser::default(), Vec::new());
+            let mut done = Vec::new();
             while let index = next.fetch_add(1, Ordering::Relaxed)
                 && let Some(path) = files.get(index)
             {
                 if let Some(later) = files.get(index + READ_AHEAD).filter(|&it| !self.manifest.files.contains_key(it)) {
-                    ingest::read_ahead(&self.root.join(later));
+                    reading::read_ahead(&self.root.join(later));
                 }
                 let known = self.manifest.files.get(path).copied();
-                let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(&mut parser, path, known, published)));
+                let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(path, known, published)));
                 let crashed = |_| Ok(Outcome::Skipped("the parser failed on it; please report this".into()));
                 done.push((index, outcome.unwrap_or_else(crashed)?));
             }

@@ -1,21 +1,16 @@
 //! Brings one file's content into the stores, doing only the work that they lack.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::Arc;
-
-use rustix::fs::OFlags;
+use std::{fs, io};
 
 use super::opening::Preloaded;
+use super::reading::read;
 use crate::error::Result;
 use crate::index::snapshot::FileEntry;
 use crate::index::store::{FileState, Records, RepoKey, Stamp, TextBatch};
-use crate::java::symbols::Symbols;
-use crate::java::{Parser, decode::decode, lexer::tokenize};
-
-const LARGEST_FILE: u64 = 8 << 20;
+use crate::languages;
+use crate::languages::facts::Symbols;
 
 pub enum Outcome {
     /// `entry` is `None` if the published snapshot already has this content at this path.
@@ -44,13 +39,7 @@ pub struct Ingester<'a> {
 
 impl Ingester<'_> {
     /// `known` is the file's last state, and `published` says whether the snapshot has it so.
-    pub fn ingest(
-        &self,
-        parser: &mut Parser,
-        path: &str,
-        known: Option<FileState>,
-        published: bool,
-    ) -> Result<Outcome> {
+    pub fn ingest(&self, path: &str, known: Option<FileState>, published: bool) -> Result<Outcome> {
         let file = self.root.join(path);
         let is_unchanged = |stamp| fs::symlink_metadata(&file).is_ok_and(|metadata| Stamp::of(&metadata) == stamp);
         if let Some(state) = known.filter(|state| state.stamp.is_some_and(is_unchanged))
@@ -67,7 +56,7 @@ impl Ingester<'_> {
         };
         match self.reuse(path, state, published && known.is_some_and(|known| known.content == state.content))? {
             Some(outcome) => Ok(outcome),
-            None => self.analyse(parser, path, state, bytes),
+            None => self.analyse(path, state, &bytes),
         }
     }
 
@@ -85,49 +74,21 @@ impl Ingester<'_> {
         Ok(symbols.map(|symbols| Outcome::added(path, state, symbols, false)))
     }
 
-    fn analyse(&self, parser: &mut Parser, path: &str, state: FileState, bytes: Vec<u8>) -> Result<Outcome> {
-        let Some(text) = decode(bytes) else { return Ok(Outcome::Skipped("it is binary".into())) };
-        let tokens = tokenize(&text);
+    fn analyse(&self, path: &str, state: FileState, bytes: &[u8]) -> Result<Outcome> {
+        let text = autofl::text::decode(bytes);
+        // A literal may hold a NUL, so one alone does not make a file binary.
+        if memchr::memchr_iter(0, text.as_bytes()).count() * 100 > text.len() {
+            return Ok(Outcome::Skipped("it is binary, or UTF-16 with no byte order mark".into()));
+        }
         let record = self.records.get(state.content)?.map(|(_, symbols)| symbols);
         let parsed = record.is_none();
-        let Some(symbols) = record.or_else(|| parser.symbols(&tokens)) else {
+        let Some(reading) = languages::of_file(path).and_then(|language| language.read(&text, record)) else {
             return Ok(Outcome::Skipped("it is too long or too broken to parse".into()));
         };
         if parsed {
-            self.records.put(state.content, self.key, &symbols)?;
+            self.records.put(state.content, self.key, &reading.symbols)?;
         }
-        self.batch.add(state.content, &tokens, &symbols)?;
-        Ok(Outcome::added(path, state, symbols.into(), parsed))
+        self.batch.add(state.content, &text, &reading)?;
+        Ok(Outcome::added(path, state, reading.symbols.into(), parsed))
     }
-}
-
-/// A link could lead out of the repository, and opening a pipe would block.
-fn open(path: &Path) -> io::Result<fs::File> {
-    OpenOptions::new().read(true).custom_flags((OFlags::NOFOLLOW | OFlags::NONBLOCK).bits() as i32).open(path)
-}
-
-/// Starts the disk on a file, so that no core idles when its turn comes.
-#[cfg(target_os = "linux")]
-pub fn read_ahead(path: &Path) {
-    if let Ok(file) = open(path) {
-        let _ = rustix::fs::fadvise(file, 0, std::num::NonZero::new(LARGEST_FILE), rustix::fs::Advice::WillNeed);
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn read_ahead(_: &Path) {}
-
-pub fn read(path: &Path) -> io::Result<(FileState, Vec<u8>)> {
-    let file = open(path)?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    if metadata.len() > LARGEST_FILE {
-        return Err(io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
-    }
-    let stamp = Some(Stamp::of(&metadata)).filter(Stamp::is_settled);
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(LARGEST_FILE).read_to_end(&mut bytes)?;
-    Ok((FileState { stamp, content: xxhash_rust::xxh3::xxh3_64(&bytes) }, bytes))
 }

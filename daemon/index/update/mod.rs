@@ -5,10 +5,12 @@ mod indexer;
 mod ingest;
 mod opening;
 mod outer_rules;
+mod reading;
 mod walk;
 mod watcher;
 
 pub use dirty::Dirty;
-pub use indexer::{Indexer, Stores};
+pub use indexer::Indexer;
+pub use opening::Stores;
 pub use outer_rules::OuterRules;
 pub use watcher::{Change, Watcher};

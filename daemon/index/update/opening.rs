@@ -6,16 +6,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::{Stores, ingest};
+use super::reading;
 use crate::error::Result;
-use crate::index::store::{Manifest, RepoKey, TextIndex};
-use crate::java::symbols::Symbols;
+use crate::index::store::{Layout, Manifest, Records, RepoKey, TextIndex};
+use crate::languages::facts::Symbols;
 
 /// How many files are hashed to find the repository that this one is a worktree of.
 const DONOR_SAMPLE: usize = 32;
 
 /// Symbols by content, read before anyone asked for them.
 pub type Preloaded = FxHashMap<u64, Arc<Symbols>>;
+
+/// What all repositories share.
+pub struct Stores {
+    pub layout: Layout,
+    pub records: Records,
+}
 
 impl Stores {
     /// Opens the text index, if it is whole, and reads records for as long as `walk` keeps the other core busy.
@@ -54,7 +60,7 @@ impl Stores {
     /// The other repository that first parsed most of these files.
     fn donor(&self, key: RepoKey, root: &Path, files: &[String]) -> Option<RepoKey> {
         let sample = files.iter().step_by(files.len().div_ceil(DONOR_SAMPLE).max(1));
-        let origin = |path| Some(self.records.get(ingest::read(&root.join(path)).ok()?.0.content).ok()??.0);
+        let origin = |path| Some(self.records.get(reading::read(&root.join(path)).ok()?.0.content).ok()??.0);
         let mut votes = FxHashMap::<RepoKey, usize>::default();
         for origin in sample.filter_map(origin) {
             *votes.entry(origin).or_default() += 1;

@@ -1,4 +1,4 @@
-//! Lists the Java files in the dirty parts of a repository, honouring its ignore rules.
+//! Lists the source files in the dirty parts of a repository, honouring its ignore rules.
 
 use std::path::Path;
 
@@ -50,10 +50,6 @@ fn walker(root: &Path, dirty: &Dirty) -> ignore::Walk {
     builder.build()
 }
 
-pub fn is_java(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "java")
-}
-
 fn relative<'a>(path: &'a Path, root: &Path) -> &'a Path {
     path.strip_prefix(root).unwrap_or(path)
 }
@@ -61,11 +57,12 @@ fn relative<'a>(path: &'a Path, root: &Path) -> &'a Path {
 impl Listing {
     fn add(&mut self, entry: &DirEntry, root: &Path) {
         let path = relative(entry.path(), root);
+        let is_source = crate::languages::of_file(path).is_some();
         let reason = match path.to_str() {
-            _ if entry.path_is_symlink() && (is_java(path) || entry.path().is_dir()) => {
+            _ if entry.path_is_symlink() && (is_source || entry.path().is_dir()) => {
                 "it is a symbolic link, which is never followed"
             }
-            _ if !is_java(path) => return,
+            _ if !is_source => return,
             None => "its name is not UTF-8",
             Some(path) => return self.files.push(path.to_owned()),
         };

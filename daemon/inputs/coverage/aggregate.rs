@@ -1,8 +1,9 @@
 //! Formats that say only which lines some tests ran: JaCoCo XML, Cobertura and LCOV.
 
+use autofl::coverage::Kind;
 use rustc_hash::FxHashMap;
 
-use super::recording::{Counts, Kind, Recorder};
+use super::recording::{Counts, Recorder};
 use crate::error::{Error, Result};
 use crate::inputs::invalid;
 use crate::inputs::text::Text;

@@ -1,9 +1,12 @@
 //! GZoltar's three files: spectra.csv names the matrix's columns, and tests.csv its rows.
 
-use super::recording::{FailingTest, Kind, Recorder};
+use autofl::coverage::Kind;
+use autofl::text::first_chars;
+
+use super::recording::{FailingTest, Recorder};
 use crate::error::{Error, Result};
 use crate::inputs::format::Format;
-use crate::inputs::text::{MAX_RECORD_BYTES, Text, first_chars};
+use crate::inputs::text::{MAX_RECORD_BYTES, Text};
 use crate::inputs::{Opener, Source, invalid};
 
 const MAX_NAME_BYTES: usize = 4 << 10;
@@ -82,7 +85,7 @@ fn read_spectra(mut text: Text, recorder: &mut Recorder) -> Result<Vec<(u32, u32
         let is_class = first.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase));
         let outer = names.next().filter(|_| !is_class).map_or(first.into(), |outer| format!("{first}.{outer}"));
         recorder.spend(1)?;
-        columns.push((recorder.file(&format!("{}.java", outer.trim_start_matches('.').replace('.', "/")))?, line));
+        columns.push((recorder.file(&format!("{}.class", outer.trim_start_matches('.').replace('.', "/")))?, line));
     }
     Ok(columns)
 }

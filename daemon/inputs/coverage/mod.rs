@@ -4,12 +4,12 @@ mod aggregate;
 pub(super) mod gzoltar;
 mod per_test;
 mod recording;
-pub(super) mod spectrum;
+mod spectrum;
 #[cfg(test)]
 mod tests;
 
 pub use per_test::write;
-pub use recording::{Counts, FailingTest, Kind, RecordedFile, Recording};
+pub use recording::{Counts, FailingTest, RecordedFile, Recording};
 
 use autofl::folders::COVERAGE_EXTENSIONS;
 

@@ -4,39 +4,17 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use autofl::coverage::{Kind, Outcome, Record};
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use serde_json::json;
 
-use super::recording::{Counts, FailingTest, Kind, Recorder, Recording};
+use super::recording::{Counts, FailingTest, Recorder, Recording};
 use crate::error::Result;
 use crate::inputs::invalid;
 use crate::inputs::text::{MAX_RECORD_BYTES, Text};
 
 const VERSION: u32 = 1;
 const MAX_HASH_BYTES: usize = 128;
-
-/// The fields of every kind of record. Unknown fields and kinds are passed over, so that later writers can add some.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Record {
-    autofl_coverage: Option<u32>,
-    kind: Option<Kind>,
-    failing_tests: u32,
-    passing_tests: u32,
-
-    file: Option<u32>,
-    path: Option<String>,
-    hash: Option<String>,
-    /// Line, failing, passing.
-    counts: Vec<(u32, u32, u32)>,
-
-    class: Option<String>,
-    method: Option<String>,
-    name: Option<String>,
-    outcome: Option<String>,
-    lines: BTreeMap<u32, Vec<u32>>,
-}
 
 struct Reader<'a> {
     recorder: &'a mut Recorder,
@@ -90,14 +68,14 @@ impl Reader<'_> {
                 }
             }
             Record { class: Some(class), method, name, outcome: Some(outcome), lines: by_file, .. }
-                if outcome != "skipped" =>
+                if outcome != Outcome::Skipped =>
             {
                 let mut lines = Vec::new();
                 for (number, numbers) in by_file {
                     let Some(&file) = self.files.get(&number) else { return Ok(false) };
                     lines.extend(numbers.into_iter().map(|line| (file, line)));
                 }
-                let failed = outcome != "passed";
+                let failed = outcome == Outcome::Failed;
                 self.kind = self.kind.max(Some(if failed { Kind::FailingOnly } else { Kind::Spectrum }));
                 self.recorder.test(FailingTest { class, method, name: name.unwrap_or_default(), lines }, failed)?;
             }

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use autofl::coverage::Kind;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::error::{Error, Result};
@@ -11,17 +12,6 @@ const MAX_FILES: usize = 500_000;
 const MAX_PATH_BYTES: usize = 1_024;
 /// Distinct lines, plus each failing test's lines, plus tests.
 const MAX_ENTRIES: usize = 10_000_000;
-
-/// How much coverage says, from least to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// What some tests ran, with no word on which of them failed.
-    #[default]
-    Aggregate,
-    FailingOnly,
-    Spectrum,
-}
 
 /// How many tests ran something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

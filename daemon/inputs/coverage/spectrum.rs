@@ -1,41 +1,24 @@
 //! The spectrum CSV: `path,line,failing,passing`, as a script or a spreadsheet saves it.
 
+use autofl::coverage::Kind;
+use autofl::text::first_chars;
 use csv::StringRecord;
 use rustc_hash::FxHashMap;
 
-use super::recording::{Counts, Kind, Recorder};
+use super::recording::{Counts, Recorder};
 use crate::error::{Error, Result};
+use crate::inputs::columns::Columns;
 use crate::inputs::invalid;
-use crate::inputs::text::{Text, first_chars, unreadable};
+use crate::inputs::text::{Text, unreadable};
 
-/// The header is looked for among this many lines.
-pub const MAX_TITLE_LINES: usize = 50;
 const MAX_HEADER_BYTES: usize = 16 << 10;
 
-struct Columns {
-    separator: u8,
-    path: usize,
-    line: usize,
-    failing: usize,
-    passing: Option<usize>,
-}
-
 impl Columns {
-    fn parse(header: &str) -> Option<Self> {
-        b",;\t|".iter().find_map(|&separator| {
-            let names =
-                header.split(char::from(separator)).map(|name| name.trim_matches(|c: char| !c.is_alphanumeric()));
-            let column = |wanted: &str| names.clone().position(|name| name.eq_ignore_ascii_case(wanted));
-            let (path, line, failing) = (column("path")?, column("line")?, column("failing")?);
-            Some(Self { separator, path, line, failing, passing: column("passing") })
-        })
-    }
-
     /// The row's path, line, failing count and passing count.
     fn read<'a>(&self, row: &'a StringRecord) -> Result<(&'a str, u32, u32, Option<u32>), String> {
         let cell = |column: usize| unquoted(row.get(column).unwrap_or_default());
         let number = |column: usize, name: &str| {
-            whole_number(cell(column), self.separator).ok_or_else(|| {
+            whole_number(cell(column)).ok_or_else(|| {
                 format!("{name} is {:?}; write a whole number in plain digits", first_chars(cell(column), 40))
             })
         };
@@ -49,10 +32,6 @@ impl Columns {
             (path, line) => Ok((path, line, number(self.failing, "failing")?, passing.transpose()?)),
         }
     }
-}
-
-pub fn is_header(line: &str) -> bool {
-    Columns::parse(line).is_some()
 }
 
 pub fn read(mut text: Text, recorder: &mut Recorder) -> Result<()> {
@@ -125,25 +104,7 @@ fn unquoted(cell: &str) -> &str {
     })
 }
 
-/// Reads `1234`, `1234.0`, `1,234` and `1.234E+03`. None for a fraction, and for a `1.000` that may be one or a thousand.
-fn whole_number(cell: &str, separator: u8) -> Option<u32> {
-    if let Ok(number) = cell.parse() {
-        return Some(number);
-    }
-    if cell.contains(['e', 'E']) {
-        return cell.replace(',', ".").parse::<f64>().ok()?.to_string().parse().ok();
-    }
-    let mut groups: Vec<_> = cell.split([',', '.', ' ', '\'', '’', '\u{A0}', '\u{202F}']).collect();
-    let last = *groups.last()?;
-    let mark = cell[..cell.len() - last.len()].chars().last()?;
-    let may_be_decimal = mark == '.' || mark == ',' && separator != b',';
-    if may_be_decimal && last.bytes().all(|digit| digit == b'0') {
-        match (last.len(), groups.len()) {
-            (3, 2) if groups[0].len() <= 3 && groups[0] != "0" => return None,
-            (3, 3..) if cell.matches(mark).count() > 1 => {}
-            _ => drop(groups.pop()),
-        }
-    }
-    let grouped = groups.len() == 1 || !groups[0].starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
-    groups.concat().parse().ok().filter(|_| grouped)
+/// Reads `1234`, and the `1234.0` of a data frame. A `1.000` may be one or a thousand.
+fn whole_number(cell: &str) -> Option<u32> {
+    cell.strip_suffix(".0").unwrap_or(cell).parse().ok()
 }

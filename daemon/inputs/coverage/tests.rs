@@ -1,3 +1,5 @@
+use autofl::coverage::Kind;
+
 use super::*;
 
 fn read_text(text: &str) -> Result<Read<Recording>> {
@@ -48,15 +50,15 @@ fn a_cut_last_line_costs_only_that_test() {
 fn a_spectrum_reads_alike_however_a_spreadsheet_saved_it() {
     let expected = read_text("path,line,failing,passing\na/B.java,12,1,2890\n").unwrap().found;
     for saved in [
-        "\u{FEFF}Path;Line;Failing;Passing\r\na\\B.java;12;1,0;2.890\r\n;;;\r\n",
-        "sep=,\nMy report\n\n\"passing\", \"path\", note, line, failing\n\"2,890\", a/B.java ,\"x\ny\",12.0,1",
-        "path\tline\tfailing\tpassing\na/B.java\t12\t1\t2 890\npath\tline\tfailing\tpassing\na/B.java\t12\t1\t2890",
-        "```csv\npath,line,failing,passing\na/B.java,1.2E+01,1,2.89e3\n```",
+        "\u{FEFF}Path;Line;Failing;Passing\r\na\\B.java;12;1;2890\r\n;;;\r\n",
+        "sep=,\nMy report\n\n\"passing\", \"path\", note, line, failing\n\"2890\", a/B.java ,\"x\ny\",12.0,1",
+        "path\tline\tfailing\tpassing\na/B.java\t12\t1\t2890\npath\tline\tfailing\tpassing\na/B.java\t12\t1\t2890",
+        "```csv\npath,line,failing,passing\na/B.java,12,1,2890.0\n```",
     ] {
         let read = read_text(saved).unwrap();
         assert_eq!((&read.found, read.warnings), (&expected, vec![]), "{saved}");
     }
-    for unclear in ["1.000", "1.5", "-1", "0,500"] {
+    for unclear in ["1.000", "1.5", "-1", "2,890", "2.89e3"] {
         let error = read_text(&format!("path;line;failing;passing\na/B.java;12;{unclear};0")).unwrap_err();
         assert!(error.to_string().contains(unclear), "{error}");
     }

@@ -2,11 +2,11 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use autofl::text::pattern;
 use regex::{Captures, Regex, RegexSet};
 
 use super::TestName;
 use super::frame::is_class_name;
-use crate::inputs::text::pattern;
 
 pub enum Heading {
     /// Its trace follows.

@@ -1,12 +1,16 @@
 //! JUnit XML, as Surefire, Failsafe, Gradle, Ant, Bazel and the console launcher write it.
-//! The counts in a suite's header are often wrong and its properties may hold secrets, so neither is read.
+//! The counts in a suite's header are often wrong and its properties may hold secrets, so failures come from neither.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use autofl::text::pattern;
+use regex::Regex;
 
 use super::report::Findings;
 use super::{Output, Reported, TestName, Trace};
 use crate::error::Result;
 use crate::inputs::xml::{Element, Xml};
+use crate::inputs::{Opener, Source};
 
 #[derive(Default)]
 struct Suite {
@@ -105,4 +109,34 @@ fn read_trace(xml: &mut Xml, element: &Element) -> Result<Trace> {
 fn is_exit_code(failure: &Reported) -> bool {
     let thrown = &failure.trace.chain[0];
     thrown.frames.is_empty() && thrown.message.starts_with("exited with error code")
+}
+
+/// What a report says before its first test.
+#[derive(Default)]
+pub struct Head {
+    pub seconds: f64,
+    pub has_tests: bool,
+    pub red: bool,
+    /// Surefire and Failsafe stamp their test JVMs with the time at which Maven loaded the plugin.
+    pub maven_stamp: String,
+}
+
+/// As much as can be read. What is wrong with the report is said when its failures are read.
+pub fn head_of(report: &Source, opener: &Opener) -> Head {
+    static STAMP: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9-]{10}T[0-9-]{8}_[0-9]{3})-jvmRun"));
+    let (mut head, mut xml) = (Head::default(), opener.open(report).ok().map(|(_, text)| Xml::new(text)));
+    while let Some(Ok(Some(element))) = xml.as_mut().filter(|_| !head.has_tests).map(Xml::next) {
+        let number = |name| element.attribute(name).replace(',', "").parse().unwrap_or(0.0);
+        match element.name() {
+            "testsuite" | "testsuites" => {
+                head.seconds = head.seconds.max(number("time"));
+                head.red |= number("failures") + number("errors") > 0.0;
+            }
+            "property" if head.maven_stamp.is_empty() => {
+                head.maven_stamp.extend(STAMP.captures(&element.attribute("value")).as_ref().map(|found| &found[1]));
+            }
+            name => head.has_tests = name == "testcase",
+        }
+    }
+    head
 }

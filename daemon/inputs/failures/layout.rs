@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use autofl::text::pattern;
 use regex::Regex;
-
-use crate::inputs::text::pattern;
 
 /// Puts a trace that was written on one line, as in a JSON log or GZoltar's tests.csv, back on many.
 pub fn unfold(line: &str) -> Cow<'_, str> {

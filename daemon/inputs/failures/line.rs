@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use autofl::text::pattern;
 use regex::Regex;
 
 use super::frame::{Frame, is_class_name};
-use crate::inputs::text::pattern;
 
 pub const MAX_CLASS_BYTES: usize = 500;
 

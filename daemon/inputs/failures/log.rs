@@ -7,14 +7,15 @@ use super::bare::BareTraces;
 use super::heading::Heading;
 use super::layout::{unfold, unprefixed};
 use super::line::{Header, Likeness, Line};
-use super::report::Findings;
+use super::report::{Findings, MAX_LOGGED_TRACES};
 use super::summary::Summary;
 use super::trace::TraceBuilder;
 use super::{Output, Reported, TestName, Trace};
 use crate::error::Result;
 use crate::inputs::invalid;
-use crate::inputs::text::{Text, plain};
+use crate::inputs::text::{Text, last_chars, plain};
 
+const OUTPUT_CHARS: usize = 2_000;
 const MAX_LINE_BYTES: usize = 256 << 10;
 /// Other output can come between two frames of one trace, but not more lines than this.
 const MAX_GAP: usize = 20;
@@ -28,8 +29,17 @@ pub fn read(mut text: Text, findings: &mut Findings) -> Result<()> {
     log.finish()
 }
 
+impl Output {
+    pub(super) fn add_stream(&mut self, printed: &str) {
+        let text = format!("{}\n{}", self.text, last_chars(printed.trim(), OUTPUT_CHARS));
+        self.text = last_chars(text.trim(), 2 * OUTPUT_CHARS + 1).into();
+        self.traces.extend(traces_in(printed));
+        self.traces.drain(..self.traces.len().saturating_sub(MAX_LOGGED_TRACES));
+    }
+}
+
 /// The last stack traces in what a test printed.
-pub fn traces_in(printed: &str) -> VecDeque<Trace> {
+fn traces_in(printed: &str) -> VecDeque<Trace> {
     let mut unused = Findings::default();
     let mut log = Log::new(&mut unused);
     printed.lines().for_each(|line| log.add_lines(line));

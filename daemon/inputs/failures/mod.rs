@@ -15,6 +15,7 @@ mod tests;
 mod trace;
 
 pub use frame::Frame;
+pub use junit::{Head, head_of};
 pub use report::{Output, Report, Reported, TestName};
 pub use trace::{Thrown, Trace};
 

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use autofl::text::first_chars;
 use rustc_hash::FxHashMap;
 
-use super::{Trace, log};
-use crate::inputs::text::{first_chars, last_chars};
+use super::Trace;
 use crate::inputs::{Read, Source};
 
 const MAX_FAILURES: usize = 10_000;
 const MAX_KEPT_BYTES: usize = 64 << 20;
 const MAX_NAME_CHARS: usize = 500;
-const OUTPUT_CHARS: usize = 2_000;
 pub const MAX_LOGGED_TRACES: usize = 5;
 
 /// One account of a test run. Another report may tell of the same failures.
@@ -68,13 +67,6 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn add_stream(&mut self, printed: &str) {
-        let text = format!("{}\n{}", self.text, last_chars(printed.trim(), OUTPUT_CHARS));
-        self.text = last_chars(text.trim(), 2 * OUTPUT_CHARS + 1).into();
-        self.traces.extend(log::traces_in(printed));
-        self.traces.drain(..self.traces.len().saturating_sub(MAX_LOGGED_TRACES));
-    }
-
     fn weight(&self) -> usize {
         self.text.len() + self.traces.iter().map(Trace::weight).sum::<usize>()
     }

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use autofl::text::{first_chars, pattern};
 use regex::Regex;
 
 use super::heading::test_name;
 use super::{Frame, Reported, TestName, Thrown, Trace};
-use crate::inputs::text::{first_chars, pattern};
 
 const MAX_ENTRIES: usize = 1_000;
 const MAX_LINE_CHARS: usize = 2_000;
@@ -50,7 +50,7 @@ impl Summary {
         static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
             let (class, method) = ("[A-Z][A-Za-z0-9_$]*", "[A-Za-z0-9_$<>]+");
             pattern(&format!(
-                r"^(?:Run [0-9]+: )?(?:({class})>)?({class})\.({method})(?::([0-9]+)[^ ]*|\b)(?: [»\u{{FFFD}}?] ([A-Za-z0-9]+))?(?: (.*))?$"
+                r"^(?:Run [0-9]+: )?(?:({class})>)?({class})\.({method})(?::([0-9]+)[^ ]*|\b)(?: (?:[^ -~]+|\?) ([A-Za-z0-9]+))?(?: (.*))?$"
             ))
         });
         let Some(entry) =

@@ -1,8 +1,9 @@
 //! Builds a stack trace from its lines: causes, suppressed exceptions and elided frames.
 
+use autofl::text::first_chars;
+
 use super::frame::Frame;
 use super::line::{Header, Likeness, Line, Link, MAX_CLASS_BYTES, gradle_location};
-use crate::inputs::text::first_chars;
 
 /// Twice what the JVM prints by default.
 const MAX_FRAMES: usize = 2_048;

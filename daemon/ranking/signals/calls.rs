@@ -1,7 +1,7 @@
 //! How the failing test gets to a method.
 
 use super::{Column, Signal};
-use crate::ranking::evidence::{Clues, Pool, Reach, Statement};
+use crate::ranking::candidates::{Clues, Pool, Reach, Step};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("calls.near_statement", |pool, clues| pool.nearness(&clues.from_statement))
@@ -48,7 +48,7 @@ fn flow(pool: &Pool, clues: &Clues) -> Column {
     visits.into_iter().map(|count| (1.0 + 1000.0 * count).ln() / 7.0).collect()
 }
 
-fn called_by(pool: &Pool, clues: &Clues, is_wanted: fn(&Statement) -> bool) -> Column {
+fn called_by(pool: &Pool, clues: &Clues, is_wanted: fn(&Step) -> bool) -> Column {
     let mut column = vec![0.0; pool.candidates.len()];
     for edge in clues.test.edges_in(is_wanted) {
         if let Some(&place) = pool.places.get(&edge.target.id) {

@@ -2,14 +2,18 @@
 
 use super::{Column, Signal, by_rank, relative};
 use crate::index::Member;
-use crate::ranking::evidence::{Candidate, Clues, Pool};
-use crate::ranking::weights::Mode;
+use crate::ranking::candidates::{Candidate, Clues, Pool};
+use crate::session::CoverageMode;
 use crate::session::{MemberCoverage, Session};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("coverage.run_by_failure", run_by_failure).worded(who_ran),
     Signal::once("coverage.run_by_all_failing", |pool| pool.which(|candidate| failing_share(pool, candidate) >= 1.0))
         .worded(who_ran),
+];
+
+/// These need the passing tests.
+pub const OF_SPECTRUM: &[Signal] = &[
     Signal::once("coverage.ochiai_rank", |pool| by_rank(&best_ochiai(pool))).worded(who_ran),
     Signal::once("coverage.ochiai_log", |pool| {
         best_ochiai(pool).into_iter().map(|value| (value + 0.001).ln()).collect()
@@ -27,7 +31,7 @@ pub fn ochiai(failing: u32, passing: u32, all_failing: u32) -> f32 {
 }
 
 fn hits<'s>(session: &'s Session, member: Member) -> Option<&'s MemberCoverage> {
-    session.coverage.as_ref().filter(|_| Mode::of(session) != Mode::NoCoverage)?.members.get(&member.id)
+    session.coverage.as_ref().filter(|_| session.mode() != CoverageMode::NoCoverage)?.members.get(&member.id)
 }
 
 fn all_failing(session: &Session) -> u32 {
@@ -50,9 +54,6 @@ fn run_by_failure(pool: &Pool, clues: &Clues) -> Column {
 
 /// Of the method's most suspicious line. One that coverage missed gets the median, so that it is not buried.
 fn best_ochiai(pool: &Pool) -> Column {
-    if Mode::of(pool.session) != Mode::Spectrum {
-        return vec![0.0; pool.candidates.len()];
-    }
     let total = all_failing(pool.session);
     let best = |hits: &MemberCoverage| {
         let of_lines = hits.lines.iter().map(|line| ochiai(line.failing, line.passing, total));
@@ -75,7 +76,7 @@ fn who_ran(session: &Session, member: Member) -> Option<String> {
     };
     let telling_line = hits.lines.iter().find(|line| line.failing == hits.failing && line.passing == 0);
     Some(match (hits.passing, telling_line) {
-        _ if Mode::of(session) == Mode::FailingOnly => format!("run by {failing}"),
+        _ if session.mode() == CoverageMode::FailingOnly => format!("run by {failing}"),
         (0, _) => format!("run only by {failing}"),
         (_, Some(line)) => format!("line {} is run only by {failing}", line.line),
         (1, None) => format!("run by {failing} and 1 passing test"),

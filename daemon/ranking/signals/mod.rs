@@ -9,19 +9,19 @@ mod shape;
 mod text;
 mod trace;
 
+use std::rc::Rc;
+
 pub use coverage::ochiai;
 
-use super::evidence::{Candidate, Clues, Pool};
+use super::candidates::{Candidate, Clues, Pool};
+use super::matrix::{Column, Matrix};
 use crate::index::Member;
-use crate::session::Session;
+use crate::session::{CoverageMode, Session};
 
-/// A value for each candidate of the pool.
-pub type Column = Vec<f32>;
-
-pub enum Measure {
+enum Measure {
     /// The same for every failure.
     Once(fn(&Pool) -> Column),
-    /// Averaged over the failures.
+
     PerFailure(fn(&Pool, &Clues) -> Column),
 }
 
@@ -36,7 +36,7 @@ pub enum Reason {
 
 pub struct Signal {
     pub name: &'static str,
-    pub measure: Measure,
+    measure: Measure,
     pub reason: Reason,
 }
 
@@ -58,8 +58,26 @@ impl Signal {
     }
 }
 
-pub fn all() -> impl Iterator<Item = &'static Signal> {
-    [text::SIGNALS, trace::SIGNALS, calls::SIGNALS, coverage::SIGNALS, shape::SIGNALS].into_iter().flatten()
+/// The signals that mean something with this much coverage.
+pub fn of_mode(mode: CoverageMode) -> impl Iterator<Item = &'static Signal> {
+    let of_spectrum = if mode == CoverageMode::Spectrum { coverage::OF_SPECTRUM } else { &[] };
+    [text::SIGNALS, trace::SIGNALS, calls::SIGNALS, coverage::SIGNALS, of_spectrum, shape::SIGNALS]
+        .into_iter()
+        .flatten()
+}
+
+/// A matrix for each failure.
+pub fn measure(pool: &Pool, failures: &[Clues]) -> Vec<Matrix> {
+    let suspects: Rc<[_]> = pool.candidates.iter().map(|candidate| candidate.member.id).collect();
+    let mut matrices = Vec::from_iter(failures.iter().map(|_| Matrix { suspects: suspects.clone(), columns: vec![] }));
+    for signal in of_mode(pool.session.mode()) {
+        let columns = match signal.measure {
+            Measure::Once(measure) => vec![Rc::new(measure(pool)); failures.len()],
+            Measure::PerFailure(measure) => failures.iter().map(|clues| measure(pool, clues).into()).collect(),
+        };
+        matrices.iter_mut().zip(columns).for_each(|(matrix, column)| matrix.columns.push((signal.name, column)));
+    }
+    matrices
 }
 
 impl Pool<'_> {
@@ -81,9 +99,9 @@ impl Pool<'_> {
     fn best_in_class(&self, column: &[f32]) -> Column {
         let mut best = rustc_hash::FxHashMap::default();
         for (candidate, &value) in self.candidates.iter().zip(column) {
-            best.entry(candidate.member.owner().id).and_modify(|best| *best = value.max(*best)).or_insert(value);
+            best.entry(candidate.member.home()).and_modify(|best| *best = value.max(*best)).or_insert(value);
         }
-        self.each(|candidate| best[&candidate.member.owner().id])
+        self.each(|candidate| best[&candidate.member.home()])
     }
 }
 

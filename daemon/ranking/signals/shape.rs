@@ -1,8 +1,9 @@
 //! What kind of method it is. More logic holds more faults.
 
 use super::{Column, Signal};
-use crate::java::symbols::MemberKind;
-use crate::ranking::evidence::{Pool, Shape};
+use crate::languages::facts::MemberKind;
+use crate::languages::facts::Shape;
+use crate::ranking::candidates::Pool;
 
 pub const SIGNALS: &[Signal] = &[
     Signal::once("shape.length", |pool| logarithm(pool, |shape| shape.tokens)),

@@ -1,8 +1,8 @@
 //! Words that a method shares with the failing test.
 
 use super::{Column, Signal, by_rank, relative};
-use crate::java::simple_name;
-use crate::ranking::evidence::{Clues, Pool};
+use crate::languages::facts::simple_name;
+use crate::ranking::candidates::{Clues, Pool};
 
 const CLASS_LIKE_TEST: &str = "its class is named like the test class";
 const NAME_LIKE_TEST: &str = "its name shares words with the test's name";
@@ -62,14 +62,14 @@ fn name_in_test_name(pool: &Pool, clues: &Clues) -> Column {
 
 fn class_under_test(pool: &Pool, clues: &Clues) -> Column {
     pool.which(|candidate| {
-        candidate.member.owner().outwards().any(|class| !class.name().is_empty() && class.name() == clues.test.subject)
+        candidate.member.enclosing().any(|class| !class.name().is_empty() && class.name() == clues.test.subject)
     })
 }
 
 fn ancestor_under_test(pool: &Pool, clues: &Clues) -> Column {
     let subject = clues.test.method.and_then(|test| test.file.resolve_type(clues.test.subject));
     let ancestors: Vec<_> = subject.into_iter().flat_map(|class| class.ancestors()).map(|class| class.id).collect();
-    pool.which(|candidate| ancestors.contains(&candidate.member.owner().id))
+    pool.which(|candidate| candidate.member.owner().is_some_and(|class| ancestors.contains(&class.id)))
 }
 
 fn same_package(pool: &Pool, clues: &Clues) -> Column {

@@ -2,7 +2,7 @@
 
 use super::{Column, Signal};
 use crate::index::Member;
-use crate::ranking::evidence::{Candidate, Clues, Pool};
+use crate::ranking::candidates::{Candidate, Clues, Pool};
 use crate::session::Session;
 
 pub const SIGNALS: &[Signal] = &[
@@ -37,7 +37,7 @@ fn crashed_here(pool: &Pool, clues: &Clues) -> Column {
 fn passed_bad_input(pool: &Pool, clues: &Clues) -> Column {
     let places = clues.frames.iter().filter_map(|(member, _)| pool.places.get(&member.id));
     let is_guard =
-        |candidate: &&Candidate| candidate.profile.shape.statements <= 2 + candidate.profile.throws.len() as u32;
+        |candidate: &&Candidate| candidate.profile.shape.statements <= 2 + candidate.profile.shape.throws.len() as u32;
     let first = places.map(|&place| &pool.candidates[place]).find(|candidate| !is_guard(candidate));
     pool.which(|candidate| first.is_some_and(|first| first.member.id == candidate.member.id))
 }

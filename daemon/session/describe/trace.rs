@@ -1,7 +1,8 @@
 //! A trace with only the repository's frames, and with recursion folded.
 
+use autofl::text::first_chars;
+
 use crate::index::Snapshot;
-use crate::inputs::first_chars;
 use crate::session::{Failure, Frame, Thrown};
 
 /// A run of frames that is repeated more often than this is folded.

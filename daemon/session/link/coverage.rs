@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use autofl::coverage::Kind;
+use autofl::text::some_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::paths;
 use super::test_method::find_class;
-use super::{paths, some_of};
 use crate::index::{File, FileId, Member, MemberId, Snapshot};
-use crate::inputs::coverage::{Counts, FailingTest, Kind, RecordedFile, Recording};
+use crate::inputs::coverage::{Counts, FailingTest, RecordedFile, Recording};
 use crate::inputs::failures::TestName;
 use crate::session::{Coverage, Failure, LineCoverage, MemberCoverage, Summary};
 
@@ -124,10 +126,9 @@ impl<'a> Files<'a> {
         for (paths, trouble) in [
             (changed, "has source that changed since it was recorded, so run the tests again for exact lines in"),
             (ambiguous, "has paths that fit files in several modules, and was applied to"),
-            (missing, "names files that are not Java sources of this repository:"),
+            (missing, "names files that are not indexed sources of this repository:"),
         ] {
-            warnings
-                .extend((!paths.is_empty()).then(|| format!("the coverage {trouble} {}", some_of(paths.into_iter()))));
+            warnings.extend((!paths.is_empty()).then(|| format!("the coverage {trouble} {}", some_of(paths))));
         }
         files
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use autofl::text::some_of;
 use rustc_hash::FxHashSet;
 
 use super::frames::FrameLinker;
 use super::merge::{Account, Detail, Merged};
-use super::some_of;
 use super::test_method::{Identity, find_class, identify, names_one_invocation};
 use crate::index::Snapshot;
 use crate::inputs::failures::{self as reported, Report, Reported, TestName};
@@ -45,7 +45,7 @@ pub fn failures(
     }
     warnings.extend(lost_detail(&accounts));
     if !linker.frames.shifted.is_empty() {
-        let files = some_of(linker.frames.shifted.into_iter());
+        let files = some_of(linker.frames.shifted);
         warnings.push(format!("the traces' lines do not fit {files}; if the source has changed, run the tests again"));
     }
     (accounts.into_iter().map(|account| account.failure).collect(), flaky.into_iter().collect())
@@ -184,5 +184,5 @@ fn lost_detail(accounts: &[Account]) -> impl Iterator<Item = String> {
     ]
     .into_iter()
     .filter(|(reports, _)| !reports.is_empty())
-    .map(|(reports, advice)| format!("{}: {advice}", some_of(reports.into_iter())))
+    .map(|(reports, advice)| format!("{}: {advice}", some_of(reports)))
 }

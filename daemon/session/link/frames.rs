@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::nearness;
 use crate::index::{File, Member, Snapshot};
 use crate::inputs::failures as reported;
-use crate::java::symbols::MemberKind;
+use crate::languages::facts::MemberKind;
 use crate::session::{Frame, Thrown};
 
 /// Of a trace that never enters the repository, only the top is kept.
@@ -69,8 +69,8 @@ impl<'a> FrameLinker<'a> {
 }
 
 fn linked(frame: &reported::Frame, file: Option<File>, member: Option<Member>) -> Frame {
-    let class = match member {
-        Some(member) if !frame.class.contains('.') => member.owner().binary_name(),
+    let class = match member.and_then(Member::owner) {
+        Some(owner) if !frame.class.contains('.') => owner.binary_name(),
         _ => frame.class.clone(),
     };
     let method = member.map_or(frame.source_method(), jvm_name).into();
@@ -97,6 +97,6 @@ fn member_around<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'
 /// For a frame with no line, or one from before an edit.
 fn nearest_namesake<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'a>> {
     let namesakes = file.members().filter(|&member| member.is_code() && jvm_name(member) == frame.source_method());
-    let own = namesakes.filter(|member| member.owner().binary_name().ends_with(&frame.class));
+    let own = namesakes.filter(|member| member.owner().is_none_or(|owner| owner.binary_name().ends_with(&frame.class)));
     own.min_by_key(|member| member.start_line().abs_diff(frame.line).min(member.end_line().abs_diff(frame.line)))
 }

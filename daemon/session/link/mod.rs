@@ -14,11 +14,3 @@ pub use failures::failures;
 fn nearness(path: &str, other: &str) -> usize {
     path.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count()
 }
-
-/// The first few names, and how many more there are.
-fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 3;
-    let more = names.len().saturating_sub(SHOWN);
-    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more == 0 { shown } else { format!("{shown} and {more} more") }
-}

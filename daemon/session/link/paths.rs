@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::nearness;
 use crate::index::{File, Snapshot};
+use crate::languages::with_extension;
 
 pub struct Matched<'a> {
     pub file: File<'a>,
@@ -29,7 +30,8 @@ pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option
     let by_path = snapshot.files_named(name).into_iter().filter_map(|file| fit(file, file.path().split('/').collect()));
     let mut fitting: Vec<_> = by_path.collect();
     if fitting.is_empty() {
-        let classes = snapshot.types_named(name.strip_suffix(".java")?).filter(|class| class.outer().is_none());
+        let stem = name.rsplit_once('.').filter(|&(_, kind)| kind == "class" || with_extension(kind).is_some())?.0;
+        let classes = snapshot.types_named(stem).filter(|class| class.outer().is_none());
         let by_package = |file: File<'a>| fit(file, file.package().split_terminator('.').chain([*name]).collect());
         fitting.extend(classes.filter_map(|class| by_package(class.file)));
     }

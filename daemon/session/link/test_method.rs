@@ -1,18 +1,11 @@
-//! Works out which Java method a report means, from its name, its trace and the source.
+//! Works out which method a report means, from its name, its trace and the source.
 
 use std::cmp::Reverse;
 
 use super::nearness;
+use crate::frameworks::testing::{CLASS_HOOKS, REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES};
 use crate::index::{Member, Snapshot, Type};
 use crate::inputs::failures::TestName;
-use crate::java::lexer;
-
-/// What JUnit 4 and Gradle call a failure outside any test.
-const WHOLE_CLASS_NAMES: [&str; 5] = ["", "initializationError", "classMethod", "executionError", "unknown"];
-const CLASS_HOOKS: [&str; 8] =
-    ["BeforeAll", "AfterAll", "BeforeClass", "AfterClass", "BeforeSuite", "AfterSuite", "BeforeTest", "AfterTest"];
-/// Annotations of a method that runs many times with no parameters.
-const REPEATERS: [&str; 3] = ["RepeatedTest", "TestFactory", "invocationCount"];
 
 #[derive(Default)]
 pub struct Identity<'a> {
@@ -44,7 +37,7 @@ pub fn identify<'a>(test: Option<&TestName>, class: Option<Type<'a>>, on_trace: 
     let hook = if running_test.is_none() { in_tests().find(|&member| is_class_hook(member)) } else { None };
     let Some(test) = test else {
         let (member, method) = (running_test.or(hook), running_test.map(|test| test.name().into()));
-        return Identity { class: member.map(|member| member.owner().binary_name()), method, member };
+        return Identity { class: member.and_then(Member::owner).map(Type::binary_name), method, member };
     };
     let written = written_method(test);
     let ran = in_tests().find(|member| Some(member.name()) == written);
@@ -70,7 +63,7 @@ fn class_name(test: &TestName, class: Option<Type>, member: Option<Member>) -> O
         class.file.id == owner.file.id && class.ancestors().iter().all(|base| base.id != owner.id)
     };
     let is_qualified = test.class.contains('.') && !test.class.contains(' ');
-    match (class, member.map(Member::owner)) {
+    match (class, member.and_then(Member::owner)) {
         (Some(class), Some(owner)) if is_misfiled(class, owner) => Some(owner.binary_name()),
         (Some(class), _) => Some(class.binary_name()),
         (None, Some(owner)) if !is_qualified => Some(owner.binary_name()),
@@ -81,7 +74,7 @@ fn class_name(test: &TestName, class: Option<Type>, member: Option<Member>) -> O
 /// Whether every result under this name is an attempt at the same thing, rather than one of several invocations.
 pub fn names_one_invocation(name: &str, test: Member) -> bool {
     let has_index = name.contains(['[', ']']) || name.starts_with("repetition");
-    let is_only_one = || test.owner().members().filter(|&other| runs_many_times(other)).count() == 1;
+    let is_only_one = || test.siblings().filter(|&other| runs_many_times(other)).count() == 1;
     !runs_many_times(test) || has_index && (name.starts_with(test.name()) || is_only_one())
 }
 
@@ -117,9 +110,9 @@ fn family<'a>(class: Type<'a>) -> impl Iterator<Item = Type<'a>> {
 /// The test with this display name, for when its own frame is not on the trace.
 fn displayed_as<'a>(class: Type<'a>, display_name: &str) -> Option<Member<'a>> {
     let tests: Vec<_> = family(class).flat_map(Type::members).filter(|&member| is_test_method(member)).collect();
-    let literal = format!("{display_name:?}");
+
     let underscored = display_name.split('(').next().unwrap_or_default().trim().replace(' ', "_");
-    let named = tests.iter().find(|&&test| test.name() == underscored || head_has(test, &[&literal]));
+    let named = tests.iter().find(|&&test| test.name() == underscored || is_annotated(test, &[display_name]));
     let mut parameterized = tests.iter().filter(|&&test| runs_many_times(test));
     named.or_else(|| parameterized.next().filter(|_| parameterized.next().is_none())).copied()
 }
@@ -127,26 +120,25 @@ fn displayed_as<'a>(class: Type<'a>, display_name: &str) -> Option<Member<'a>> {
 fn is_test_method(member: Member) -> bool {
     let modifiers = member.decl.modifiers;
     let is_junit3 = member.name().starts_with("test") && modifiers.is_public && member.params().next().is_none();
-    member.is_code() && (modifiers.is_test || is_junit3 && member.owner().outer().is_none())
+    member.is_code() && (modifiers.is_test || is_junit3 && member.enclosing().count() == 1)
 }
 
 fn runs_many_times(member: Member) -> bool {
-    is_test_method(member) && (member.params().next().is_some() || head_has(member, &REPEATERS))
+    is_test_method(member) && (member.params().next().is_some() || is_annotated(member, REPEATERS))
 }
 
 fn is_class_hook(member: Member) -> bool {
-    member.name() == "<clinit>" || head_has(member, &CLASS_HOOKS)
+    member.name() == "<clinit>" || is_annotated(member, CLASS_HOOKS)
 }
 
 fn is_any_hook(member: Member) -> bool {
-    is_class_hook(member)
-        || head_has(member, &["BeforeMethod", "AfterMethod", "BeforeEach", "AfterEach", "Before", "After"])
+    is_class_hook(member) || is_annotated(member, TEST_HOOKS)
 }
 
-/// Whether one of these tokens is among the member's annotations and signature.
-fn head_has(member: Member, wanted: &[&str]) -> bool {
-    member.file.source().is_ok_and(|source| {
-        let tokens = lexer::tokenize(source.slice(&(member.decl.extent.bytes.start..member.decl.body_start)));
-        (0..tokens.list.len()).any(|index| wanted.contains(&tokens.text_at(index)))
+/// Whether one of these is an annotation on the member, or the name or text of an annotation's argument.
+fn is_annotated(member: Member, wanted: &[&str]) -> bool {
+    member.annotations().iter().any(|annotation| {
+        let arguments = annotation.arguments.iter().flat_map(|argument| argument.texts.iter().chain([&argument.name]));
+        arguments.chain([&annotation.name]).any(|word| wanted.contains(&word.as_str()))
     })
 }

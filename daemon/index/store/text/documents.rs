@@ -9,10 +9,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use tantivy::TantivyDocument;
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 
-use crate::java::lexer::{Kind, Tokens, is_keyword};
-use crate::java::source::slice;
-use crate::java::symbols::{MemberDecl, Symbols};
-use crate::java::words::each_stem;
+use crate::languages::facts::{MemberDecl, Reading, slice};
+use crate::words::each_stem;
 
 /// Only so much of a Javadoc comment is searched.
 const LONGEST_JAVADOC: usize = 1024;
@@ -88,12 +86,12 @@ pub static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
     }
 });
 
-pub fn documents(content: u64, tokens: &Tokens, symbols: &Symbols) -> Vec<TantivyDocument> {
+pub fn documents(content: u64, text: &str, reading: &Reading) -> Vec<TantivyDocument> {
     let seen = FxHashSet::with_capacity_and_hasher(256, FxBuildHasher);
-    let mut builder = Builder { content, symbols, tokens, words: String::with_capacity(2048), seen };
+    let mut builder = Builder { content, reading, text, words: String::with_capacity(2048), seen };
     let mut documents = vec![builder.file()];
-    documents.extend(symbols.members.iter().zip(1..).map(|(member, ordinal)| builder.member(member, ordinal)));
-    let text = tokens.text;
+    documents.extend(reading.symbols.members.iter().zip(1..).map(|(member, ordinal)| builder.member(member, ordinal)));
+
     for (ordinal, start) in (0..text.len()).step_by(PIECE_BYTES).enumerate() {
         if ordinal == documents.len() {
             documents.push(builder.document(ordinal as u64, 0));
@@ -107,27 +105,19 @@ pub fn documents(content: u64, tokens: &Tokens, symbols: &Symbols) -> Vec<Tantiv
 
 struct Builder<'a> {
     content: u64,
-    symbols: &'a Symbols,
-    tokens: &'a Tokens<'a>,
+    reading: &'a Reading<'a>,
+    text: &'a str,
     words: String,
     seen: FxHashSet<u64>,
 }
 
 impl Builder<'_> {
     fn file(&mut self) -> TantivyDocument {
-        let (tokens, symbols) = (self.tokens, self.symbols);
-        let mut document = self.document(0, tokens.text.len() / 4);
-
-        let of_kind = |kind| {
-            let indexes = (0..tokens.list.len()).filter(move |&index| tokens.list[index].kind == kind);
-            indexes.map(|index| tokens.text_at(index))
-        };
-        let mut distinct = FxHashSet::with_capacity_and_hasher(tokens.list.len() / 8, FxBuildHasher);
-        let identifiers: Vec<_> =
-            of_kind(Kind::Word).filter(|&word| !is_keyword(word) && distinct.insert(word)).collect();
+        let Reading { symbols, identifiers, literals } = self.reading;
+        let mut document = self.document(0, self.text.len() / 4);
         document.add_text(TextField::Mentions.field(), identifiers.join(" "));
-        let literals = of_kind(Kind::Text).filter(|text| text.len() <= LONGEST_LITERAL && !text.contains("\\u"));
-        self.add_stems(&mut document, TextField::Code, identifiers.into_iter().chain(literals));
+        let literals = literals.iter().filter(|text| text.len() <= LONGEST_LITERAL && !text.contains("\\u"));
+        self.add_stems(&mut document, TextField::Code, identifiers.iter().chain(literals).copied());
 
         for class in &symbols.types {
             document.add_text(TextField::Identifier.field(), symbols.name(class.name).to_lowercase());
@@ -136,15 +126,16 @@ impl Builder<'_> {
     }
 
     fn member(&mut self, member: &MemberDecl, ordinal: u64) -> TantivyDocument {
-        let symbols = self.symbols;
-        let (name, owner) = (symbols.name(member.name), &symbols.types[member.owner as usize]);
+        let symbols = &self.reading.symbols;
+        let name = symbols.name(member.name);
+        let owner = member.owner.map(|owner| symbols.types[owner as usize].name).unwrap_or_default();
         let mut document = self.document(ordinal, 256);
         document.add_text(TextField::Identifier.field(), name.to_lowercase());
         self.add_stems(&mut document, TextField::Name, [name]);
-        let signature = [owner.name, member.params, member.value_type].map(|name| symbols.name(name));
+        let signature = [owner, member.params, member.value_type].map(|name| symbols.name(name));
         self.add_stems(&mut document, TextField::Signature, signature);
 
-        let doc = slice(self.tokens.text, &member.extent.doc);
+        let doc = slice(self.text, &member.extent.doc);
         self.add_stems(&mut document, TextField::Javadoc, [&doc[..doc.floor_char_boundary(LONGEST_JAVADOC)]]);
         document
     }

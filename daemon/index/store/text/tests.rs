@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::blocks::Blocks;
 use super::{Clause, TextField, TextIndex, TextReader};
-use crate::java::{Parser, lexer::tokenize};
+use crate::languages::facts::Reading;
 
 const WORDS: usize = 120;
 
@@ -29,14 +29,17 @@ fn source(random: &mut Rng) -> String {
     text + "}"
 }
 
+fn read(source: &str) -> Reading<'_> {
+    crate::languages::with_extension("java").unwrap().read(source, None).unwrap()
+}
+
 /// Adds so many files, and deletes each of the others with this chance.
 fn edit(text: &mut TextIndex, live: &mut Vec<u64>, random: &mut Rng, added: usize, deleted: f32) -> Arc<TextReader> {
     live.retain(|_| random.f32() >= deleted);
-    let (batch, mut parser) = (text.batch(1), Parser::default());
+    let batch = text.batch(1);
     for _ in 0..added {
         let (source, content) = (source(random), random.u64(..));
-        let tokens = tokenize(&source);
-        batch.add(content, &tokens, &parser.symbols(&tokens).unwrap()).unwrap();
+        batch.add(content, &source, &read(&source)).unwrap();
         live.push(content);
     }
     let merging = batch.commit(&live.iter().copied().collect()).unwrap();
@@ -100,8 +103,7 @@ fn any_part_of_a_text_reads_back_whatever_pieces_it_lies_in() {
     let sources: Vec<_> = comments.iter().map(|comment| format!("class A {{ int a; }} /*{comment}*/\n")).collect();
     let batch = text.batch(1);
     for (source, content) in sources.iter().zip(0..) {
-        let tokens = tokenize(source);
-        batch.add(content, &tokens, &Parser::default().symbols(&tokens).unwrap()).unwrap();
+        batch.add(content, source, &read(source)).unwrap();
     }
     batch.commit(&(0..5).collect()).unwrap();
 

@@ -15,8 +15,7 @@ use super::directory::UnsyncedDirectory;
 use super::documents::{FIELDS, documents};
 use super::packer::{Moment, Packer};
 use crate::error::{Error, Result};
-use crate::java::lexer::Tokens;
-use crate::java::symbols::Symbols;
+use crate::languages::facts::Reading;
 
 const BYTES_PER_THREAD: usize = 48 << 20;
 
@@ -122,11 +121,11 @@ impl TextBatch<'_> {
         self.text.contents.lock().contains(&content)
     }
 
-    pub fn add(&self, content: u64, tokens: &Tokens, symbols: &Symbols) -> Result<()> {
+    pub fn add(&self, content: u64, text: &str, reading: &Reading) -> Result<()> {
         if !self.text.contents.lock().insert(content) {
             return Ok(());
         }
-        let additions = documents(content, tokens, symbols).into_iter().map(UserOperation::Add);
+        let additions = documents(content, text, reading).into_iter().map(UserOperation::Add);
         self.writer()?.run(additions).map(drop).map_err(|cause| self.text.failed(&cause))
     }
 

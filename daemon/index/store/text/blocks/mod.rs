@@ -51,3 +51,17 @@ impl Blocks {
         self.fields[TextField::Identifier as usize].near(near)
     }
 }
+
+/// A block and a term's level in it, ordered by block.
+#[derive(Clone, Copy)]
+struct Mark(u32);
+
+impl Mark {
+    fn block(self) -> u32 {
+        self.0 >> LEVEL_BITS
+    }
+
+    fn level(self) -> u8 {
+        (self.0 & TOP_LEVEL) as u8
+    }
+}

@@ -6,7 +6,7 @@ use std::slice::from_ref;
 use tantivy_fst::{IntoStreamer, Map, MapBuilder, Streamer};
 
 use super::shortlist::Shortlist;
-use super::{Docs, LEVEL_BITS, TOP_LEVEL};
+use super::{Docs, LEVEL_BITS, Mark};
 use crate::index::store::text::typos::Near;
 
 /// A term is common if it is in one of so many blocks. It then gets a place for every block.
@@ -18,20 +18,6 @@ pub struct Hit {
     pub docs: Docs,
     /// The most that the term gives any of them, in steps of `level_points`, rounded up.
     pub level: u8,
-}
-
-/// A block and a term's level in it, ordered by block.
-#[derive(Clone, Copy)]
-pub struct Mark(u32);
-
-impl Mark {
-    pub fn block(self) -> u32 {
-        self.0 >> LEVEL_BITS
-    }
-
-    fn level(self) -> u8 {
-        (self.0 & TOP_LEVEL) as u8
-    }
 }
 
 pub struct Terms {

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::postings::Mark;
+use super::Mark;
 
 /// Reading so many marks in a row takes about as long as searching for one.
 const MARKS_PER_SEARCH: usize = 20;

@@ -1,0 +1,207 @@
+//! Where a model is served, and the key that goes there.
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::Url;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use super::refusal::Kind;
+use super::{Dialect, anthropic, ollama, openai};
+
+/// The key for whichever endpoint the user chose.
+const OWN_KEY_VARIABLE: &str = "AUTOFL_API_KEY";
+/// A shorter secret is a placeholder, such as "none", and blanking it would garble messages.
+const SHORTEST_SECRET: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Provider {
+    /// OpenAI, or any server that imitates it, such as vLLM and llama.cpp
+    Openai,
+    /// Anthropic's Messages API
+    Anthropic,
+    /// Azure OpenAI
+    Azure,
+    /// Gemini's OpenAI-compatible API
+    Gemini,
+    /// Ollama's own API, which can widen the context window
+    Ollama,
+}
+
+impl Provider {
+    pub fn serving(model: &str) -> Self {
+        match model {
+            _ if model.starts_with("claude") => Self::Anthropic,
+            _ if model.starts_with("gemini") => Self::Gemini,
+            _ => Self::Openai,
+        }
+    }
+
+    pub(super) fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::Openai | Self::Azure | Self::Gemini => &openai::ChatCompletions,
+            Self::Anthropic => &anthropic::Messages,
+            Self::Ollama => &ollama::Chat,
+        }
+    }
+
+    /// Ollama allocates the whole window, so it is kept to what a laptop holds.
+    pub(super) fn default_context_tokens(self) -> u64 {
+        if self == Self::Ollama { 16_384 } else { 65_536 }
+    }
+
+    fn default_url(self) -> Option<&'static str> {
+        match self {
+            Self::Openai => Some("https://api.openai.com/v1"),
+            Self::Anthropic => Some("https://api.anthropic.com"),
+            Self::Gemini => Some("https://generativelanguage.googleapis.com/v1beta/openai"),
+            Self::Ollama => Some("http://localhost:11434"),
+            Self::Azure => None,
+        }
+    }
+
+    /// The provider that owns the URL's host, and the variable in which its users keep their key.
+    fn owning(url: &Url) -> Option<(Self, &'static str)> {
+        match url.host_str()? {
+            "api.openai.com" => Some((Self::Openai, "OPENAI_API_KEY")),
+            "api.anthropic.com" => Some((Self::Anthropic, "ANTHROPIC_API_KEY")),
+            "generativelanguage.googleapis.com" => Some((Self::Gemini, "GEMINI_API_KEY")),
+            host if [".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com"]
+                .iter()
+                .any(|domain| host.ends_with(domain)) =>
+            {
+                Some((Self::Azure, "AZURE_OPENAI_API_KEY"))
+            }
+            _ => None,
+        }
+    }
+
+    /// Users give a server's root, its versioned path or the whole address. Any query is kept.
+    fn chat_url(self, mut url: Url) -> Url {
+        let base = url.path().trim_end_matches('/');
+        let without = |ends: &[&str]| ends.iter().fold(base, |path, end| path.strip_suffix(end).unwrap_or(path));
+        let path = match self {
+            Self::Anthropic => format!("{}/v1/messages", without(&["/messages", "/v1"])),
+            Self::Ollama => format!("{}/api/chat", without(&["/chat", "/api", "/v1"])),
+            Self::Azure if base.is_empty() => "/openai/v1/chat/completions".into(),
+            _ if base.is_empty() => "/v1/chat/completions".into(),
+            _ => format!("{}/chat/completions", without(&["/chat/completions"])),
+        };
+        url.set_path(&path);
+        url
+    }
+}
+
+/// Not `Debug`, so that the key cannot be logged by accident.
+pub struct Endpoint {
+    pub model: String,
+    pub(super) provider: Provider,
+    pub(super) url: Url,
+    pub(super) headers: HeaderMap,
+    key_variable: String,
+    /// The key and the values of extra headers.
+    secrets: Vec<String>,
+}
+
+impl Endpoint {
+    pub fn new(
+        mut provider: Provider,
+        model: &str,
+        base_url: Option<&str>,
+        key_variable: Option<&str>,
+        extra_headers: &[String],
+    ) -> Result<Self> {
+        let base =
+            base_url.or(provider.default_url()).context("Azure needs --base-url with your resource's address")?;
+        let Some(base) = Url::parse(base).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
+            bail!("the base URL must begin with http:// or https://, as in --base-url http://localhost:8000/v1");
+        };
+        let owner = Provider::owning(&base);
+        if provider == Provider::Openai && (matches!(owner, Some((Provider::Azure, _))) || is_azure_deployment(&base)) {
+            provider = Provider::Azure;
+        }
+        // A provider's own key goes to that provider alone.
+        let usual = owner.map(|(_, variable)| variable).filter(|_| read_key(OWN_KEY_VARIABLE).is_none());
+        let mut endpoint = Self {
+            model: model.into(),
+            provider,
+            url: provider.chat_url(base),
+            headers: HeaderMap::new(),
+            key_variable: key_variable.or(usual).unwrap_or(OWN_KEY_VARIABLE).into(),
+            secrets: Vec::new(),
+        };
+        endpoint.add_credentials()?;
+        for header in extra_headers {
+            let (name, value) = header.split_once(':').context("write a header as `Name: value`")?;
+            endpoint.add_secret_header(name.trim(), "", value.trim())?;
+        }
+        Ok(endpoint)
+    }
+
+    /// Fails if the host is known to need a key and there is none, so that no code is sent in vain.
+    pub fn require_key(&self) -> Result<()> {
+        ensure!(
+            !self.secrets.is_empty() || Provider::owning(&self.url).is_none(),
+            "{} needs a key; set {}, or name your own server with --base-url",
+            self.address(),
+            self.key_variable
+        );
+        Ok(())
+    }
+
+    /// The URL without the parts that may hold a secret.
+    pub fn address(&self) -> String {
+        format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
+    }
+
+    /// Servers quote a refused key in their error.
+    pub(super) fn redact(&self, text: &str) -> String {
+        let secrets = self.secrets.iter().flat_map(|secret| secret.split(' '));
+        let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
+    }
+
+    /// What to do about a refusal, to follow its message.
+    pub(super) fn remedy(&self, kind: Kind) -> String {
+        match kind {
+            Kind::BadKey => format!("; check the key in {}", self.key_variable),
+            Kind::NoQuota => "; add credit to the account, or choose another model".into(),
+            Kind::WrongAddress => format!("; check --model, --base-url and --provider (now {})", self.address()),
+            Kind::Unreachable => "; check --base-url, and that the server is running".into(),
+            Kind::TimedOut => "; raise --model-timeout, or lower --concurrency".into(),
+            Kind::NoTools => {
+                "; choose a model that calls tools (vLLM needs --tool-call-parser), or pass --max-calls 0".into()
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn add_credentials(&mut self) -> Result<()> {
+        if self.provider == Provider::Anthropic {
+            self.headers.insert("anthropic-version", HeaderValue::from_static(anthropic::API_VERSION));
+        }
+        let Some(key) = read_key(&self.key_variable) else { return Ok(()) };
+        match self.provider {
+            Provider::Anthropic => self.add_secret_header("x-api-key", "", &key),
+            Provider::Azure => self.add_secret_header("api-key", "", &key),
+            _ => self.add_secret_header("authorization", "Bearer ", &key),
+        }
+    }
+
+    fn add_secret_header(&mut self, name: &str, prefix: &str, secret: &str) -> Result<()> {
+        let name = HeaderName::try_from(name).context("write a header as `Name: value`")?;
+        let value = HeaderValue::try_from(format!("{prefix}{secret}"));
+        let mut value = value.with_context(|| format!("the {name} header holds a character that no header can"))?;
+        value.set_sensitive(true);
+        self.headers.insert(name, value);
+        self.secrets.push(secret.into());
+        Ok(())
+    }
+}
+
+fn read_key(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
+}
+
+fn is_azure_deployment(url: &Url) -> bool {
+    url.path().contains("/openai/deployments/")
+}

@@ -1,0 +1,115 @@
+//! Telling the last run's reports from those that earlier runs left behind.
+//!
+//! No build tool marks its runs outright, so a report counts as the last run's unless something shows otherwise.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use autofl::text::{count, some_of};
+use autofl::v1::ReportSummary;
+
+use super::finding::{Report, Writer, duration, scan, summarize};
+use crate::daemon::Workspace;
+
+/// The longest that one build is taken to go without running a test.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
+/// Files that were copied or unpacked together are this close in time, in any order.
+const SAME_MOMENT: Duration = Duration::from_secs(1);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const OUTPUT_FOLDERS: [&str; 3] = ["target", "build", "out"];
+
+#[derive(Default)]
+pub struct LastRun {
+    pub reports: Vec<PathBuf>,
+    /// Reports of earlier runs that hold failures, relative to the repository.
+    ignored: Vec<String>,
+    age: Duration,
+    edited_since: usize,
+}
+
+impl LastRun {
+    pub async fn find(workspace: &Workspace) -> Result<Self> {
+        let repo = workspace.root();
+        let relative = |report: &Report| report.path.strip_prefix(repo).unwrap_or(&report.path).to_owned();
+        let mut reports = scan(repo);
+        // A file that only has a report's name may be a committed sample.
+        reports.retain(|report| report.writer != Writer::Other || is_build_output(&relative(report)));
+        reports.sort_by_key(|report| Reverse(report.written));
+        let Some(ended) = reports.first().map(|newest| newest.written) else { return Ok(Self::default()) };
+
+        let heads = summarize(reports.iter(), workspace).await?;
+        let superseded = superseded_stamps(&reports, &heads);
+        let edits = edit_times(workspace).await?;
+        let edited_since = edits.iter().filter(|edit| **edit > ended + SAME_MOMENT).count();
+        let last_edit_before_end = edits.into_iter().filter(|edit| *edit + SAME_MOMENT < ended).max();
+        let mut found = Self { age: ended.elapsed().unwrap_or_default(), edited_since, ..Self::default() };
+        let (mut began, mut stamps) = (ended, HashSet::new());
+        for (report, head) in reports.iter().zip(&heads) {
+            let stamp = stamp_of(head);
+            let is_stale = stamp.is_some_and(|stamp| superseded.contains(stamp))
+                || report.written + LONGEST_PAUSE < began
+                || (head.red && last_edit_before_end > Some(report.written + SAME_MOMENT));
+            if !is_stale || stamp.is_some_and(|stamp| stamps.contains(stamp)) {
+                stamps.extend(stamp);
+                // The durations add up because Gradle writes all of a task's reports when it ends.
+                began = began.min(report.written).checked_sub(duration(head)).unwrap_or(began);
+                found.reports.push(report.path.clone());
+            } else if head.red {
+                found.ignored.push(relative(report).display().to_string());
+            }
+        }
+        found.reports.sort();
+        Ok(found)
+    }
+
+    pub fn stale_warning(&self) -> Option<String> {
+        let (how_many, which) = (count(self.ignored.len(), "stale report"), some_of(&self.ignored));
+        let warning = format!("ignored {how_many} with failures from before the last test run: {which}");
+        (!self.ignored.is_empty()).then(|| warning + "; to use one, pass it to --failures")
+    }
+
+    pub fn age_warning(&self) -> Option<String> {
+        let problem = match (self.edited_since, self.age.as_secs() / DAY.as_secs()) {
+            (0, 0) => return None,
+            (0, days) => format!("the newest test report is {} old", count(days as usize, "day")),
+            (files, _) => format!("{} changed after the last test run", count(files, "Java file")),
+        };
+        Some(problem + "; run the tests again, or pass --run-tests")
+    }
+}
+
+/// The stamps that a later Maven run has followed in some folder. The reports are newest first.
+///
+/// Stamps of different modules cannot be compared: in one run, each version of the plugin makes its own.
+fn superseded_stamps<'a>(reports: &[Report], heads: &'a [ReportSummary]) -> HashSet<&'a str> {
+    let mut newest = HashMap::new();
+    let mut superseded = HashSet::new();
+    for (report, head) in reports.iter().zip(heads) {
+        let Some(stamp) = stamp_of(head) else { continue };
+        let output_folder = report.path.ancestors().nth(2);
+        // Failsafe runs after Surefire, so a newer report of Surefire's is from a later run.
+        let before_surefire =
+            report.writer == Writer::Failsafe && newest.contains_key(&(output_folder, Writer::Surefire));
+        if *newest.entry((output_folder, report.writer)).or_insert(stamp) != stamp || before_surefire {
+            superseded.insert(stamp);
+        }
+    }
+    superseded
+}
+
+fn stamp_of(summary: &ReportSummary) -> Option<&str> {
+    Some(summary.maven_stamp.as_str()).filter(|stamp| !stamp.is_empty())
+}
+
+/// When each source file that the build did not generate was last saved.
+async fn edit_times(workspace: &Workspace) -> Result<Vec<SystemTime>> {
+    let by_hand = workspace.sources().await?.into_iter().filter(|file| !is_build_output(Path::new(&file.path)));
+    Ok(by_hand.filter_map(|file| workspace.root().join(file.path).metadata().ok()?.modified().ok()).collect())
+}
+
+fn is_build_output(path: &Path) -> bool {
+    path.iter().any(|folder| OUTPUT_FOLDERS.iter().any(|name| folder == *name))
+}

@@ -1,0 +1,108 @@
+//! What the agent left in a run's folder.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use autofl::coverage::{Outcome, Record};
+
+use crate::daemon::Source;
+
+/// The tests that go into the coverage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    All,
+    /// For a run that writes no reports, whose failures the daemon would not know.
+    Passing,
+}
+
+pub struct Test {
+    pub class: String,
+    pub method: Option<String>,
+    pub outcome: Outcome,
+}
+
+#[derive(Default)]
+pub struct Recording {
+    /// Whether any JVM loaded the agent.
+    pub attached: bool,
+    pub tests: Vec<Test>,
+    /// The source files that failing tests ran.
+    pub run_by_failing: BTreeSet<String>,
+    pub coverage: Vec<Source>,
+    /// What the agent could not record.
+    pub notes: BTreeSet<String>,
+    /// The tests that were running when their JVM exited, each followed by its stack.
+    pub unfinished: String,
+}
+
+impl Recording {
+    pub fn read(folder: &Path, keep: Keep) -> Result<Self> {
+        let mut recording = Self { attached: folder.join("attached").exists(), ..Self::default() };
+        let files: BTreeSet<PathBuf> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
+        for file in files {
+            recording.add(&file, keep).with_context(|| format!("cannot read the recording {}", file.display()))?;
+        }
+        Ok(recording)
+    }
+
+    pub fn with_outcome(&self, outcome: Outcome) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(move |test| test.outcome == outcome)
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.with_outcome(Outcome::Failed).next().is_some()
+    }
+
+    fn add(&mut self, file: &Path, keep: Keep) -> Result<()> {
+        let text = || fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        match file.extension().and_then(|extension| extension.to_str()) {
+            Some("jsonl") => self.add_coverage(file, keep)?,
+            Some("notes") => self.notes.extend(text()?.lines().map(str::to_owned)),
+            Some("unfinished") => self.unfinished += &text()?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn add_coverage(&mut self, file: &Path, keep: Keep) -> Result<()> {
+        let mut kept = BufWriter::new(tempfile::tempfile()?);
+        let mut paths = HashMap::new();
+        let mut kept_a_test = false;
+        for line in BufReader::new(File::open(file)?).split(b'\n') {
+            let line = line?;
+            // A JVM that was killed leaves a cut last line.
+            let Ok(record) = serde_json::from_slice::<Record>(&line) else { continue };
+            paths.extend(record.file.zip(record.path));
+            if let Some((class, outcome)) = record.class.zip(record.outcome) {
+                self.tests.push(Test { class, method: record.method, outcome });
+                if outcome == Outcome::Failed {
+                    self.run_by_failing.extend(record.lines.keys().filter_map(|file| paths.get(file).cloned()));
+                }
+                if keep == Keep::Passing && outcome != Outcome::Passed {
+                    continue;
+                }
+                kept_a_test = true;
+            }
+            kept.write_all(&line)?;
+            kept.write_all(b"\n")?;
+        }
+        if kept_a_test {
+            let mut kept = kept.into_inner()?;
+            kept.rewind()?;
+            self.coverage.push(Source::spool("the agent's recording", kept)?);
+        }
+        Ok(())
+    }
+}
+
+/// Such as `com.acme.CartTest#total`.
+pub fn test_name(class: &str, method: Option<&str>) -> String {
+    method.map_or_else(|| class.to_owned(), |method| format!("{class}#{method}"))
+}
+
+pub fn top_level(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}

@@ -1,0 +1,3 @@
+//! What AutoFL knows of libraries, as names and small rules. It knows no language and no repository.
+
+pub mod testing;

@@ -1,0 +1,119 @@
+//! What a declaration's head and code say. These are read on demand, and offsets count from its first byte.
+
+use std::ops::Range;
+
+#[derive(Debug, PartialEq)]
+pub enum Action {
+    Call,
+    /// `new T(…)`, `T::new`, `this(…)` and `super(…)`.
+    Create,
+    /// A field, a type, or part of a package's name.
+    Name,
+}
+
+/// What is known of the value before a dot, or of an argument.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// There is no dot.
+    Implicit,
+    This,
+    Super,
+    /// Of the type with this name.
+    Typed(Box<str>),
+    /// The result of another reference in the list.
+    Result(usize),
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Reference {
+    pub action: Action,
+    pub name: Box<str>,
+    pub receiver: Value,
+    /// `None` for a method reference and for a name.
+    pub arguments: Option<Vec<Value>>,
+    /// Bytes from the start of the text.
+    pub offset: u32,
+}
+
+/// How much logic some code holds.
+#[derive(Default)]
+pub struct Shape {
+    pub statements: u32,
+    pub tokens: u32,
+    pub branches: u32,
+    pub loops: u32,
+    pub arithmetic: u32,
+    pub overrides: bool,
+    /// The simple names of the exceptions that it creates and throws.
+    pub throws: Vec<Box<str>>,
+}
+
+/// A simple statement, or the head of one that holds others, such as `if (x)`.
+#[derive(Debug)]
+pub struct Statement {
+    /// Empty for a head that does nothing, such as `try`.
+    pub bytes: Range<u32>,
+    /// Where the comments before it begin.
+    pub lead: u32,
+    /// Where it ends with all that it holds.
+    pub end: u32,
+    pub nesting: Nesting,
+    /// It checks something and makes nothing that later statements use.
+    pub is_assertion: bool,
+    /// It throws, or calls `fail`.
+    pub always_fails: bool,
+    /// The variables and fields that it names with no receiver.
+    pub variables: Vec<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Nesting {
+    Outermost,
+    /// In a branch, loop or other block.
+    InBlock,
+    /// In a lambda or class, and so part of another statement's bytes.
+    InClosure,
+}
+
+#[derive(Debug)]
+pub struct Annotation {
+    /// Without its package.
+    pub name: String,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Debug)]
+pub struct Argument {
+    /// `value` if none is written.
+    pub name: String,
+    /// The values of its string literals.
+    pub texts: Vec<String>,
+}
+
+/// What one line of source does, judged by itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LineRole {
+    /// A comment or punctuation.
+    Idle,
+    Works,
+    /// It branches, loops or returns.
+    Decides,
+}
+
+/// What a stretch of source is, for colouring it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Highlight {
+    Comment,
+    String,
+    Number,
+    Keyword,
+    Annotation,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keyword {
+    Syntax,
+    /// It names a type or a value, as `int` and `null` do.
+    Meaningful,
+}

@@ -1,0 +1,85 @@
+//! What one failure points at.
+
+use rustc_hash::FxHashSet;
+
+use super::failing_test::FailingTest;
+use super::profile::Profile;
+use super::queries::Queries;
+use super::reach::{Explorer, Reach};
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::index::{Member, MemberId, Snapshot};
+use crate::languages::facts::simple_name;
+use crate::session::Failure;
+
+/// Of a deep recursion, only so many distinct frames count.
+const MOST_FRAMES: usize = 50;
+/// Parts of the names of the exceptions that the JVM and the collections raise at a slip in the code.
+#[rustfmt::skip]
+const SLIPS: [&str; 8] = [
+    "NullPointer", "IndexOutOfBounds", "ClassCast", "ArrayStore", "Arithmetic", "NegativeArraySize", "NoSuchElement",
+    "ConcurrentModification",
+];
+
+pub struct Clues<'a> {
+    /// Its place among the session's failures.
+    pub index: usize,
+    pub failure: &'a Failure,
+    pub test: FailingTest<'a>,
+    /// Main code on the trace, with the line: the root cause's innermost frame first.
+    pub frames: Vec<(Member<'a>, u32)>,
+    /// The innermost of them, if nobody threw the exception on purpose.
+    pub slipped_in: Option<MemberId>,
+    pub queries: Queries,
+    /// From the failing statement.
+    pub from_statement: Reach,
+    /// From the statements that feed it.
+    pub from_slice: Reach,
+    /// From all that the test and its set-up did.
+    pub from_test: Reach,
+    pub from_trace: Reach,
+}
+
+impl<'a> Clues<'a> {
+    /// `budget` is how many members each search along calls may visit.
+    pub fn gather(
+        snapshot: &'a Snapshot,
+        index: usize,
+        failure: &'a Failure,
+        graph: &mut Graph<'a>,
+        budget: usize,
+    ) -> Result<Self> {
+        let (test_frames, frames): (Vec<_>, Vec<_>) =
+            frames_of(snapshot, failure).into_iter().partition(|(member, _)| member.file.is_test());
+        let test = FailingTest::of(snapshot, failure, &test_frames, graph)?;
+        let mut explorer =
+            Explorer { graph, test_classes: test.classes.iter().map(|class| class.id).collect(), budget };
+        Ok(Self {
+            from_statement: explorer.along(test.edges_of_failing_statement())?,
+            from_slice: explorer.along(test.edges_in(|statement| statement.feeds_failure))?,
+            from_test: explorer.along(test.edges.iter().chain(&test.supporting_edges).copied())?,
+            from_trace: explorer.around(frames.iter().map(|&(member, _)| member))?,
+            queries: Queries::of(failure, &test)?,
+            slipped_in: slipped_in(snapshot, failure)?,
+            index,
+            failure,
+            test,
+            frames,
+        })
+    }
+}
+
+fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
+    let mut seen = FxHashSet::default();
+    let frames = failure.all_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
+    frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()
+}
+
+fn slipped_in(snapshot: &Snapshot, failure: &Failure) -> Result<Option<MemberId>> {
+    let exception = simple_name(&failure.root_cause().exception);
+    let top = failure.root_cause().frames.iter().find_map(|frame| frame.member).map(|id| snapshot.member(id));
+    let Some(top) = top.filter(|top| !top.file.is_test() && SLIPS.iter().any(|slip| exception.contains(slip))) else {
+        return Ok(None);
+    };
+    Ok(Profile::of(top)?.shape.throws.iter().all(|thrown| **thrown != *exception).then_some(top.id))
+}

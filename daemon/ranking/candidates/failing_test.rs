@@ -1,0 +1,93 @@
+//! The test code that ran before a failure.
+
+use super::steps::{Step, steps};
+use crate::error::Result;
+use crate::frameworks::testing::{is_set_up, subject_of};
+use crate::graph::{Edge, Graph};
+use crate::index::{Member, Snapshot, Type};
+use crate::languages::facts::MemberKind;
+use crate::languages::facts::simple_name;
+use crate::session::Failure;
+
+pub struct FailingTest<'a> {
+    /// `None` if the failure passes through no test code of the repository.
+    pub method: Option<Member<'a>>,
+    pub name: &'a str,
+    /// The test class's name without `Test`.
+    pub subject: &'a str,
+    /// The class that ran, the classes around it, and their supertypes.
+    pub classes: Vec<Type<'a>>,
+    /// The method's, up to the failure, the last one first.
+    pub steps: Vec<Step>,
+    /// What those statements refer to.
+    pub edges: Vec<Edge<'a>>,
+    /// What the set-up and the helpers on the trace refer to.
+    pub supporting_edges: Vec<Edge<'a>>,
+}
+
+impl<'a> FailingTest<'a> {
+    /// `frames` is the test code on the trace, innermost first.
+    pub fn of(
+        snapshot: &'a Snapshot,
+        failure: &'a Failure,
+        frames: &[(Member<'a>, u32)],
+        graph: &mut Graph<'a>,
+    ) -> Result<Self> {
+        let method = failure.test.map(|id| snapshot.member(id)).or(frames.last().map(|&(member, _)| member));
+        let (inside, helpers): (Vec<_>, Vec<_>) = frames.iter().partition(|(member, line)| {
+            method.is_some_and(|method| member.file.id == method.file.id && method.lines().contains(line))
+        });
+        let (steps, mut edges) = match method {
+            Some(method) => (steps(method, inside.first().map(|&(_, line)| line))?, graph.edges(method)?.to_vec()),
+            None => Default::default(),
+        };
+        edges.retain(|edge| steps.first().is_some_and(|last| edge.line <= *last.lines.end()));
+
+        let classes = classes_of(snapshot, failure, method);
+        let mut supporting_edges = Vec::new();
+        for member in fixture(&classes).chain(helpers.into_iter().map(|(member, _)| member)) {
+            supporting_edges.extend(graph.edges(member)?.iter());
+        }
+        let class_name = failure.class.as_deref().map(simple_name).or(method.map(Member::home_name));
+        Ok(Self {
+            name: failure.method.as_deref().or(method.map(Member::name)).unwrap_or(""),
+            subject: subject_of(class_name.unwrap_or("")),
+            method,
+            classes,
+            steps,
+            edges,
+            supporting_edges,
+        })
+    }
+
+    pub fn edges_in(&self, is_wanted: impl Fn(&Step) -> bool) -> impl Iterator<Item = Edge<'a>> {
+        let wanted: Vec<_> = self.steps.iter().filter(|statement| is_wanted(statement)).collect();
+        self.edges
+            .iter()
+            .copied()
+            .filter(move |edge| wanted.iter().any(|statement| statement.lines.contains(&edge.line)))
+    }
+
+    /// An assertion on a local variable calls nothing, so the statement that made its value stands in for it.
+    pub fn edges_of_failing_statement(&self) -> impl Iterator<Item = Edge<'a>> {
+        let calls =
+            |statement: &Step| self.edges.iter().any(|edge| edge.is_call() && statement.lines.contains(&edge.line));
+        let nearest = self.steps.iter().find(|statement| statement.feeds_failure && calls(statement));
+        let distance = nearest.map_or(0, |statement| statement.distance);
+        self.edges_in(move |statement| statement.feeds_failure && statement.distance <= distance)
+    }
+}
+
+fn classes_of<'a>(snapshot: &'a Snapshot, failure: &Failure, method: Option<Member<'a>>) -> Vec<Type<'a>> {
+    let near = method.map_or("", |method| method.file.path());
+    let named = failure.class.as_ref().and_then(|class| snapshot.type_qualified(&class.replace('$', "."), near));
+    let classes = named.or(method.and_then(Member::owner)).into_iter().flat_map(Type::outwards);
+    classes.flat_map(|class| std::iter::once(class).chain(class.ancestors())).collect()
+}
+
+/// What a framework runs before each test of these classes.
+fn fixture<'a>(classes: &[Type<'a>]) -> impl Iterator<Item = Member<'a>> {
+    classes.iter().flat_map(|class| class.members()).filter(|member| member.has_body()).filter(|member| {
+        member.kind() != MemberKind::Method || is_set_up(member.name(), member.annotations().iter().map(|it| &*it.name))
+    })
+}

@@ -1,0 +1,37 @@
+//! A session, and its assessment once that has been asked for.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use super::assessment::Assessment;
+use crate::error::Result;
+use crate::session::Session;
+
+pub struct Job {
+    session: Session,
+    assessment: OnceLock<Result<Assessment>>,
+}
+
+impl Job {
+    pub fn new(session: Session) -> Self {
+        Self { session, assessment: OnceLock::new() }
+    }
+
+    /// Worked out on first use, which can take a tenth of a second.
+    pub fn assessment(&self) -> Result<&Assessment> {
+        self.assessment.get_or_init(|| Assessment::of(self)).as_ref().map_err(Clone::clone)
+    }
+
+    /// Roughly the bytes that it has come to hold besides its session.
+    pub fn assessment_weight(&self) -> usize {
+        self.assessment.get().into_iter().flatten().map(Assessment::weight).sum()
+    }
+}
+
+impl Deref for Job {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}

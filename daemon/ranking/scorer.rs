@@ -1,0 +1,86 @@
+//! Scores a matrix by fitted weights. `benches/accuracy` writes `weights.json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::matrix::{Column, Matrix, add};
+use super::{signals, votes};
+use crate::error::{Error, Result};
+use crate::session::CoverageMode;
+
+/// Names a file to use in place of the built-in weights, which is how they are cross-validated.
+const OVERRIDE: &str = "AUTOFL_WEIGHTS";
+
+/// It has a weight for each of its signals, and no other.
+#[derive(Deserialize)]
+pub struct Scorer(BTreeMap<String, f32>);
+
+impl Scorer {
+    pub fn of_evidence(mode: CoverageMode) -> Result<&'static Self> {
+        Ok(Scorers::get()?.of_mode(mode))
+    }
+
+    pub fn of_votes() -> Result<&'static Self> {
+        Ok(&Scorers::get()?.runs)
+    }
+
+    pub fn weight(&self, signal: &str) -> f32 {
+        self.0[signal]
+    }
+
+    pub fn scores(&self, matrix: &Matrix) -> Column {
+        let mut scores = vec![0.0; matrix.suspects.len()];
+        matrix.columns.iter().for_each(|(signal, values)| add(&mut scores, values, self.weight(signal)));
+        scores
+    }
+
+    fn check(&self, signals: impl Iterator<Item = &'static str>) -> anyhow::Result<()> {
+        let (signals, weighed): (BTreeSet<_>, _) = (signals.collect(), self.0.keys().map(String::as_str).collect());
+        match signals.symmetric_difference(&weighed).next() {
+            Some(name) if signals.contains(name) => anyhow::bail!("the signal {name} has no weight"),
+            Some(name) => anyhow::bail!("the weight {name} has no signal"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Scorers {
+    spectrum: Scorer,
+    failing_only: Scorer,
+    no_coverage: Scorer,
+    runs: Scorer,
+}
+
+impl Scorers {
+    fn get() -> Result<&'static Self> {
+        static SCORERS: LazyLock<Result<Scorers>> = LazyLock::new(|| match std::env::var_os(OVERRIDE) {
+            None => Scorers::parse(include_bytes!("weights.json")).map_err(|cause| Error::Internal(cause.to_string())),
+            Some(path) => {
+                std::fs::read(&path).map_err(Into::into).and_then(|it| Scorers::parse(&it)).map_err(|cause| {
+                    Error::Invalid(format!("cannot read weights from {}: {cause}; unset {OVERRIDE}", path.display()))
+                })
+            }
+        });
+        SCORERS.as_ref().map_err(Error::clone)
+    }
+
+    fn parse(json: &[u8]) -> anyhow::Result<Self> {
+        let scorers: Self = serde_json::from_slice(json)?;
+        for mode in [CoverageMode::Spectrum, CoverageMode::FailingOnly, CoverageMode::NoCoverage] {
+            scorers.of_mode(mode).check(signals::of_mode(mode).map(|signal| signal.name))?;
+        }
+        scorers.runs.check(votes::signal_names())?;
+        Ok(scorers)
+    }
+
+    fn of_mode(&self, mode: CoverageMode) -> &Scorer {
+        match mode {
+            CoverageMode::Spectrum => &self.spectrum,
+            CoverageMode::FailingOnly => &self.failing_only,
+            CoverageMode::NoCoverage => &self.no_coverage,
+        }
+    }
+}

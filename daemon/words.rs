@@ -1,0 +1,128 @@
+//! Splits identifiers and prose into the stemmed words that search and ranking compare.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::languages::facts::{Keyword, slice};
+use crate::languages::keyword;
+
+/// Longer runs of letters are data, not words.
+const LONGEST_WORD: usize = 40;
+const MOST_CACHED_STEMS: usize = 50_000;
+
+thread_local! {
+    static STEMS: RefCell<Stems> = RefCell::default();
+}
+
+/// Stemming costs ten times as much as looking a word up. One string and a map by hash keep this in the CPU's cache.
+#[derive(Default)]
+struct Stems {
+    text: String,
+    by_word: FxHashMap<u64, Range<u32>>,
+}
+
+impl Stems {
+    /// Empty for a word to drop.
+    fn of(&mut self, word: &str) -> &str {
+        if self.by_word.len() > MOST_CACHED_STEMS {
+            *self = Self::default();
+        }
+        let place = self.by_word.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
+            let start = self.text.len() as u32;
+            self.text.push_str(&stem(word));
+            start..self.text.len() as u32
+        });
+        slice(&self.text, place)
+    }
+}
+
+/// Visits the stem of each word that says something: `parseHTTPHeaders` gives `pars`, `http` and `header`.
+/// `visit` must not call back into this module.
+pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
+    STEMS.with_borrow_mut(|stems| {
+        for word in split(text).filter(|word| (2..=LONGEST_WORD).contains(&word.len())) {
+            match stems.of(word) {
+                "" => {}
+                stem => visit(stem),
+            }
+        }
+    });
+}
+
+/// The distinct stems of a text, sorted.
+pub fn stems(text: &str) -> Vec<String> {
+    let mut stems = Vec::new();
+    each_stem(text, |stem| stems.push(stem.to_owned()));
+    stems.sort_unstable();
+    stems.dedup();
+    stems
+}
+
+/// The words of a text as they are written. Digits are words of their own.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let is_lower = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_lowercase() || !byte.is_ascii());
+    let is_upper = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_uppercase);
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        at += bytes[at..].iter().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
+        let start = at;
+        at += 1;
+        if bytes[start].is_ascii_digit() {
+            at += bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        } else if is_upper(start) && is_upper(at) {
+            // The last capital of `HTTPHeader` begins the next word.
+            while is_upper(at) && !is_lower(at + 1) {
+                at += 1;
+            }
+        } else {
+            while is_lower(at) {
+                at += 1;
+            }
+        }
+        Some(&text[start..at])
+    })
+}
+
+fn stem(word: &str) -> Box<str> {
+    let lower = word.to_lowercase();
+    // The `Return` of `getReturnType` is no keyword.
+    let says_nothing = is_filler(&lower) || keyword(word) == Some(Keyword::Syntax);
+    if says_nothing { Box::default() } else { Stemmer::create(Algorithm::English).stem(&lower).into() }
+}
+
+/// Words of English and Javadoc that say nothing about what code does.
+#[rustfmt::skip]
+fn is_filler(word: &str) -> bool {
+    matches!(
+        word,
+        "an" | "and" | "are" | "as" | "be" | "by" | "in" | "it" | "its" | "of" | "on" | "or" | "that" | "the" | "was"
+            | "will" | "param" | "returns" | "link" | "since" | "see" | "li" | "ul" | "tt" | "br"
+    )
+}
+
+/// Keywords count as words only in capitals, and one inside a string is data, not syntax.
+pub fn with_quoted_keywords(code: &str) -> String {
+    let quoted = code.split('"').skip(1).step_by(2).flat_map(split).filter(|word| keyword(word).is_some());
+    quoted.fold(code.to_owned(), |text, keyword| text + " " + &keyword.to_uppercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_split_at_case_digits_and_punctuation() {
+        let words: Vec<_> = split("parseHTTPHeaders2x MAX_SIZE größeÄndern").collect();
+        assert_eq!(words, ["parse", "HTTP", "Headers", "2", "x", "MAX", "SIZE", "größeÄndern"]);
+    }
+
+    #[test]
+    fn forms_of_a_word_share_a_stem_and_filler_has_none() {
+        assert_eq!(stems("Returns the parsed headers"), stems("parseHeader"));
+    }
+}
