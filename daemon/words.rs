@@ -1,53 +1,39 @@
 //! Splits identifiers and prose into the stemmed words that search and ranking compare.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
+use arrayvec::ArrayString;
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::languages::facts::{Keyword, slice};
+use crate::languages::facts::Keyword;
 use crate::languages::keyword;
 
 /// Longer runs of letters are data, not words.
 const LONGEST_WORD: usize = 40;
-const MOST_CACHED_STEMS: usize = 50_000;
+const CACHED_STEMS: usize = 1 << 14;
+
+/// A word's hash, and its stem with that stem's hash. The stem is empty for a word to drop.
+type CachedStem = (u64, ArrayString<44>, u64);
 
 thread_local! {
-    static STEMS: RefCell<Stems> = RefCell::default();
+    /// Stemming costs ten times as much as looking a word up. Each word has one place, which is one line of the CPU's cache.
+    static STEMS: RefCell<Vec<CachedStem>> = RefCell::new(vec![CachedStem::default(); CACHED_STEMS]);
 }
 
-/// Stemming costs ten times as much as looking a word up. One string and a map by hash keep this in the CPU's cache.
-#[derive(Default)]
-struct Stems {
-    text: String,
-    by_word: FxHashMap<u64, Range<u32>>,
-}
-
-impl Stems {
-    /// Empty for a word to drop.
-    fn of(&mut self, word: &str) -> &str {
-        if self.by_word.len() > MOST_CACHED_STEMS {
-            *self = Self::default();
-        }
-        let place = self.by_word.entry(xxh3_64(word.as_bytes())).or_insert_with(|| {
-            let start = self.text.len() as u32;
-            self.text.push_str(&stem(word));
-            start..self.text.len() as u32
-        });
-        slice(&self.text, place)
-    }
-}
-
-/// Visits the stem of each word that says something: `parseHTTPHeaders` gives `pars`, `http` and `header`.
-/// `visit` must not call back into this module.
-pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
+/// Visits the stem of each word that says something, and its hash: `parseHTTPHeaders` gives `pars`, `http` and
+/// `header`. `visit` must not call back into this module.
+pub fn each_stem(text: &str, mut visit: impl FnMut(&str, u64)) {
     STEMS.with_borrow_mut(|stems| {
         for word in split(text).filter(|word| (2..=LONGEST_WORD).contains(&word.len())) {
-            match stems.of(word) {
-                "" => {}
-                stem => visit(stem),
+            let key = xxh3_64(word.as_bytes());
+            let cached = &mut stems[key as usize % CACHED_STEMS];
+            if cached.0 != key {
+                let stem = stem(word);
+                *cached = (key, ArrayString::from(&stem).unwrap_or_default(), xxh3_64(stem.as_bytes()));
+            }
+            if !cached.1.is_empty() {
+                visit(&cached.1, cached.2);
             }
         }
     });
@@ -56,7 +42,7 @@ pub fn each_stem(text: &str, mut visit: impl FnMut(&str)) {
 /// The distinct stems of a text, sorted.
 pub fn stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
-    each_stem(text, |stem| stems.push(stem.to_owned()));
+    each_stem(text, |stem, _| stems.push(stem.to_owned()));
     stems.sort_unstable();
     stems.dedup();
     stems

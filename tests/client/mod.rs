@@ -10,7 +10,7 @@ mod providers;
 mod real_model;
 mod refusals;
 mod reports;
-mod shared_daemon;
+mod team_daemon;
 
 use std::process::Command;
 

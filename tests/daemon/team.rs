@@ -1,4 +1,4 @@
-//! A shared daemon, on loopback.
+//! A team daemon, on loopback.
 
 use std::fs;
 use std::os::unix::fs::symlink;

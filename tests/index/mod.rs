@@ -1,7 +1,7 @@
 //! The index: what it reads, how it follows edits, and what it survives.
 
 mod crashes;
-mod faults;
+mod damage;
 mod following;
 mod generated;
 mod large;

@@ -78,7 +78,6 @@ impl Indexer {
                 (listing, text, None, preloaded)
             }
         };
-        let is_new = text.is_empty();
 
         // Once there is a snapshot, one core is left to its readers.
         let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(previous.is_some());
@@ -96,7 +95,7 @@ impl Indexer {
                 self.merging = batch.commit(&self.manifest.files.values().map(|state| state.content).collect())?;
                 match previous {
                     Some(snapshot) => Arc::new(snapshot.edited(&removed, added, text.reader()?)),
-                    None => first_snapshot(&mut text, added, is_new)?,
+                    None => first_snapshot(&mut text, added)?,
                 }
             }
         };
@@ -212,14 +211,10 @@ impl Indexer {
     }
 }
 
-/// A new index is ready once its searches are quick. After a restart, the first answer matters more.
-fn first_snapshot(text: &mut TextIndex, files: Vec<FileEntry>, is_new: bool) -> Result<Arc<Snapshot>> {
+/// The first answer does not wait for the blocks that make searches quick.
+fn first_snapshot(text: &mut TextIndex, files: Vec<FileEntry>) -> Result<Arc<Snapshot>> {
     let reader = text.reader()?;
-    if is_new {
-        text.pack(Moment::Idle);
-    }
     let snapshot = Snapshot::empty(reader.clone()).edited(&[], files, reader);
-    text.finish_packing();
     text.pack(Moment::Idle);
     Ok(Arc::new(snapshot))
 }

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::lexer::Tokens;
-use super::ornaments::{imports, modifiers};
+use super::ornaments::{Parameter, imports, modifiers, parameters};
 use super::parse::parse;
 use super::skeleton::{DEEPEST_CLASS, Skeleton};
-use super::syntax::{Part, children, erased, parameter_type, part, text_of};
+use super::syntax::{Part, children, erased, part, text_of};
 use crate::languages::facts::{Extent, LineStarts, MemberDecl, MemberKind, Modifiers, Symbols, TypeDecl, TypeKind};
 
 /// Without paired brackets nothing can be cut, and tree-sitter's error recovery does best on the whole text.
@@ -121,12 +121,8 @@ impl<'a> Extractor<'a> {
             .map(|supertype| erased(supertype, self.parsed))
             .collect();
         let owner = self.add_type(node, body, kind, &supertypes.join(","), place);
-        for component in part(node, Part::Parameters).into_iter().flat_map(children) {
-            if let Some(value_type) = parameter_type(component, self.parsed) {
-                let declarator = children(component).find(|child| child.kind() == "variable_declarator");
-                let name = self.name_of(declarator.unwrap_or(component));
-                self.add_member(component, name, MemberKind::Field, owner, "", &value_type);
-            }
+        for Parameter { name, value_type, bytes } in self.parameters(part(node, Part::Parameters)) {
+            self.add_member(bytes, name, MemberKind::Field, owner, "", &value_type);
         }
     }
 
@@ -145,7 +141,9 @@ impl<'a> Extractor<'a> {
             false => 0,
         };
         let (name, supertypes) = (self.symbols.add_name(name), self.symbols.add_name(supertypes));
-        let (extent, body_start) = (self.extent(node), self.source_bytes(body).start);
+        // The brace's end, since the skeleton gives it the start of any tokens dropped before it.
+        let body_start = self.source_bytes(body.child(0).unwrap_or(body)).end.saturating_sub(1);
+        let extent = self.extent(self.source_bytes(node));
         self.symbols.types.push(TypeDecl { name, kind, outer: place.owner, number, supertypes, extent, body_start });
         let index = self.symbols.types.len() as u32 - 1;
         if place.class_depth < DEEPEST_CLASS {
@@ -156,10 +154,9 @@ impl<'a> Extractor<'a> {
 
     fn callable(&mut self, node: Node<'a>, kind: MemberKind, parameters: Option<Node<'a>>, place: Place) {
         let owner = self.owner(place);
-        let params = parameters.into_iter().flat_map(children).filter_map(|node| parameter_type(node, self.parsed));
-        let params = params.collect::<Vec<_>>().join(",");
+        let params = Vec::from_iter(self.parameters(parameters).into_iter().map(|it| it.value_type)).join(",");
         let result = part(node, Part::Type).map(|result| erased(result, self.parsed)).unwrap_or_default();
-        self.add_member(node, self.name_of(node), kind, owner, &params, &result);
+        self.add_member(self.source_bytes(node), self.name_of(node), kind, owner, &params, &result);
         if let Some(body) = part(node, Part::Body) {
             self.code_starts_at(body);
             self.visit_code(body, owner, place);
@@ -168,7 +165,8 @@ impl<'a> Extractor<'a> {
 
     fn initializer(&mut self, node: Node<'a>, name: &str, place: Place) {
         let owner = self.owner(place);
-        self.add_member(node, name, MemberKind::Initializer, owner, "", "").modifiers.is_static = name == "<clinit>";
+        self.add_member(self.source_bytes(node), name, MemberKind::Initializer, owner, "", "").modifiers.is_static =
+            name == "<clinit>";
         self.code_starts_at(node);
         self.visit_code(node, owner, place);
     }
@@ -177,7 +175,14 @@ impl<'a> Extractor<'a> {
         let owner = self.owner(place);
         let value_type = part(node, Part::Type).map(|node| erased(node, self.parsed)).unwrap_or_default();
         for declarator in children(node).filter(|child| child.kind() == "variable_declarator") {
-            self.add_member(node, self.name_of(declarator), MemberKind::Field, owner, "", &value_type);
+            self.add_member(
+                self.source_bytes(node),
+                self.name_of(declarator),
+                MemberKind::Field,
+                owner,
+                "",
+                &value_type,
+            );
             if let Some(equals) = children(declarator).find(|child| child.kind() == "=") {
                 self.code_starts_at(equals);
             }
@@ -187,21 +192,22 @@ impl<'a> Extractor<'a> {
 
     fn enum_constant(&mut self, node: Node<'a>, place: Place) {
         let (owner, value_type) = (self.owner(place), self.owner_name(place));
-        let constant = self.add_member(node, self.name_of(node), MemberKind::Field, owner, "", &value_type);
+        let constant =
+            self.add_member(self.source_bytes(node), self.name_of(node), MemberKind::Field, owner, "", &value_type);
         constant.modifiers = Modifiers { is_public: true, is_static: true, ..Modifiers::default() };
         self.visit_code(node, owner, place);
     }
 
     fn add_member(
         &mut self,
-        node: Node<'a>,
+        bytes: Range<u32>,
         name: &str,
         kind: MemberKind,
         owner: u32,
         params: &str,
         value_type: &str,
     ) -> &mut MemberDecl {
-        let extent = self.extent(node);
+        let extent = self.extent(bytes);
         let member = MemberDecl {
             name: self.symbols.add_name(name),
             params: self.symbols.add_name(params),
@@ -251,8 +257,12 @@ impl<'a> Extractor<'a> {
         part(node, Part::Name).map_or("", |name| text_of(name, self.parsed))
     }
 
-    fn extent(&self, node: Node<'a>) -> Extent {
-        let bytes = self.source_bytes(node);
+    fn parameters(&self, list: Option<Node<'a>>) -> Vec<Parameter<'a>> {
+        let open = list.map(|list| self.tokens.index_at(self.source_bytes(list).start));
+        open.map(|open| parameters(self.tokens, open)).unwrap_or_default()
+    }
+
+    fn extent(&self, bytes: Range<u32>) -> Extent {
         Extent {
             start_line: self.lines.line_of(bytes.start),
             end_line: self.lines.line_of(bytes.end.saturating_sub(1)),

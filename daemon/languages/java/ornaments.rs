@@ -1,8 +1,8 @@
-//! Reads imports, modifiers and type arguments from tokens. They are half of all declarations, and need no grammar.
+//! Reads imports, modifiers, parameters and type arguments from tokens. They are most of a declaration, and need no grammar.
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Tokens, string_value};
+use super::lexer::{Kind, Tokens, string_value, unescape};
 use crate::frameworks::testing::TEST_ANNOTATIONS;
 use crate::languages::facts::{Annotation, Argument, Modifiers};
 
@@ -88,6 +88,41 @@ pub fn annotations(tokens: &Tokens) -> Vec<Annotation> {
         at = end;
     }
     found
+}
+
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    /// Simple and erased, such as `Entry`, `int[]` or `String...`.
+    pub value_type: String,
+    pub bytes: Range<u32>,
+}
+
+/// Those in the parentheses that open at a token.
+pub fn parameters<'a>(tokens: &Tokens<'a>, open: usize) -> Vec<Parameter<'a>> {
+    let (mut found, mut first, mut at) = (Vec::new(), open + 1, open + 1);
+    let (mut words, mut suffix) = (["", ""], String::new());
+    loop {
+        match tokens.kind_at(at) {
+            Some(Kind::Mark(b'@')) => at = annotation_at(tokens, at).1 - 1,
+            Some(Kind::Mark(b'<')) => at = end_of_type_arguments(tokens, at).map_or(at, |end| end - 1),
+            Some(Kind::Mark(b'[')) => suffix += "[]",
+            Some(Kind::Mark(b'.')) if tokens.follows(at, b'.') && tokens.is_mark(at + 1, b'.') => suffix += "...",
+            Some(Kind::Mark(b'.' | b']')) => {}
+            Some(Kind::Word) => words = [words[1], tokens.text_at(at)],
+            _ => {
+                // `Outer this` names the receiver and is no parameter.
+                if !matches!(words, ["", _] | [_, "this"]) {
+                    let bytes = tokens.list[first].start..tokens.list[at - 1].end;
+                    found.push(Parameter { name: words[1], value_type: unescape(words[0]) + &suffix, bytes });
+                }
+                if !tokens.is_mark(at, b',') {
+                    return found;
+                }
+                (first, words, suffix) = (at + 1, ["", ""], String::new());
+            }
+        }
+        at += 1;
+    }
 }
 
 /// The simple name of the annotation at an `@`, and the token after its arguments.

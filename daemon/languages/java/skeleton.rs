@@ -1,6 +1,6 @@
 //! Cuts a file down to its declarations, which is all that the index needs parsed.
 //!
-//! Comments, imports, modifiers, type arguments and code are dropped. Classes declared inside code are kept.
+//! Comments, imports, modifiers, parameters, type arguments and code are dropped. Classes declared inside code are kept.
 //! This makes parsing several times faster, and hides from the grammar the statements that are too new for it.
 
 use std::ops::Range;
@@ -58,7 +58,10 @@ impl Cutter<'_> {
         let mut at = range.start;
         while at < range.end {
             at = match self.tokens.list[at].kind {
-                Kind::Mark(b'(') => self.bare(at..self.after(at)),
+                Kind::Mark(b'(') => {
+                    self.keep(at);
+                    self.keep(self.partners[at] as usize)
+                }
                 Kind::Mark(b'=') => self.initializer(at, range.end),
                 Kind::Mark(b'{') => match coming_body.take() {
                     Some(body) => self.class_body(at, body),
@@ -231,12 +234,11 @@ impl Cutter<'_> {
     }
 
     /// Copies tokens without their ornaments.
-    fn bare(&mut self, range: Range<usize>) -> usize {
+    fn bare(&mut self, range: Range<usize>) {
         let mut at = range.start;
         while at < range.end {
             at = self.keep_unless_ornament(at);
         }
-        at
     }
 
     /// An ornament is a modifier, an annotation, or type arguments or parameters.

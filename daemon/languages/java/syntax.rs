@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 use tree_sitter::{Language, Node};
 
 use super::lexer::{Kind, tokenize};
-use crate::languages::facts::simple_name;
 
 /// The children that the grammar names.
 #[derive(Clone, Copy)]
 pub enum Part {
     Body,
     Condition,
-    Dimensions,
+
     Name,
     Object,
     Parameters,
@@ -21,10 +20,10 @@ pub enum Part {
 
 /// By id, because tree-sitter finds a name by comparing it with all of the grammar's.
 pub fn part(node: Node<'_>, part: Part) -> Option<Node<'_>> {
-    static IDS: LazyLock<[u16; 7]> = LazyLock::new(|| {
+    static IDS: LazyLock<[u16; 6]> = LazyLock::new(|| {
         let java = Language::from(tree_sitter_java::LANGUAGE);
         let id = |name| java.field_id_for_name(name).expect("the grammar has this field").get();
-        ["body", "condition", "dimensions", "name", "object", "parameters", "type"].map(id)
+        ["body", "condition", "name", "object", "parameters", "type"].map(id)
     });
     node.child_by_field_id(IDS[part as usize])
 }
@@ -63,21 +62,4 @@ pub fn erased(node: Node, parsed: &str) -> String {
         }
     }
     plain
-}
-
-/// The simple erased type of a parameter. `None` for any other node.
-pub fn parameter_type(node: Node, parsed: &str) -> Option<String> {
-    let (written, suffix) = match node.kind() {
-        "formal_parameter" => {
-            // `Outer this` names the receiver and is no parameter.
-            part(node, Part::Name).filter(|&name| text_of(name, parsed) != "this")?;
-            let dimensions = part(node, Part::Dimensions).map(|node| erased(node, parsed));
-            (part(node, Part::Type)?, dimensions.unwrap_or_default())
-        }
-        "spread_parameter" => {
-            (children(node).find(|child| child.kind() != "modifiers" && !child.is_extra())?, "...".to_owned())
-        }
-        _ => return None,
-    };
-    Some(simple_name(&erased(written, parsed)).to_owned() + &suffix)
 }

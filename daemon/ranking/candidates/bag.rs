@@ -15,7 +15,7 @@ impl Bag {
     /// Each word weighs as often as it occurs.
     pub fn of(text: &str) -> Self {
         let mut words = Vec::new();
-        each_stem(text, |stem| words.push((hash(stem), 1.0)));
+        each_stem(text, |_, hash| words.push((hash as u32, 1.0)));
         Self::merged(words, |sum, count| sum + count)
     }
 
@@ -23,7 +23,7 @@ impl Bag {
     pub fn of_weighted<'a>(texts: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
         let mut words = Vec::new();
         for (text, weight) in texts {
-            each_stem(text, |stem| words.push((hash(stem), weight)));
+            each_stem(text, |_, hash| words.push((hash as u32, weight)));
         }
         Self::merged(words, f32::max)
     }
@@ -61,10 +61,6 @@ impl Bag {
     pub fn share_in(&self, other: &Bag) -> f32 {
         self.0.iter().map(|&(word, _)| other.weight(word).min(1.0)).sum::<f32>() / self.distinct().max(1) as f32
     }
-}
-
-fn hash(stem: &str) -> u32 {
-    xxhash_rust::xxh3::xxh3_64(stem.as_bytes()) as u32
 }
 
 /// One text of each candidate, inverted.

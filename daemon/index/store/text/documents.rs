@@ -156,8 +156,8 @@ impl Builder<'_> {
         self.words.clear();
         self.seen.clear();
         for text in texts {
-            each_stem(text, |stem| {
-                if self.seen.insert(xxhash_rust::xxh3::xxh3_64(stem.as_bytes())) {
+            each_stem(text, |stem, hash| {
+                if self.seen.insert(hash) {
                     self.words.extend([stem, " "]);
                 }
             });

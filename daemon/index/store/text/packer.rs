@@ -34,7 +34,7 @@ impl Packer {
         }
     }
 
-    pub fn wait(&mut self, latest: &TextReader) {
+    fn wait(&mut self, latest: &TextReader) {
         match self.running.take().map(JoinHandle::join) {
             Some(Ok(Some(blocks))) => latest.adopt(blocks),
             Some(_) => self.has_failed = true,

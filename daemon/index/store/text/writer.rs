@@ -74,10 +74,6 @@ impl TextIndex {
         Self::open(path)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.contents.lock().is_empty()
-    }
-
     /// A reader of the last commit.
     pub fn reader(&mut self) -> Result<Arc<TextReader>> {
         self.latest = Arc::new(TextReader::open(&self.index, &self.path, Some(&self.latest))?);
@@ -87,10 +83,6 @@ impl TextIndex {
     /// Keeps searches quick, on another thread. Call it now and then.
     pub fn pack(&mut self, moment: Moment) {
         self.packer.tend(&self.latest, moment);
-    }
-
-    pub fn finish_packing(&mut self) {
-        self.packer.wait(&self.latest);
     }
 
     /// A batch that fails leaves this value wrong about its contents: open the index again.
