@@ -11,8 +11,8 @@ from pathlib import Path
 Name = tuple[str, ...]
 
 LAYERS = {
-    "daemon": "error cache roots options frameworks languages words inputs index graph session names ranking tools"
-    " service server",
+    "daemon": "error cache roots options frameworks languages words inputs index project graph session names"
+    " ranking tools service server",
     "client": "terminal templates network repository history daemon test_reports test_runner llm investigation report"
     " config commands",
 }

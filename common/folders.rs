@@ -14,3 +14,26 @@ pub fn has_extension(file: &Path, extensions: &[&str]) -> bool {
 pub fn checkout_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
+
+/// Whether a path in a repository lies in a folder that builds write. A package may have such a name too.
+pub fn is_build_output(path: &Path) -> bool {
+    let mut above_sources = path.iter().take_while(|folder| *folder != "src");
+    above_sources.any(|folder| ["target", "build", "out", ".gradle"].iter().any(|name| folder == *name))
+}
+
+/// Whether a file says how to build, by its path in the repository.
+pub fn is_build_file(path: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "pom.xml",
+        "build.xml",
+        "gradle.properties",
+        "gradle-wrapper.properties",
+        "lombok.config",
+        "BUILD",
+        "WORKSPACE",
+    ];
+    const ENDINGS: &[&str] = &[".gradle", ".gradle.kts", ".versions.toml", ".lockfile", ".bazel", ".bzl", ".bazelrc"];
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_named_so = NAMES.contains(&name) || ENDINGS.iter().any(|ending| name.ends_with(ending));
+    is_named_so && !path.contains("/resources/") || path.split('/').any(|folder| matches!(folder, ".mvn" | "buildSrc"))
+}

@@ -3,6 +3,8 @@
 pub mod coverage;
 pub mod folders;
 pub mod home;
+pub mod pom;
+pub mod secrets;
 pub mod text;
 
 /// The messages and stubs of `autofl.v1`.

@@ -9,6 +9,7 @@ mod inputs;
 mod languages;
 mod names;
 mod options;
+mod project;
 mod ranking;
 mod roots;
 mod server;

@@ -9,3 +9,4 @@ mod navigation;
 mod ranking;
 mod released;
 mod support;
+mod suspects;

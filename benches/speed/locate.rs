@@ -7,12 +7,16 @@ use anyhow::{Context, Result};
 use axum::Json;
 use serde_json::{Value, json};
 
-use crate::corpus::{Baseline, median_time};
+use crate::corpus::{Baseline, java_files, median_time};
 use crate::rig::{Rig, frame};
 use crate::table::Table;
 
 const MODEL_DELAY: Duration = Duration::from_millis(200);
 const TOOL_CALLS_PER_RUN: usize = 3;
+
+const HUNKS: usize = 5000;
+const HUNKS_PER_FILE: usize = 8;
+const FILES_PER_CHANGED_FILE: usize = 5;
 
 const TEST: &str = r#"package app;
 
@@ -36,6 +40,28 @@ pub async fn without_model(rig: &mut Rig, baseline: &Baseline, table: &mut Table
     let elapsed = median_time(locate(rig).await?.arg("--no-llm"), 9)?;
     table.times("`locate --no-llm`, warm, against rg", elapsed, baseline.ripgrep, (2.0, 1.0));
     Ok(())
+}
+
+/// The corpus is a Git repository meanwhile.
+pub async fn with_a_large_change(rig: &mut Rig, table: &mut Table) -> Result<()> {
+    let mut command = locate(rig).await?;
+    command.args(["--no-llm", "--since", "HEAD"]);
+    let sandbox = &rig.sandbox;
+    sandbox.commit("The corpus");
+    let unchanged = median_time(&mut command, 9)?;
+    let mut left = HUNKS;
+    for file in java_files(&sandbox.repo).iter().step_by(FILES_PER_CHANGED_FILE) {
+        let Ok(text) = std::fs::read_to_string(file) else { continue };
+        let pieces: Vec<_> = text.splitn(1 + HUNKS_PER_FILE.min(left), "\n        return ").collect();
+        left -= pieces.len() - 1;
+        std::fs::write(file, pieces.join("\n        assert true; return "))?;
+    }
+    anyhow::ensure!(left == 0, "the corpus is too small for {HUNKS} hunks");
+    rig.client.index(autofl::v1::IndexRequest { repo: sandbox.repo_name() }).await?;
+    let changed = median_time(&mut command, 9)?;
+    table.times("`locate` with a change of 5,000 hunks, against none", changed, unchanged, (3.0, 2.0));
+    sandbox.git(&["reset", "--hard"]);
+    Ok(std::fs::remove_dir_all(sandbox.repo.join(".git"))?)
 }
 
 pub async fn five_runs(rig: &mut Rig, table: &mut Table) -> Result<()> {

@@ -108,6 +108,9 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
     if options.wants(Part::Scale) {
         scale::ten_times(&mut rig, indexing_memory, table).await?;
     }
+    if options.wants(Part::Locate) {
+        locate::with_a_large_change(&mut rig, table).await?;
+    }
     rig.sandbox.stop().await;
     Ok(())
 }

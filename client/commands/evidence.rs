@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::daemon::{JobInputs, Source, Workspace};
-use crate::history;
+use crate::history::Change;
 use crate::test_reports::LastRun;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -18,27 +18,20 @@ pub struct Args {
     /// Coverage in any format that AutoFL reads; repeatable [default: stored coverage, if it fits]
     #[arg(long, value_name = "FILE|DIR")]
     pub coverage: Vec<PathBuf>,
-    /// The last green Git revision: methods changed since are marked and favoured
+    /// The last green Git revision, or none [default: where this branch left the default branch]
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
 }
 
 impl Args {
     /// What the arguments name.
-    pub async fn open(&self, workspace: &Workspace) -> Result<JobInputs> {
+    pub fn open(&self, workspace: &Workspace) -> Result<JobInputs> {
         let from_stdin = self.failures.iter().chain(&self.coverage).filter(|path| path.as_os_str() == "-");
         ensure!(from_stdin.count() <= 1, "stdin can be read only once; give the other input as a file");
         let (failures, coverage) = (Source::open_all(&self.failures)?, Source::open_all(&self.coverage)?);
-        let mut inputs = JobInputs { failures, coverage, ..JobInputs::default() };
-        if let Some(revision) = &self.since {
-            let sources = workspace.sources().await?;
-            inputs.changes = history::since(workspace.root(), revision).await?;
-            inputs.changes.retain(|change| sources.binary_search_by_key(&&change.file.path, |it| &it.path).is_ok());
-            if inputs.changes.is_empty() {
-                inputs.warnings.push(format!("no Java file has changed since {revision}"));
-            }
-        }
-        Ok(inputs)
+        let files = self.failures.iter().chain(&self.coverage).flat_map(|path| path.canonicalize());
+        let change = Change::read(workspace.root(), self.since.as_deref(), &Vec::from_iter(files))?;
+        Ok(JobInputs { failures, coverage, change, warnings: Vec::new() })
     }
 }
 

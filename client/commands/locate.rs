@@ -92,7 +92,7 @@ impl Args {
     }
 
     async fn gather(&self, workspace: &Workspace) -> Result<JobInputs> {
-        let given = self.evidence.open(workspace).await?;
+        let given = self.evidence.open(workspace)?;
         let inputs = match self.build.run_tests {
             true => test_runner::run_tests(&self.build, workspace, given).await?,
             false => evidence::or_last_build(given, workspace).await?,

@@ -36,7 +36,7 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
 
     let has_evidence = !args.evidence.failures.is_empty() || !args.evidence.coverage.is_empty();
     let response = if tool.needs_session || has_evidence {
-        let inputs = evidence::or_last_build(args.evidence.open(&workspace).await?, &workspace).await?;
+        let inputs = evidence::or_last_build(args.evidence.open(&workspace)?, &workspace).await?;
         let session = showing("Indexing, and reading the failures", Session::open(workspace, inputs)).await?;
         terminal::warn_all(&session.warnings());
         let response = session.call_tool(&tool.name, &arguments, false).await;

@@ -25,7 +25,7 @@ const LARGEST_SPOOL: u64 = 2 << 30;
 pub struct JobInputs {
     pub failures: Vec<Source>,
     pub coverage: Vec<Source>,
-    pub changes: Vec<Change>,
+    pub change: Change,
     pub warnings: Vec<String>,
 }
 

@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use autofl::v1::{
-    CallToolRequest, CallToolResponse, CloseSessionRequest, DescribeFailureRequest, DescribeFailureResponse, Failure,
-    ListFailuresRequest, OpenSessionRequest, OpenSessionResponse, RankRequest, RankResponse, Ranker, Run, Scope, scope,
+    CallToolRequest, CallToolResponse, Cause, CauseKind, CloseSessionRequest, DescribeFailureRequest,
+    DescribeFailureResponse, Failure, ListFailuresRequest, ListSuspectsRequest, ListSuspectsResponse,
+    OpenSessionRequest, OpenSessionResponse, Proof, RankRequest, RankResponse, Ranker, Run, Scope, scope,
 };
 use tokio::sync::Mutex;
 use tonic::{Code, Response, Status};
 
 use super::{Client, JobInputs, Workspace, backoff, collect_pages, explain, next_page};
+use crate::history;
 
 /// For a session that is lost again at once, or a daemon that is overloaded.
 const RETRIES: usize = 5;
@@ -52,7 +54,15 @@ impl Session {
     pub fn warnings(&self) -> Vec<String> {
         let reopened = "the daemon lost this job's session, so it was reopened on the source as it then was";
         let reopened = self.reopened.load(Ordering::Relaxed).then(|| reopened.to_owned());
-        self.inputs.warnings.iter().chain(&self.opened.warnings).cloned().chain(reopened).collect()
+        self.inputs
+            .change
+            .warnings
+            .iter()
+            .chain(&self.inputs.warnings)
+            .chain(&self.opened.warnings)
+            .cloned()
+            .chain(reopened)
+            .collect()
     }
 
     pub async fn failures(&self) -> Result<Vec<Failure>> {
@@ -103,6 +113,45 @@ impl Session {
         Ok(all)
     }
 
+    /// The same for causes of every kind.
+    pub async fn suspects(&self, runs: &[Run], proofs: &[Proof], options: RankOptions) -> Result<ListSuspectsResponse> {
+        let mut all = ListSuspectsResponse::default();
+        while let Some(page) = next_page(options.top, all.suspects.len(), std::mem::take(&mut all.next_page_token)) {
+            let request = |session_id| ListSuspectsRequest {
+                session_id,
+                ranker: options.ranker.into(),
+                runs: runs.to_vec(),
+                page: Some(page.clone()),
+                with_source: options.with_source,
+                proofs: proofs.to_vec(),
+            };
+            let mut more = self.call(request, async |mut client, request| client.list_suspects(request).await).await?;
+            all.suspects.append(&mut more.suspects);
+            all = ListSuspectsResponse { suspects: all.suspects, ..more };
+            if all.next_page_token.is_empty() {
+                break;
+            }
+        }
+        self.withhold_untracked(&mut all.suspects);
+        Ok(all)
+    }
+
+    /// A file that is kept out of Git may be so for what it holds, and reports reach models too.
+    fn withhold_untracked(&self, suspects: &mut [Cause]) {
+        let is_not_source = |suspect: &Cause| matches!(suspect.kind(), CauseKind::Resource | CauseKind::Build);
+        let paths = suspects.iter().filter(|it| is_not_source(it)).map(|suspect| suspect.path.as_str());
+        let tracked = history::tracked(self.workspace.root(), paths);
+        // The text of a deleted file comes from Git.
+        let is_private = |it: &Cause| !tracked.contains(&it.path) && self.workspace.root().join(&it.path).exists();
+        for suspect in suspects.iter_mut().filter(|it| is_not_source(it) && is_private(it)) {
+            (suspect.diff, suspect.source) = Default::default();
+            if suspect.kind() == CauseKind::Build || !suspect.hunks.is_empty() {
+                suspect.reasons.clear();
+            }
+            suspect.reasons.push("Git does not track it, so its text is not shown".into());
+        }
+    }
+
     async fn call<Q, A, F>(&self, request: impl Fn(String) -> Q, rpc: impl Fn(Client, Q) -> F) -> Result<A>
     where
         F: Future<Output = Result<Response<A>, Status>>,
@@ -141,7 +190,9 @@ async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<Ope
             failures: workspace.send_failures(&client, &inputs.failures).await?,
             coverage: workspace.send_coverage(&client, &inputs.coverage).await?,
             use_stored_coverage: inputs.coverage.is_empty(),
-            changes: inputs.changes.iter().map(|change| change.file.clone()).collect(),
+            changes: Vec::new(),
+            hunks: inputs.change.files(),
+            commits: inputs.change.commits.clone(),
         };
         client.open_session(request).await
     });

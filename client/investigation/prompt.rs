@@ -1,13 +1,13 @@
 //! What each run is told. The words are in `prompts/`.
 
 use anyhow::Result;
-use autofl::v1::{DescribeFailureResponse, Ranker, Suspect};
+use autofl::v1::{Cause, DescribeFailureResponse, Ranker, Suspect};
 use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
 use super::{Plan, PromptStyle};
 use crate::daemon::{RankOptions, Session};
-use crate::history::Change;
+
 use crate::llm::Conversation;
 use crate::templates;
 
@@ -16,6 +16,7 @@ pub const NOT_RUN: &str = include_str!("prompts/not_run.txt");
 pub const CALL_TOO_LONG: &str = include_str!("prompts/call_too_long.txt");
 
 const SHORTLIST: RankOptions = RankOptions { ranker: Ranker::Fused, top: 10, with_source: 0, with_signals: false };
+const CHANGES: RankOptions = RankOptions { top: 200, ..SHORTLIST };
 const LONGEST_DIFF: usize = 12_000;
 
 struct Prompts {
@@ -68,11 +69,15 @@ pub async fn brief_runs(session: &Session, plan: &Plan) -> Result<Vec<Briefing>>
         PromptStyle::Guided => session.rank(&[], SHORTLIST).await?.ranking,
         PromptStyle::Paper => Vec::new(),
     };
+    let diff = match session.inputs.change.hunks.is_empty() {
+        true => String::new(),
+        false => diff_excerpt(&session.suspects(&[], &[], CHANGES).await?.suspects),
+    };
     let shared = context! {
         max_calls => plan.max_calls,
         other_failures => total - per_run,
         shortlist => shortlist.iter().map(suspect_context).collect::<Vec<_>>(),
-        diff => diff_excerpt(&session.inputs.changes, &shortlist),
+        diff => diff,
     };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
@@ -98,15 +103,11 @@ fn suspect_context(suspect: &Suspect) -> Value {
     context! { signature, reasons => suspect.reasons.clone() }
 }
 
-/// As much of the diff as fits, with the files of the best suspects first.
-fn diff_excerpt(changes: &[Change], shortlist: &[Suspect]) -> String {
-    let holds =
-        |change: &Change, suspect: &Suspect| suspect.method.iter().any(|method| method.path == change.file.path);
-    let mut changes: Vec<_> = changes.iter().collect();
-    changes.sort_by_key(|change| shortlist.iter().position(|suspect| holds(change, suspect)).unwrap_or(usize::MAX));
+/// As much of the diff as fits, with the best suspects first.
+fn diff_excerpt(suspects: &[Cause]) -> String {
     let mut diff = String::new();
-    for change in changes {
-        diff += &format!("+++ {}\n{}\n", change.file.path, change.diff.trim_end());
+    for suspect in suspects.iter().filter(|suspect| !suspect.diff.is_empty()) {
+        diff += &format!("+++ {}\n{}\n", suspect.path, suspect.diff.trim_end());
         if diff.len() > LONGEST_DIFF {
             diff.truncate(diff.floor_char_boundary(LONGEST_DIFF));
             return diff + "\n[...]";

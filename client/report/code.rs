@@ -63,6 +63,9 @@ pub struct Failure {
     pub exception: Option<String>,
     pub root_cause: Option<String>,
     pub message: String,
+    pub root_message: String,
+    #[serde(skip)]
+    pub message_is_dump: bool,
     pub top_frame: Option<Frame>,
     pub test: Option<Method>,
     #[serde(skip)]
@@ -100,6 +103,8 @@ impl From<v1::Failure> for Failure {
             exception: non_empty(failure.exception),
             root_cause: non_empty(failure.root_cause),
             message: failure.message,
+            root_message: failure.root_message,
+            message_is_dump: failure.message_is_dump,
             top_frame: failure.top_frame.map(frame),
             test: failure.test.map(Method::from),
             test_source: String::new(),

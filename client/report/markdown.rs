@@ -14,12 +14,12 @@ pub fn render(report: &Report) -> String {
     if !report.failures.is_empty() {
         blocks.push(format!("### {}", report.suspects_heading()));
         blocks.extend(table(report));
-        blocks.extend(report.ranking.iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));
+        blocks.extend(report.suspects.iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));
         blocks.extend(groups(report));
         for (heading, text) in report.commentary() {
             blocks.extend([format!("### {heading}"), prose(text)]);
         }
-        blocks.push(escaped(&report.basis()));
+        blocks.push(escaped(&format!("{} {}", report.basis(), report.change.summary)));
     }
     if !report.warnings.is_empty() {
         blocks.extend(["### Warnings".into(), prose(&report.warnings.join("\n"))]);
@@ -42,33 +42,36 @@ fn table(report: &Report) -> Option<String> {
     let cell = |text: &str| code(text).replace('|', "\\|");
     let row = |(place, suspect): (usize, &Suspect)| {
         let changed = if suspect.changed { " (changed)" } else { "" };
-        let (method, score) = (cell(&suspect.method.signature), escaped(&report.score_of(suspect)));
-        format!("\n| {} | {method}{changed} | {} | {score} |", place + 1, cell(&location(suspect)))
+        let (method, score) = (cell(&suspect.title()), escaped(&report.score_of(suspect)));
+        format!("\n| {} | {method}{changed} | {} | {score} |", place + 1, cell(&suspect.place(Path::new(""))))
     };
-    let rows: String = report.ranking.iter().enumerate().map(row).collect();
-    (!rows.is_empty()).then(|| format!("| # | Method | Where | Score |\n|--:|---|---|--:|{rows}"))
+    let rows: String = report.suspects.iter().enumerate().map(row).collect();
+    (!rows.is_empty()).then(|| format!("| # | Suspect | Where | Score |\n|--:|---|---|--:|{rows}"))
 }
 
 fn details((place, suspect): (usize, &Suspect)) -> impl Iterator<Item = String> {
-    let heading = format!("#### {}. {}", place + 1, code(&suspect.method.signature));
-    let reasons: Vec<_> = suspect.reasons.iter().map(|reason| format!("- {}", escaped(reason))).collect();
+    let heading = format!("#### {}. {}", place + 1, code(&suspect.title()));
+    let origin = suspect.origin().into_iter().map(|line| code(&line));
+    let reasons: Vec<_> =
+        origin.chain(suspect.reasons.iter().map(|it| escaped(it))).map(|line| format!("- {line}")).collect();
     let lines: Vec<_> = suspect.excerpt().iter().map(|line| suspect.numbered(line.as_ref())).collect();
-    let source = if lines.is_empty() { String::new() } else { fenced(&plain(&lines.join("\n")), "java") };
+    let language = if suspect.is_source() { "java" } else { "text" };
+    let source = match &suspect.diff {
+        Some(diff) => fenced(&plain(diff), "diff"),
+        None if lines.is_empty() => String::new(),
+        None => fenced(&plain(&lines.join("\n")), language),
+    };
     [heading, reasons.join("\n"), source].into_iter().filter(|block| !block.is_empty())
 }
 
 fn groups(report: &Report) -> Option<String> {
-    let items = report.groups.iter().filter_map(|group| {
+    let items = report.shown_groups().iter().filter_map(|group| {
         let suspect = group.ranking.first()?;
         let (members, method) = (code(&report.members_of(group)), code(&suspect.method.signature));
-        Some(format!("\n- {members}: {method} at {}", code(&location(suspect))))
+        Some(format!("\n- {members}: {method} at {}", code(&suspect.place(Path::new("")))))
     });
     let items: String = items.collect();
     (!items.is_empty()).then(|| format!("### {}\n{items}", report.groups_heading()))
-}
-
-fn location(suspect: &Suspect) -> String {
-    suspect.method.place(Path::new(""), suspect.line())
 }
 
 fn code(text: &str) -> String {
@@ -86,6 +89,7 @@ fn prose(text: &str) -> String {
 fn escaped(text: &str) -> String {
     let escape = |character| match character {
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '|' | '~' | '$' | '#' => format!("\\{character}"),
+        ':' | '.' if text.contains("://") || text.contains("www.") => format!("{character}\u{2060}"),
         '@' => "@\u{2060}".into(),
         other => other.into(),
     };

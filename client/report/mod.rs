@@ -5,6 +5,7 @@ mod format;
 mod html;
 mod markdown;
 mod sarif;
+mod suspect;
 mod text;
 mod wording;
 
@@ -19,6 +20,7 @@ use crate::investigation::{Call, Findings, RunRecord};
 use crate::llm::Usage;
 pub use code::{Coverage, Failure, Method, Resolution};
 pub use format::{Format, Output};
+use suspect::Suspect;
 pub use text::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize, Serialize)]
@@ -51,8 +53,13 @@ pub struct Detailed {
 pub struct Report {
     pub failures: Vec<Failure>,
     pub flaky_tests: Vec<String>,
-    pub ranking: Vec<Suspect>,
-    /// Suspects in all, of which `ranking` holds the first.
+    pub suspects: Vec<Suspect>,
+    /// How far to trust the first suspect.
+    #[serde(skip)]
+    pub band: Option<&'static str>,
+    pub change: ChangeSummary,
+    pub ranking: Vec<Ranked>,
+    /// Methods in all, of which `ranking` holds the first.
     pub candidates: u32,
     pub ranker: Ranker,
     pub confidence: Option<Confidence>,
@@ -69,8 +76,16 @@ pub struct Report {
     pub feature_names: Vec<String>,
 }
 
+#[derive(Default, Serialize)]
+pub struct ChangeSummary {
+    pub base: Option<String>,
+    pub hunks: usize,
+    pub summary: String,
+}
+
+/// A member in the ranking.
 #[derive(Serialize)]
-pub struct Suspect {
+pub struct Ranked {
     #[serde(flatten)]
     pub method: Method,
     pub score: f64,
@@ -84,8 +99,6 @@ pub struct Suspect {
     pub signals: Option<BTreeMap<String, f64>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub features: Vec<f32>,
-    #[serde(skip)]
-    pub source: Vec<v1::SourceLine>,
 }
 
 #[derive(Serialize)]
@@ -98,7 +111,7 @@ pub struct Confidence {
 pub struct Group {
     /// Places in `failures`.
     pub failures: Vec<u32>,
-    pub ranking: Vec<Suspect>,
+    pub ranking: Vec<Ranked>,
 }
 
 #[derive(Serialize)]
@@ -118,7 +131,10 @@ pub struct RunSummary {
 impl Report {
     /// Has the daemon rank the session, and gathers all that is known.
     pub async fn compile(session: &Session, findings: Findings, ranker: Ranker, extent: Extent) -> Result<Self> {
+        let change = &session.inputs.change;
+        let base = change.base.as_ref().map(|base| base.commit.clone());
         let mut report = Self {
+            change: ChangeSummary { base, hunks: change.hunks.len(), summary: change.summary.clone() },
             flaky_tests: session.opened.flaky_tests.clone(),
             coverage: session.opened.coverage.clone().unwrap_or_default().into(),
             ranker,
@@ -133,7 +149,13 @@ impl Report {
         if session.opened.failure_count > 0 {
             report.failures = list_failures(session, extent.detailed.failures).await?;
             let runs: Vec<_> = findings.runs.iter().map(RunRecord::for_ranking).collect();
-            let ranked = session.rank(&runs, extent.options(report.ranker)).await?;
+            let options = extent.options(report.ranker);
+            let (ranked, listed) = tokio::try_join!(
+                session.rank(&runs, RankOptions { with_source: 0, ..options }),
+                session.suspects(&runs, &[], options)
+            )?;
+            report.band = band_name(listed.confidence_band());
+            report.suspects = listed.suspects.into_iter().map(Suspect::from).collect();
             report.take_ranking(ranked, findings.runs, extent.signals);
         }
         report.warnings = [session.warnings(), notes].concat();
@@ -141,14 +163,8 @@ impl Report {
     }
 
     fn take_ranking(&mut self, ranked: RankResponse, records: Vec<RunRecord>, signals: bool) {
-        let band = match ranked.confidence_band() {
-            ConfidenceBand::Unspecified => None,
-            ConfidenceBand::Low => Some("low"),
-            ConfidenceBand::Medium => Some("medium"),
-            ConfidenceBand::High => Some("high"),
-        };
-        self.confidence = band.map(|band| Confidence { value: ranked.confidence, band });
-        let suspects = |ranking: Vec<_>, signals| ranking.into_iter().map(|one| Suspect::new(one, signals)).collect();
+        self.confidence = band_name(ranked.confidence_band()).map(|band| Confidence { value: ranked.confidence, band });
+        let suspects = |ranking: Vec<_>, signals| ranking.into_iter().map(|one| Ranked::new(one, signals)).collect();
         self.ranking = suspects(ranked.ranking, signals);
         (self.candidates, self.feature_names) = (ranked.total, ranked.feature_names);
         let group =
@@ -162,6 +178,15 @@ impl Report {
         let explaining = ranked.explaining_run.and_then(|place| self.runs.get(place as usize));
         self.explanation = explaining.and_then(|run| non_empty(run.explanation.clone()));
         self.runs.iter().for_each(|run| self.usage += run.usage);
+    }
+}
+
+fn band_name(band: ConfidenceBand) -> Option<&'static str> {
+    match band {
+        ConfidenceBand::Unspecified => None,
+        ConfidenceBand::Low => Some("low"),
+        ConfidenceBand::Medium => Some("medium"),
+        ConfidenceBand::High => Some("high"),
     }
 }
 
@@ -184,7 +209,12 @@ impl Extent {
     }
 }
 
-impl Suspect {
+impl Ranked {
+    /// As `path:line`, at the line to open first.
+    fn place(&self, prefix: &std::path::Path) -> String {
+        self.method.place(prefix, self.focus_lines.first().copied().unwrap_or(self.method.start_line))
+    }
+
     fn new(suspect: v1::Suspect, signals: bool) -> Self {
         Self {
             method: suspect.method.unwrap_or_default().into(),
@@ -196,7 +226,6 @@ impl Suspect {
             changed: suspect.changed,
             signals: signals.then(|| suspect.signals.into_iter().collect()),
             features: suspect.features,
-            source: suspect.source,
         }
     }
 }

@@ -14,13 +14,13 @@ pub fn log(report: &Report) -> Value {
     let rule = json!({
         "id": RULE,
         "name": "SuspectMethod",
-        "shortDescription": {"text": "This method may have made a test fail"},
-        "fullDescription": {"text": "The failing tests' traces, text and coverage point at this method."},
+        "shortDescription": {"text": "This may have made a test fail"},
+        "fullDescription": {"text": "The change, or the failing tests' traces, text and coverage, point at these lines."},
         "help": {"text": "Read the suspects in order of rank, starting at the marked line."},
     });
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
     let notifications: Vec<_> = report.warnings.iter().map(notification).collect();
-    let results: Vec<_> = report.ranking.iter().enumerate().map(|(place, one)| result(report, place, one)).collect();
+    let results: Vec<_> = report.suspects.iter().enumerate().map(|(place, one)| result(report, place, one)).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -33,16 +33,19 @@ pub fn log(report: &Report) -> Value {
 }
 
 fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
-    let method = &suspect.method;
-    let mut text = format!("Suspect {} ({}): {}.", place + 1, report.score_of(suspect), method.signature);
+    let mut text = format!("Suspect {} ({}): {}.", place + 1, report.score_of(suspect), suspect.name);
     if !suspect.reasons.is_empty() {
         text += &format!(" Reasons: {}.", one_line(&suspect.reasons.join("; ")));
     }
-    if let Some(explanation) = report.explanation.as_ref().filter(|_| place == 0) {
+    text.extend(suspect.origin().into_iter().chain(suspect.diff.clone()).map(|block| format!("\n\n{block}")));
+    if let Some(explanation) = report.top_explanation().filter(|_| place == 0) {
         text += &format!("\n\n{explanation}");
     }
-    let mut physical = physical_location(&method.path, suspect.line());
-    physical["contextRegion"] = json!({"startLine": method.start_line, "endLine": method.end_line});
+    let mut physical = physical_location(&suspect.path, suspect.line());
+    physical["contextRegion"] = json!({"startLine": suspect.start_line, "endLine": suspect.end_line});
+    // A file or class may hold several suspects.
+    let is_member = !matches!(logical_kind(suspect), "type" | "resource");
+    let fingerprint = if is_member { suspect.name.clone() } else { format!("{}:{}", suspect.name, suspect.start_line) };
     let related = report.failures.iter().take(RELATED_FAILURES).enumerate().filter_map(failing_test);
     json!({
         "ruleId": RULE,
@@ -52,12 +55,21 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
         "message": message(&text),
         "locations": [{
             "physicalLocation": physical,
-            "logicalLocations": [{"fullyQualifiedName": method.signature, "kind": "function"}],
+            "logicalLocations": [{"fullyQualifiedName": suspect.name, "kind": logical_kind(suspect)}],
         }],
         "relatedLocations": related.collect::<Vec<_>>(),
-        "partialFingerprints": {"signature/v1": method.signature},
-        "properties": {"score": suspect.score, "votes": suspect.votes, "changed": suspect.changed},
+        "partialFingerprints": {"signature/v1": fingerprint},
+        "properties": {"score": suspect.score, "votes": suspect.votes, "changed": suspect.changed, "kind": suspect.kind, "commit": suspect.commit, "owners": suspect.owners},
     })
+}
+
+fn logical_kind(suspect: &Suspect) -> &'static str {
+    match suspect.kind {
+        "field" => "member",
+        "class" => "type",
+        _ if suspect.is_source() => "function",
+        _ => "resource",
+    }
 }
 
 fn failing_test((id, failure): (usize, &Failure)) -> Option<Value> {

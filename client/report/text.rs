@@ -29,6 +29,7 @@ pub fn render(report: &Report, view: &View) -> String {
         page.commentary();
         page.text += "\n";
         page.line(0, Style::new().dim(), &report.basis());
+        page.line(0, Style::new().dim(), &report.change.summary);
     }
     for warning in &report.warnings {
         page.line(0, Style::new().yellow(), &format!("warning: {}", one_line(warning)));
@@ -79,24 +80,28 @@ impl Page<'_> {
 
     fn suspects(&mut self) {
         self.heading(&self.report.suspects_heading());
-        let width = self.report.ranking.len().to_string().len().max(2);
-        for (place, suspect) in self.report.ranking.iter().enumerate() {
+        let width = self.report.suspects.len().to_string().len().max(2);
+        for (place, suspect) in self.report.suspects.iter().enumerate() {
             let detailed = place < SUSPECTS_WITH_CODE as usize;
             let changed = if suspect.changed { "  [changed]" } else { "" };
-            let (signature, score) = (&suspect.method.signature, self.report.score_of(suspect));
+            let (signature, score) = (suspect.title(), self.report.score_of(suspect));
             let style = if detailed { Style::new().bold() } else { Style::new() };
             self.line(0, style, &format!("{:width$}. {signature}  {score}{changed}", place + 1));
-            self.line(width + 2, Style::new().cyan(), &suspect.method.place(&self.view.path_prefix, suspect.line()));
+            self.line(width + 2, Style::new().cyan(), &suspect.place(&self.view.path_prefix));
             if detailed {
                 self.details(suspect, width + 2);
-                self.text += if place + 1 < self.report.ranking.len() { "\n" } else { "" };
+                self.text += if place + 1 < self.report.suspects.len() { "\n" } else { "" };
             }
         }
     }
 
     fn details(&mut self, suspect: &Suspect, indent: usize) {
+        suspect.origin().iter().for_each(|line| self.line(indent, Style::new(), line));
         for reason in &suspect.reasons {
             self.line(indent, Style::new(), &format!("- {}", one_line(reason)));
+        }
+        if let Some(diff) = &suspect.diff {
+            return self.diff(indent, diff);
         }
         for line in suspect.excerpt() {
             let in_focus = line.as_ref().is_some_and(|line| suspect.focus_lines.contains(&line.number));
@@ -105,19 +110,30 @@ impl Page<'_> {
         }
     }
 
+    fn diff(&mut self, indent: usize, diff: &str) {
+        for line in diff.lines() {
+            let style = match line.bytes().next() {
+                Some(b'-') => Style::new().red(),
+                Some(b'+') => Style::new().green(),
+                _ => Style::new().dim(),
+            };
+            self.line(indent, style, line);
+        }
+    }
+
     fn groups(&mut self) {
-        if self.report.groups.is_empty() {
+        if self.report.shown_groups().is_empty() {
             return;
         }
         self.heading(&self.report.groups_heading());
-        for group in self.report.groups.iter().take(GROUPS_SHOWN) {
+        for group in self.report.shown_groups().iter().take(GROUPS_SHOWN) {
             self.line(2, Style::new().red(), &one_line(&self.report.members_of(group)));
             for suspect in group.ranking.iter().take(SUSPECTS_PER_GROUP) {
-                let place = suspect.method.place(&self.view.path_prefix, suspect.line());
+                let place = suspect.place(&self.view.path_prefix);
                 self.line(4, Style::new(), &format!("{}  {place}", suspect.method.signature));
             }
         }
-        self.rest(self.report.groups.len(), GROUPS_SHOWN);
+        self.rest(self.report.shown_groups().len(), GROUPS_SHOWN);
     }
 
     fn commentary(&mut self) {

@@ -1,7 +1,6 @@
 //! The sentences and excerpts that the formats for people share.
 
 use autofl::text::{count, some_of};
-use autofl::v1::SourceLine;
 
 use super::code::Kind;
 use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
@@ -10,10 +9,6 @@ use crate::terminal::{excerpt, one_line};
 pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
 const PROSE_COLUMNS: usize = 100;
-/// A method up to this long is shown whole.
-const SHORT_METHOD: usize = 12;
-/// Lines shown on each side of a focus line.
-const CONTEXT_LINES: u32 = 2;
 
 impl Report {
     pub fn headline(&self) -> String {
@@ -28,9 +23,9 @@ impl Report {
     }
 
     pub fn suspects_heading(&self) -> String {
-        match &self.confidence {
-            _ if self.ranking.is_empty() => "No suspects: the failures lead to no code in this repository".into(),
-            Some(confidence) => format!("Suspects ({} confidence)", confidence.band),
+        match self.band {
+            _ if self.suspects.is_empty() => "No suspects: the failures lead to no code in this repository".into(),
+            Some(band) => format!("Suspects ({band} confidence)"),
             None => "Suspects".into(),
         }
     }
@@ -41,14 +36,26 @@ impl Report {
         self.best_explanation().into_iter().chain(disagreement)
     }
 
+    /// The explanation, if the method that it argues for is also the first suspect.
+    pub fn top_explanation(&self) -> Option<&str> {
+        let (method, suspect) = self.ranking.first().zip(self.suspects.first())?;
+        self.explanation.as_deref().filter(|_| method.method.signature == suspect.name)
+    }
+
+    /// The groups know methods only, so they are left out beside a change that fits all the failures.
+    pub fn shown_groups(&self) -> &[Group] {
+        let is_explained = self.band == Some("high") && self.suspects.first().is_some_and(|first| first.changed);
+        if is_explained { &[] } else { &self.groups }
+    }
+
     /// That for the top suspect; failing that, for the best one that a run named; failing that, any.
     fn best_explanation(&self) -> Option<(String, &str)> {
-        if let Some(text) = &self.explanation {
+        if let Some(text) = self.top_explanation() {
             return Some(("The model's explanation".into(), text));
         }
         let explained =
             |run: &u32| Some(self.runs.get(*run as usize)?.explanation.as_str()).filter(|text| !text.is_empty());
-        let for_suspect = self.ranking.iter().zip(1..).find_map(|(suspect, place)| {
+        let for_suspect = self.suspects.iter().zip(1..).find_map(|(suspect, place)| {
             Some((
                 format!("The model's explanation, for suspect {place}"),
                 suspect.named_by.iter().find_map(explained)?,
@@ -73,9 +80,9 @@ impl Report {
         format!("Ranked by {by} {runs} of {model} ({about}{tokens} tokens), with {coverage}.")
     }
 
-    /// A share of the suspicion, or votes.
+    /// A chance, or votes.
     pub fn score_of(&self, suspect: &Suspect) -> String {
-        match (self.ranker, suspect.score) {
+        match (self.ranker, if self.ranker == Ranker::Paper { suspect.votes } else { suspect.score }) {
             (Ranker::Paper, 1.0) => "1 vote".into(),
             (Ranker::Paper, votes) => format!("{} votes", (votes * 100.0).round() / 100.0),
             (Ranker::Fused, ..0.005) => "<1%".into(),
@@ -122,6 +129,12 @@ impl Failure {
 
     /// The exception, its message and its root cause, on one line.
     pub fn summary(&self) -> String {
+        if let Some(cause) = self.root_cause.as_ref().filter(|_| self.message_is_dump) {
+            return match self.root_message == self.message {
+                true => "The context failed to start, for a cause that this test does not give".into(),
+                false => format!("The context failed to start: {cause}: {}", excerpt(&self.root_message, 400)),
+            };
+        }
         let message = excerpt(&self.message, 240);
         let parts = [self.exception.as_deref().unwrap_or_default(), &message];
         let thrown = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
@@ -129,37 +142,6 @@ impl Failure {
             Some(cause) if self.root_cause != self.exception => format!("{thrown} (caused by {cause})"),
             _ => thrown,
         }
-    }
-}
-
-impl Suspect {
-    /// The line to open first.
-    pub fn line(&self) -> u32 {
-        self.focus_lines.first().copied().unwrap_or(self.method.start_line)
-    }
-
-    /// The lines worth reading first, without their common indentation. `None` stands for lines left out.
-    pub fn excerpt(&self) -> Vec<Option<SourceLine>> {
-        let is_near_focus =
-            |line: &SourceLine| self.focus_lines.iter().any(|at| at.abs_diff(line.number) <= CONTEXT_LINES);
-        let shows_head = self.source.len() <= SHORT_METHOD || self.focus_lines.is_empty();
-        let mut lines: Vec<Option<SourceLine>> = Vec::new();
-        for (place, line) in dedent(&self.source).into_iter().enumerate() {
-            if (shows_head && place < SHORT_METHOD) || is_near_focus(&line) {
-                lines.push(Some(line));
-            } else if lines.last().is_some_and(Option::is_some) {
-                lines.push(None);
-            }
-        }
-        lines
-    }
-
-    /// One line of the excerpt, numbered, with an arrow at a focus line.
-    pub fn numbered(&self, line: Option<&SourceLine>) -> String {
-        let width = self.method.end_line.to_string().len();
-        let Some(line) = line else { return format!("  {:width$} ⋮", "") };
-        let mark = if self.focus_lines.contains(&line.number) { '>' } else { ' ' };
-        format!("{mark} {:width$} | {}", line.number, line.text).trim_end().into()
     }
 }
 
@@ -174,16 +156,4 @@ pub fn wrap(text: &str) -> String {
         lines.push(line);
     }
     lines.join("\n")
-}
-
-/// In bytes.
-pub fn common_indent(lines: &[SourceLine]) -> usize {
-    let indent = |line: &SourceLine| line.text.len() - line.text.trim_start_matches([' ', '\t']).len();
-    lines.iter().filter(|line| !line.text.trim().is_empty()).map(indent).min().unwrap_or(0)
-}
-
-fn dedent(lines: &[SourceLine]) -> Vec<SourceLine> {
-    let indent = common_indent(lines);
-    let shift = |line: &SourceLine| line.text.get(indent..).unwrap_or_default().replace('\t', "    ");
-    lines.iter().map(|line| SourceLine { text: shift(line), spans: Vec::new(), ..*line }).collect()
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use autofl::folders::is_build_output;
 use autofl::text::{count, some_of};
 use autofl::v1::ReportSummary;
 
@@ -19,7 +20,6 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
 /// Files that were copied or unpacked together are this close in time, in any order.
 const SAME_MOMENT: Duration = Duration::from_secs(1);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const OUTPUT_FOLDERS: [&str; 3] = ["target", "build", "out"];
 
 #[derive(Default)]
 pub struct LastRun {
@@ -108,8 +108,4 @@ fn stamp_of(summary: &ReportSummary) -> Option<&str> {
 async fn edit_times(workspace: &Workspace) -> Result<Vec<SystemTime>> {
     let by_hand = workspace.sources().await?.into_iter().filter(|file| !is_build_output(Path::new(&file.path)));
     Ok(by_hand.filter_map(|file| workspace.root().join(file.path).metadata().ok()?.modified().ok()).collect())
-}
-
-fn is_build_output(path: &Path) -> bool {
-    path.iter().any(|folder| OUTPUT_FOLDERS.iter().any(|name| folder == *name))
 }

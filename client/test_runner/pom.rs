@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
-use quick_xml::Reader;
-use quick_xml::events::Event;
 
 /// Whether the pom in `folder` lists the one in `module`.
 pub fn aggregates(folder: &Path, module: &Path) -> bool {
@@ -40,17 +38,8 @@ fn as_class_glob(pattern: &str) -> String {
     format!("**/{}", class.replace('.', "/"))
 }
 
-/// Each text of the folder's pom, with the element that holds it. A broken pom is for Maven to report.
+/// Each text of the folder's pom, with the element that holds it.
 fn texts_in(folder: &Path) -> Vec<(String, String)> {
     let pom = autofl::text::decode(&std::fs::read(folder.join("pom.xml")).unwrap_or_default());
-    let mut reader = Reader::from_str(&pom);
-    let (mut texts, mut tag) = (Vec::new(), String::new());
-    loop {
-        match reader.read_event() {
-            Ok(Event::Start(start)) => tag = start.local_name().as_ref().to_owned(),
-            Ok(Event::Text(text)) if !text.trim().is_empty() => texts.push((tag.clone(), text.trim().to_owned())),
-            Ok(Event::Eof) | Err(_) => return texts,
-            Ok(_) => {}
-        }
-    }
+    autofl::pom::texts(&pom).into_iter().map(|text| (text.tag().to_owned(), text.value)).collect()
 }

@@ -4,9 +4,10 @@
 mod nearby;
 mod overloads;
 mod resolver;
+mod routes;
 
 pub use nearby::nearest_tests;
-pub use resolver::{Edge, Graph, references_of};
+pub use resolver::{Edge, Graph, generated_field, references_of};
 
 use crate::error::Result;
 use crate::index::Member;

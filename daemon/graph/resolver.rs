@@ -6,10 +6,12 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 use super::overloads::best_fitting;
+use super::routes::Routes;
 use crate::cache::ContentCache;
 use crate::error::Result;
+use crate::frameworks::{generators, web};
 use crate::index::{File, FileId, Member, MemberId, Role, Type, TypeId};
-use crate::languages::facts::{Action, MemberKind, Reference, Value, simple_name};
+use crate::languages::facts::{Action, MemberKind, Reference, TypeKind, Value, simple_name};
 
 /// An untyped call goes nowhere if more files than this declare its name.
 const MOST_GUESSED_FILES: usize = 12;
@@ -64,6 +66,7 @@ pub struct Graph<'a> {
     types: FxHashMap<(FileId, Option<TypeId>), TypesByName<'a>>,
     visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
     descendants: FxHashMap<TypeId, Rc<[Type<'a>]>>,
+    routes: Option<Routes<'a>>,
 }
 
 impl<'a> Graph<'a> {
@@ -85,6 +88,11 @@ impl<'a> Graph<'a> {
         Ok(edges)
     }
 
+    /// The repository's class that a name means in a file, and in a class of it.
+    pub fn class_named(&mut self, name: &str, file: File<'a>, class: Option<Type<'a>>) -> Option<Type<'a>> {
+        if let Typing::Known(class) = self.named(name, Scope { file, class }) { Some(class) } else { None }
+    }
+
     fn resolve(&mut self, member: Member<'a>) -> Result<Vec<Edge<'a>>> {
         let (source, references) = (member.file.source()?, references_of(member)?);
         let (scope, start) = (Scope::of(member), member.decl.extent.bytes.start);
@@ -98,11 +106,25 @@ impl<'a> Graph<'a> {
         // Arguments come after their call in the text, so overloads are chosen once all is typed.
         let mut edges = Vec::new();
         for (reference, members) in references.iter().zip(declared) {
-            let targets = self.targets(reference, members, scope, &typings);
+            let mut targets = self.targets(reference, members, scope, &typings);
+            targets.extend(self.handlers(reference, &references, member.file)?);
             let (line, rivals) = (source.line_of(start + reference.offset), targets.len() as u32);
             edges.extend(targets.into_iter().map(|target| Edge { target, line, rivals }));
         }
         Ok(edges)
+    }
+
+    /// Those of the request that a test's call sends.
+    fn handlers(&mut self, call: &Reference, all: &[Reference], file: File<'a>) -> Result<Vec<Member<'a>>> {
+        let path = call.text.as_deref().filter(|_| file.is_test() && call.action == Action::Call);
+        let Some(path) = path.and_then(|text| web::requested_path(&call.name, text)) else { return Ok(Vec::new()) };
+        let verb = match call.receiver {
+            Value::Result(before) if *call.name == *web::PATH_AFTER_VERB => web::verb_of(&all[before].name),
+            _ => web::verb_of(&call.name),
+        };
+        let routes = self.routes.take().map_or_else(|| Routes::of(file.snapshot, file.path()), Ok)?;
+        let handlers = self.routes.insert(routes).handlers(verb, path);
+        Ok(handlers.into_iter().filter(|&handler| self.may_have_run(handler)).collect())
     }
 
     /// The members that a reference may name, and its own type.
@@ -128,6 +150,23 @@ impl<'a> Graph<'a> {
             (_, Typing::Known(class)) => self.members_of(class, name, kind),
             _ => Vec::new(),
         };
+        let holder = match (&reference.receiver, receiver) {
+            (Value::Implicit, _) => scope.class,
+            (_, Typing::Known(class)) => Some(class),
+            _ => None,
+        };
+        if let Some(class) =
+            holder.filter(|class| members.is_empty() && kind == MemberKind::Method && generates(*class))
+        {
+            let field = generated_field(class, name);
+            let is_getter = reference.arguments.as_ref().is_none_or(Vec::is_empty);
+            match field {
+                Some(field) if is_getter => return (vec![field], self.named(field.value_type(), Scope::of(field))),
+                Some(field) => return (vec![field], Typing::Known(class)),
+                None if generators::BUILDER_CALLS.contains(&name) => return (Vec::new(), Typing::Known(class)),
+                None => {}
+            }
+        }
         let typing = match (members.first(), receiver) {
             (Some(member), _) => self.named(member.value_type(), Scope::of(*member)),
             (None, _) if kind == MemberKind::Method || !name.starts_with(char::is_uppercase) => Typing::Unknown,
@@ -148,7 +187,7 @@ impl<'a> Graph<'a> {
     where
         'a: 'r,
     {
-        if reference.action == Action::Name {
+        if reference.action == Action::Name || members.first().is_some_and(|member| !member.is_code()) {
             return members.into_iter().take(1).collect();
         }
         let type_name = |value: &'r Value| match (value, self.typing(value, scope, typings)) {
@@ -264,6 +303,17 @@ pub fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
         let size = 100 + found.len() * 2 * size_of::<Reference>();
         Ok((found, size))
     })
+}
+
+/// Whether the compiler or Lombok may write accessors for it.
+fn generates(class: Type) -> bool {
+    class.decl.kind == TypeKind::Record || class.file.imports().any(|it| it.starts_with(generators::LOMBOK_PACKAGE))
+}
+
+/// The field behind a generated accessor or builder's method.
+pub fn generated_field<'a>(class: Type<'a>, method: &str) -> Option<Member<'a>> {
+    let mut members = std::iter::once(class).chain(class.ancestors()).flat_map(Type::members);
+    members.find(|member| !member.is_code() && generators::is_accessor_of(method, member.name()))
 }
 
 /// Code that is broken or cut may lack an import, so a name that only one class has is taken for it.

@@ -12,5 +12,5 @@ mod writer;
 
 pub use registry::{Limits, Registry};
 pub use repository::Repository;
-pub use snapshot::{File, FileId, Hit, Member, MemberId, Role, Snapshot, Type, TypeId};
+pub use snapshot::{File, FileId, Hit, Member, MemberId, Role, Snapshot, Type, TypeId, is_test_path};
 pub use writer::Status;

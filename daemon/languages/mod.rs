@@ -6,7 +6,9 @@ mod java;
 use std::ops::Range;
 use std::path::Path;
 
-use facts::{Annotation, Highlight, Keyword, LineRole, Reading, Reference, Shape, Statement, Symbols};
+use facts::{
+    Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
+};
 
 const LANGUAGES: &[&dyn Language] = &[&java::Java];
 
@@ -28,6 +30,11 @@ pub trait Language: Sync {
 
     /// Those on the member or type that begins so.
     fn annotations(&self, head: &str) -> Vec<Annotation>;
+
+    fn wording<'a>(&self, text: &'a str) -> Wording<'a>;
+
+    /// What some lines from the body of a class declare, each as its kind and short signature.
+    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)>;
 
     fn line_role(&self, line: &str) -> LineRole;
 

@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::index::{Member, MemberId};
 use crate::session::Session;
 
+pub const CHANGED: &str = "changed since the tests last passed";
+
 /// Kept for as long as its session, so it holds results and not the matrices behind them.
 pub struct Assessment {
     pub suspicion: Suspicion,
@@ -60,7 +62,7 @@ impl Assessment {
     pub fn reasons(&self, session: &Session, member: Member) -> Vec<String> {
         let mut reasons = self.tellings.get(&member.id).map_or_else(Vec::new, |telling| telling.words(session, member));
         if session.is_changed(member) {
-            reasons.insert(0, "changed since the tests last passed".into());
+            reasons.insert(0, CHANGED.into());
         }
         reasons
     }

@@ -4,17 +4,19 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::assessment::Assessment;
+use super::leads::{self, Lead};
 use crate::error::Result;
 use crate::session::Session;
 
 pub struct Job {
     session: Session,
     assessment: OnceLock<Result<Assessment>>,
+    leads: OnceLock<Result<Vec<Lead>>>,
 }
 
 impl Job {
     pub fn new(session: Session) -> Self {
-        Self { session, assessment: OnceLock::new() }
+        Self { session, assessment: OnceLock::new(), leads: OnceLock::new() }
     }
 
     /// Worked out on first use, which can take a tenth of a second.
@@ -22,9 +24,16 @@ impl Job {
         self.assessment.get_or_init(|| Assessment::of(self)).as_ref().map_err(Clone::clone)
     }
 
+    /// The same. Resources and build files are read then.
+    pub(super) fn leads(&self) -> Result<&[Lead]> {
+        let leads = self.leads.get_or_init(|| leads::gather(self, &self.assessment()?.suspicion));
+        leads.as_deref().map_err(Clone::clone)
+    }
+
     /// Roughly the bytes that it has come to hold besides its session.
     pub fn assessment_weight(&self) -> usize {
-        self.assessment.get().into_iter().flatten().map(Assessment::weight).sum()
+        let leads = self.leads.get().into_iter().flatten().map(|leads| 512 * leads.len());
+        self.assessment.get().into_iter().flatten().map(Assessment::weight).chain(leads).sum()
     }
 }
 

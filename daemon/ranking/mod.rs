@@ -1,13 +1,15 @@
 //! Ranks a session's suspects.
 //!
 //! The `signals` fill a `matrix` of the `candidates` for each failure, and the `scorer` reads it with fitted weights.
-//! The `votes` of model runs make a second matrix. Whatever is set by hand and not fitted is in `rules`.
+//! The `votes` of model runs make a second matrix. `suspects` joins the methods with `leads` of every kind.
+//! Whatever is set by hand and not fitted is in `rules`.
 
 mod assessment;
 mod candidates;
 pub mod focus;
 mod groups;
 mod job;
+mod leads;
 mod matrix;
 mod outcome;
 mod reasons;
@@ -15,10 +17,13 @@ mod rules;
 mod scorer;
 mod shares;
 mod signals;
+mod suspects;
 mod votes;
 
 pub use job::Job;
+pub use leads::{FileText, Part, Subject};
 pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
-pub use rules::Band;
+pub use rules::{Band, band};
+pub use suspects::{Proven, Suspect, suspects};
 pub use votes::Testimony;

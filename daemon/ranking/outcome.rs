@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::index::{Member, MemberId};
 use crate::session::Session;
 
+pub const NAMED_BY: &str = "named by";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ranker {
     Fused,
@@ -28,6 +30,8 @@ pub struct Ranking<'a> {
     fused: Option<Matrix>,
     /// The top suspect's share of the suspicion, or of the votes.
     pub confidence: f64,
+    /// Whether the scores are the paper's votes.
+    pub is_by_votes: bool,
 }
 
 impl<'a> Ranking<'a> {
@@ -35,7 +39,8 @@ impl<'a> Ranking<'a> {
     pub fn of(job: &'a Job, ranker: Ranker, runs: &'a [Testimony]) -> Result<Self> {
         let (assessment, ballots) = (job.assessment()?, Ballots::of(job, runs));
         let (evidence, answers) = (&assessment.suspicion, ballots.answered().count());
-        let (suspects, whole, fused) = if ranker == Ranker::Paper && answers > 0 {
+        let is_by_votes = ranker == Ranker::Paper && answers > 0;
+        let (suspects, whole, fused) = if is_by_votes {
             (votes::vote(job, evidence, &ballots), answers as f64, None)
         } else if ballots.accused().is_empty() {
             (evidence.iter().collect(), 1.0, None)
@@ -47,7 +52,7 @@ impl<'a> Ranking<'a> {
             (Suspicion::new(&matrix.suspects, &shares).iter().collect(), 1.0, Some(matrix))
         };
         let confidence = suspects.first().map_or(0.0, |(_, score)| score / whole);
-        Ok(Self { session: job, assessment, ballots, suspects, fused, confidence })
+        Ok(Self { session: job, assessment, ballots, suspects, fused, confidence, is_by_votes })
     }
 
     /// What the scores were made from: the runs' matrix if they took part, or else one for each studied failure.
@@ -79,8 +84,8 @@ impl<'a> Ranking<'a> {
         let mut reasons = self.assessment.reasons(self.session, member);
         match (self.ballots.named_by(member.id).len(), self.ballots.answered().count()) {
             (0, _) => {}
-            (1, 1) => reasons.insert(0, "named by the model".into()),
-            (naming, all) => reasons.insert(0, format!("named by {naming} of {all} runs")),
+            (1, 1) => reasons.insert(0, format!("{NAMED_BY} the model")),
+            (naming, all) => reasons.insert(0, format!("{NAMED_BY} {naming} of {all} runs")),
         }
         if reasons.is_empty() {
             let ran = self.session.is_covered(member.id);

@@ -45,6 +45,15 @@ pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl ExactSizeIterator<Item 
     as_one
 }
 
+/// What a proof leaves to all the other suspects.
+pub const LEFT_BY_A_PROOF: f64 = 0.01;
+
+/// The share of all the new code that proven changes call, and that of each proven change.
+pub fn proven_shares(proven: usize, call_new_code: bool) -> (f64, f64) {
+    let each = (1.0 - LEFT_BY_A_PROOF) / (proven as f64 + if call_new_code { 0.8 } else { 0.0 });
+    (if call_new_code { 0.8 * each } else { 0.0 }, each)
+}
+
 /// Which line of a suspect to read first: a changed one, then one on a trace, then one that few passing tests run,
 /// then a decision or one that shares words with the failure.
 pub mod lines {
@@ -55,4 +64,122 @@ pub mod lines {
     pub const MAY_HAVE_RUN: f32 = 0.2;
     /// Against the heaviest line.
     pub const STANDS_OUT: f64 = 0.6;
+}
+
+/// How doubtful it is that a test got somewhere: the sum of these along the way. Each 100 divides the odds by e.
+pub mod doubt {
+    /// A field or helper that code names, and a member's class.
+    pub const NAME: u32 = 10;
+    pub const CALL: u32 = 25;
+    pub const EARLIER_STATEMENT: u32 = 40;
+    pub const NAMED_CLASS: u32 = 50;
+    /// From a class to its fields and constructors.
+    pub const STATE: u32 = 70;
+    /// From a class to what a framework may call.
+    pub const CALLBACK: u32 = 110;
+    /// What a framework applies to every test.
+    pub const AMBIENT: u32 = 150;
+    pub const MOST: u32 = 450;
+
+    /// For a call with several possible targets.
+    pub fn among(rivals: u32) -> u32 {
+        (25.0 * f64::from(rivals.max(1)).ln()) as u32
+    }
+}
+
+/// The odds of suspects that are not ranked methods. All the ranked methods together have 1.
+pub mod odds {
+    /// Shared among a change's edits, then multiplied by each one's ties.
+    pub const THE_CHANGE: f64 = 9.0;
+    /// That a lead's odds are misplaced, and the cause is nothing that is listed.
+    pub const NONE_OF_THESE: f64 = 0.08;
+    /// It may be wrong itself, or expose an old bug.
+    pub const NEW_FAILING_TEST: f64 = 0.15;
+
+    // An edit's nature, against one that replaces code.
+    pub const COSMETIC: f64 = 0.000_01;
+    pub const IMPORTS: f64 = 0.005;
+    pub const ADDITION: f64 = 0.5;
+    pub const SWAP: f64 = 2.0;
+    pub const OVERWRITTEN: f64 = 0.5;
+    pub const TEST_CODE: f64 = 0.3;
+    pub const NOT_AFTER_THE_TEST: f64 = 0.4;
+    /// What each edit of a place adds, beyond the likeliest.
+    pub const FURTHER_EDIT: f64 = 0.3;
+
+    // Whether the test gets there.
+    pub const OTHER_MODULE: f64 = 0.02;
+    pub const NOT_RUN: f64 = 0.03;
+    pub const UNREACHED: f64 = 0.3;
+    pub const LINE_ON_TRACE: f64 = 3.0;
+
+    // What the failure says.
+    pub const LOST_THE_EXPECTED: f64 = 25.0;
+    pub const GAINED_THE_ACTUAL: f64 = 15.0;
+    pub const IN_MESSAGE: f64 = 8.0;
+    pub const LOST_THE_ASKED: f64 = 5.0;
+    pub const HOLDS_A_VALUE: f64 = 6.0;
+    pub const HOLDS_A_NAME: f64 = 2.5;
+    pub const IN_STEP: f64 = 4.0;
+    pub const CONCERN: f64 = 6.0;
+    pub const NAMED: f64 = 3.0;
+    pub const CLASS_NAMED: f64 = 1.5;
+    pub const RESOURCE_NAMED: f64 = 6.0;
+    pub const LIBRARY_IN_FAILURE: f64 = 3.0;
+    pub const LINKAGE_ERROR: f64 = 10.0;
+    pub const DOWNGRADE: f64 = 2.0;
+
+    /// With no change needed.
+    pub mod pointed {
+        pub const SPOT: f64 = 3.0;
+        pub const MEMBER: f64 = 1.5;
+        pub const BEAN: f64 = 1.0;
+        pub const KEY: f64 = 1.0;
+        pub const VALUE: f64 = 0.6;
+        /// These two are times the reader's share.
+        pub const READ: f64 = 0.2;
+        pub const READ_VALUE: f64 = 1.2;
+    }
+
+    pub fn of_doubt(doubt: u32) -> f64 {
+        UNREACHED + 12.0 * (-f64::from(doubt) / 100.0).exp()
+    }
+
+    /// A commit's risk grows more slowly than its size, so each edit of a large one has less.
+    pub fn in_commit_of(edits: f64) -> f64 {
+        edits.max(1.0).powf(-0.7)
+    }
+
+    /// Among many terms, one will match by chance.
+    pub fn diluted(terms: usize) -> f64 {
+        (terms as f64 / 3.0).max(1.0).powf(-0.75)
+    }
+
+    /// `edits` is how many lost or gained it.
+    pub fn of_term(is_common: bool, edits: f64) -> f64 {
+        (if is_common { 0.3 } else { 1.0 }) / edits.sqrt()
+    }
+
+    pub fn of_likeness(against_best: f64) -> f64 {
+        1.0 + 5.0 * against_best * against_best
+    }
+
+    pub fn beside_new_test(ties: f64) -> f64 {
+        NEW_FAILING_TEST * ties / (ties + 30.0)
+    }
+
+    pub fn of_pointer(odds: f64) -> f64 {
+        1.0 + 6.0 * odds
+    }
+
+    /// For a changed method, by its share in the ranking.
+    pub fn of_share(share: f64) -> f64 {
+        0.7 + 2.0 * share.sqrt()
+    }
+
+    /// One cause must fit every failure, and each of several need fit only its own.
+    pub fn across_failures(strengths: impl Iterator<Item = f64> + Clone) -> f64 {
+        let count = strengths.clone().count().max(1) as f64;
+        0.8 * (strengths.clone().map(f64::ln).sum::<f64>() / count).exp() + 0.2 * strengths.sum::<f64>() / count
+    }
 }

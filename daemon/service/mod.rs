@@ -3,6 +3,7 @@
 //! A call that only reads memory is answered on the spot. Any other takes its turn in a `Lane`.
 
 mod builds;
+mod changes;
 mod coverage;
 mod daemon;
 mod jobs;
@@ -12,6 +13,7 @@ mod paging;
 mod ranking;
 mod sessions;
 mod status;
+mod suspects;
 mod uploads;
 mod wire;
 
@@ -175,5 +177,9 @@ impl AutoflService for Service {
 
     async fn rank(&self, request: Request<api::RankRequest>) -> Answer<api::RankResponse> {
         answer(ranking::rank(&self.0, request.into_inner()).await)
+    }
+
+    async fn list_suspects(&self, request: Request<api::ListSuspectsRequest>) -> Answer<api::ListSuspectsResponse> {
+        answer(suspects::list(&self.0, request.into_inner()).await)
     }
 }

@@ -11,21 +11,37 @@ use crate::ranking::focus::{Focus, Line};
 use crate::ranking::{Band, Matrix, Ranker, Ranking, Testimony};
 
 const MOST_RUNS: usize = 100;
-const MOST_WITH_SOURCE: usize = 50;
+pub const MOST_WITH_SOURCE: usize = 50;
 const MOST_SOURCE_LINES: usize = 200;
 
-pub async fn rank(daemon: &Daemon, request: api::RankRequest) -> Result<api::RankResponse> {
-    if request.runs.len() > MOST_RUNS {
-        return Err(Error::Invalid(format!("{} runs were sent; send {MOST_RUNS} at most", request.runs.len())));
+pub fn read_ranker(ranker: i32) -> Result<Ranker> {
+    match api::Ranker::try_from(ranker) {
+        Ok(api::Ranker::Unspecified | api::Ranker::Fused) => Ok(Ranker::Fused),
+        Ok(api::Ranker::Paper) => Ok(Ranker::Paper),
+        Err(_) => Err(Error::Invalid(format!("this daemon has no ranker {ranker}"))),
     }
-    let ranker = match api::Ranker::try_from(request.ranker) {
-        Ok(api::Ranker::Unspecified | api::Ranker::Fused) => Ranker::Fused,
-        Ok(api::Ranker::Paper) => Ranker::Paper,
-        Err(_) => return Err(Error::Invalid(format!("this daemon has no ranker {}", request.ranker))),
-    };
-    let (session, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
+}
+
+pub fn read_runs(runs: Vec<api::Run>) -> Result<Vec<Testimony>> {
+    if runs.len() > MOST_RUNS {
+        return Err(Error::Invalid(format!("{} runs were sent; send {MOST_RUNS} at most", runs.len())));
+    }
     let as_run = |api::Run { explanation, answer, read, listed }| Testimony { explanation, answer, read, listed };
-    let runs: Vec<_> = request.runs.into_iter().map(as_run).collect();
+    Ok(runs.into_iter().map(as_run).collect())
+}
+
+pub fn band(band: Option<Band>) -> api::ConfidenceBand {
+    match band {
+        None => api::ConfidenceBand::Unspecified,
+        Some(Band::Low) => api::ConfidenceBand::Low,
+        Some(Band::Medium) => api::ConfidenceBand::Medium,
+        Some(Band::High) => api::ConfidenceBand::High,
+    }
+}
+
+pub async fn rank(daemon: &Daemon, request: api::RankRequest) -> Result<api::RankResponse> {
+    let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
+    let (session, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
         let answer = Answer { ranking: Ranking::of(&session, ranker, &runs)?, focus: Focus::new(&session)? };
@@ -56,12 +72,6 @@ impl Answer<'_> {
 
     fn with_summary(&self, page: api::RankResponse) -> Result<api::RankResponse> {
         let ranking = &self.ranking;
-        let band = match ranking.band() {
-            None => api::ConfidenceBand::Unspecified,
-            Some(Band::Low) => api::ConfidenceBand::Low,
-            Some(Band::Medium) => api::ConfidenceBand::Medium,
-            Some(Band::High) => api::ConfidenceBand::High,
-        };
         let groups = ranking.assessment.groups.iter().map(|group| {
             let suspects = ranking.of_group(group).into_iter().map(|(id, share)| self.suspect(id, share, false));
             let failures = group.failures.iter().map(|&index| index as u32).collect();
@@ -78,7 +88,7 @@ impl Answer<'_> {
             runs: readings.collect(),
             groups: groups.collect::<Result<_>>()?,
             confidence: ranking.confidence,
-            confidence_band: band.into(),
+            confidence_band: band(ranking.band()).into(),
             explaining_run: ranking.top().and_then(|top| ranking.ballots.advocate(top)).map(|run| run as u32),
             disagreement: ranking.disagreement().unwrap_or_default(),
             ..page
@@ -113,7 +123,7 @@ fn with_row(mut suspect: api::Suspect, matrices: &[Matrix], row: usize) -> api::
     suspect
 }
 
-fn source_around(member: Member, lines: &[Line], centre: u32) -> Result<Vec<api::SourceLine>> {
+pub fn source_around(member: Member, lines: &[Line], centre: u32) -> Result<Vec<api::SourceLine>> {
     let source = member.file.source()?;
     let above = ((centre - member.start_line()) as usize).saturating_sub(MOST_SOURCE_LINES / 2);
     let shown = lines.iter().skip(above.min(lines.len().saturating_sub(MOST_SOURCE_LINES))).take(MOST_SOURCE_LINES);

@@ -6,6 +6,7 @@ use autofl::v1 as api;
 use super::paging::{DEFAULT_SIZE, Window};
 use super::{Daemon, wire};
 use crate::error::{Error, Result};
+use crate::frameworks::spring;
 use crate::session::{self, Coverage, Opened, Session, describe};
 
 const MAX_FLAKY_TESTS: usize = 1_000;
@@ -13,8 +14,7 @@ const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<api::OpenSessionResponse> {
     let (failures, coverage) = (daemon.sources(request.failures)?, daemon.sources(request.coverage)?);
-    let lines = |change: &api::FileChange| change.lines.iter().map(|lines| lines.first..=lines.last).collect();
-    let changes = request.changes.iter().map(|change| (change.path.clone(), lines(change))).collect();
+    let change = super::changes::read(request.hunks, request.changes, request.commits)?;
     let synced =
         daemon.with_repository(request.repo, |root, repository| Ok((root, repository.sync()?, repository.status())));
     let (repo, snapshot, status) = synced.await?;
@@ -22,7 +22,7 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
     let store = request.use_stored_coverage.then(|| daemon.coverage.clone());
     let opened = daemon.read(move |opener| {
         let stored_coverage = store.and_then(|store| store.source(&repo));
-        Session::open(snapshot, session::Request { repo: &repo, failures, coverage, stored_coverage, changes }, opener)
+        Session::open(snapshot, session::Request { repo: &repo, failures, coverage, stored_coverage, change }, opener)
     });
     let Opened { session, mut flaky_tests, warnings } = opened.await?;
     flaky_tests.truncate(MAX_FLAKY_TESTS);
@@ -74,6 +74,8 @@ fn failure(session: &Session, index: usize) -> api::Failure {
         exception: failure.outermost().exception.clone(),
         root_cause: failure.root_cause().exception.clone(),
         message: first_chars(&failure.outermost().message, MAX_MESSAGE_CHARS).into(),
+        root_message: first_chars(&failure.root_cause().message, MAX_MESSAGE_CHARS).into(),
+        message_is_dump: spring::is_dump(&failure.outermost().message),
         top_frame,
         test: failure.test.map(|test| wire::method(snapshot.member(test))),
     }

@@ -11,7 +11,7 @@ use crate::names::{Resolution, Verdict};
 use crate::ranking::focus::Line;
 use crate::session::{CoverageKind, Summary};
 
-const MAX_LINE_CHARS: usize = 400;
+pub const MAX_LINE_CHARS: usize = 400;
 const MAX_WARNINGS: usize = 50;
 const MAX_WARNING_CHARS: usize = 1_000;
 const MAX_CHANGED_FILES: usize = 100;

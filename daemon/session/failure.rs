@@ -54,7 +54,7 @@ impl Failure {
     }
 
     /// The frames of the root cause, then those of each exception around it.
-    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+    pub fn frames(&self) -> impl Iterator<Item = &Frame> + Clone {
         self.thrown.iter().rev().flat_map(|thrown| &thrown.frames)
     }
 
@@ -64,7 +64,7 @@ impl Failure {
     }
 
     /// `frames`, then those of the suppressed and logged exceptions.
-    pub fn all_frames(&self) -> impl Iterator<Item = &Frame> {
+    pub fn all_frames(&self) -> impl Iterator<Item = &Frame> + Clone {
         self.frames().chain(self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! A session never changes once it is open, so any number of calls can read it at once.
 
+mod change;
 mod coverage;
 pub mod describe;
 mod failure;
@@ -9,11 +10,12 @@ mod link;
 mod stored;
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use change::{Change, Commit, Difference, Hunk, HunkKind};
 pub use coverage::{Coverage, CoverageKind, CoverageMode, LineCoverage, MemberCoverage, Summary};
 pub use failure::{Failure, Frame, Thrown};
 pub use stored::CoverageStore;
@@ -26,7 +28,12 @@ pub struct Session {
     pub snapshot: Arc<Snapshot>,
     pub failures: Vec<Failure>,
     pub coverage: Option<Coverage>,
-    /// The lines that changed since the tests last passed.
+    /// The repository's folder, for the files that the index does not hold.
+    pub repo: PathBuf,
+    pub change: Change,
+    /// One for each hunk. `None` if it changed no indexed code.
+    pub differences: Vec<Option<Difference>>,
+    /// The lines of code that the change touches.
     pub changes: FxHashMap<FileId, Vec<RangeInclusive<u32>>>,
     on_traces: FxHashSet<MemberId>,
 }
@@ -38,8 +45,7 @@ pub struct Request<'a> {
     pub coverage: Vec<Source>,
     /// Used if no coverage is given, and if it was recorded for these failures.
     pub stored_coverage: Option<Source>,
-    /// Paths in the repository, each with its changed lines.
-    pub changes: Vec<(String, Vec<RangeInclusive<u32>>)>,
+    pub change: Change,
 }
 
 pub struct Opened {
@@ -62,11 +68,21 @@ impl Session {
             warnings.extend(read.warnings);
             link::coverage(&snapshot, &read.found, &failures, &mut warnings)
         };
-        let changes =
-            request.changes.into_iter().filter_map(|(path, lines)| Some((snapshot.file_at(&path)?.id, lines)));
-        let changes = changes.collect();
+        let (repo, change, mut changes) = (request.repo.into(), request.change, FxHashMap::<_, Vec<_>>::default());
+        let mut differences = Vec::new();
+        for hunks in change.hunks.chunk_by(|a, b| a.path == b.path) {
+            let Some(file) = snapshot.file_at(&hunks[0].path) else {
+                differences.extend(hunks.iter().map(|_| None));
+                continue;
+            };
+            let found = link::differences(file, hunks)?;
+            let of_code = hunks.iter().zip(&found).filter(|(_, difference)| difference.is_some());
+            changes.entry(file.id).or_default().extend(of_code.filter_map(|(hunk, _)| hunk.touched_lines()));
+            differences.extend(found);
+        }
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member).collect();
-        Ok(Opened { session: Self { snapshot, failures, coverage, changes, on_traces }, flaky_tests, warnings })
+        let session = Self { snapshot, failures, coverage, repo, change, differences, changes, on_traces };
+        Ok(Opened { session, flaky_tests, warnings })
     }
 
     pub fn mode(&self) -> CoverageMode {
@@ -107,6 +123,9 @@ impl Session {
 
     /// Roughly the bytes that it holds, apart from its snapshot.
     pub fn weight(&self) -> usize {
-        self.failures.iter().map(Failure::weight).sum::<usize>() + self.coverage.as_ref().map_or(0, Coverage::weight)
+        self.change.weight()
+            + 48 * self.differences.iter().flatten().map(|it| it.old.len() + it.new.len()).sum::<usize>()
+            + self.failures.iter().map(Failure::weight).sum::<usize>()
+            + self.coverage.as_ref().map_or(0, Coverage::weight)
     }
 }

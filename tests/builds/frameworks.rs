@@ -1,7 +1,6 @@
 //! One project with a module for each test framework, built by both tools.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -42,7 +41,7 @@ fn gradle_records_every_framework() {
     for module in ["", "core", "junit3", "junit4", "junit5", "testng"] {
         fs::remove_file(sandbox.repo.join(module).join("pom.xml")).unwrap();
     }
-    git(&sandbox, &["add", "--all"]);
+    sandbox.git(&["add", "--all"]);
     check_suite_then_rerun(&sandbox);
 }
 
@@ -108,22 +107,16 @@ fn check_suite_then_rerun(sandbox: &Sandbox) -> Coverage {
     }
     // The nearby tests must not have replaced the red reports.
     assert_failures(&Outcome::of(&mut locate(sandbox)), &FAILING);
-    assert_eq!(git(sandbox, &["diff", "--name-only"]), "");
+    assert_eq!(sandbox.git(&["diff", "--name-only"]), "");
     Coverage::read(&fs::read_to_string(&file).unwrap())
 }
 
 /// The fixture, tracked by Git.
 fn checkout() -> Sandbox {
     let sandbox = Sandbox::copy_of(&fixture("builds/frameworks"));
-    git(&sandbox, &["init"]);
-    git(&sandbox, &["add", "--all"]);
+    sandbox.git(&["init"]);
+    sandbox.git(&["add", "--all"]);
     sandbox
-}
-
-fn git(sandbox: &Sandbox, args: &[&str]) -> String {
-    let outcome = Outcome::of(Command::new("git").current_dir(&sandbox.repo).args(args));
-    assert_eq!(outcome.code, Some(0), "{outcome:#?}");
-    outcome.stdout
 }
 
 /// A saved coverage file, which lists the failing tests and counts the passing ones.

@@ -197,9 +197,7 @@ fn a_dry_run_prints_the_request_that_a_real_one_sends_and_transcripts_keep() {
 #[test]
 fn changes_since_a_revision_are_marked_and_shown_to_the_model() {
     let sandbox = shop();
-    for arguments in ["init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm green"] {
-        assert!(Command::new("git").args(arguments.split(' ')).current_dir(&sandbox.repo).status().unwrap().success());
-    }
+    sandbox.commit("green");
     let cart = "src/main/java/com/acme/shop/Cart.java";
     sandbox.write(cart, std::fs::read_to_string(sandbox.repo.join(cart)).unwrap().replace("/ 100", "/ 10"));
     let server = ModelServer::start(solve);

@@ -75,6 +75,32 @@ impl Sandbox {
         path
     }
 
+    /// Replaces the one occurrence of `old` in a file of the repository.
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.repo.join(path)).unwrap();
+        assert_eq!(text.matches(old).count(), 1, "{old:?} in {path}");
+        self.write(path, text.replace(old, new));
+    }
+
+    /// Runs Git in the repository, with none of the developer's own settings.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let mut git = self.command("git");
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(["-c", "user.name=Team", "-c", "user.email=team@example.com"]);
+        let outcome = Outcome::of(git.args(["-c", "init.defaultBranch=main"]).args(arguments));
+        assert_eq!(outcome.code, Some(0), "{outcome:#?}");
+        outcome.stdout.trim_end().into()
+    }
+
+    /// Commits every file, in a new Git repository if need be, and gives the hash.
+    pub fn commit(&self, subject: &str) -> String {
+        self.git(&["init", "--quiet"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--message", subject]);
+        self.git(&["rev-parse", "HEAD"])
+    }
+
     pub fn repo_name(&self) -> String {
         self.repo.to_str().unwrap().into()
     }
@@ -135,7 +161,10 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars() {
-            if ["AUTOFL_", "OPENAI_", "ANTHROPIC_"].iter().any(|prefix| name.starts_with(prefix)) {
+            if ["AUTOFL_", "OPENAI_", "ANTHROPIC_", "GITHUB_", "CI_", "CHANGE_"]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
+            {
                 command.env_remove(name);
             }
         }

@@ -39,7 +39,8 @@ struct LocateArguments {
     /// Coverage files.
     #[serde(default, deserialize_with = "one_or_many")]
     coverage: Vec<PathBuf>,
-    /// The last Git revision at which the tests passed. Methods changed since are favoured.
+    /// The last Git revision at which the tests passed. Changes since are favoured. By default they are the uncommitted work and
+    /// the branch's own commits; "none" turns that off.
     #[serde(default)]
     since: String,
     /// How many suspects to return; 0 is all.
@@ -104,7 +105,7 @@ impl Server {
             coverage: arguments.coverage.into_iter().map(on_disk).collect::<Result<_>>()?,
             since: Some(arguments.since).filter(|revision| !revision.is_empty()),
         };
-        let mut inputs = args.open(&self.workspace).await?;
+        let mut inputs = args.open(&self.workspace)?;
         if !arguments.trace.is_empty() {
             inputs.failures.push(Source::spool("trace", arguments.trace.as_bytes())?);
         }

@@ -7,8 +7,8 @@ use autofl::text::count;
 use autofl::v1::SourceLine;
 use minijinja::{Value, context};
 
-use super::wording::common_indent;
-use super::{Detailed, Failure, Group, Report, RunSummary, Suspect};
+use super::suspect::common_indent;
+use super::{Detailed, Failure, Group, Ranked, Report, RunSummary, Suspect};
 use crate::investigation::Call;
 use crate::templates;
 use crate::terminal::{excerpt, plain};
@@ -20,15 +20,15 @@ pub fn render(report: &Report) -> Result<String> {
     let page = context! {
         style => Value::from_safe_string(include_str!("page.css").into()),
         headline => report.headline(),
-        basis => plain(&report.basis()),
+        basis => plain(&format!("{} {}", report.basis(), report.change.summary)),
         suspects_heading => report.suspects_heading(),
         groups_heading => report.groups_heading(),
         flaky => report.flaky_names(),
         commentary => commentary.collect::<Vec<_>>(),
         warnings => texts(&report.warnings),
         failures => list(&report.failures, failure),
-        suspects => list(&report.ranking, |one| suspect(report, one)),
-        groups => list(&report.groups, |one| group(report, one)),
+        suspects => list(&report.suspects, |one| suspect(report, one)),
+        groups => list(report.shown_groups(), |one| group(report, one)),
         runs => list(&report.runs, |one| run(report, one)),
     };
     // The name's extension turns on HTML escaping.
@@ -53,7 +53,7 @@ fn failure(failure: &Failure) -> Value {
 }
 
 fn suspect(report: &Report, suspect: &Suspect) -> Value {
-    let best = report.ranking.first().map_or(0.0, |first| first.score);
+    let best = report.suspects.first().map_or(0.0, |first| first.score);
     let indent = common_indent(&suspect.source);
     let lines = suspect.source.iter().map(|line| {
         context! {
@@ -65,14 +65,16 @@ fn suspect(report: &Report, suspect: &Suspect) -> Value {
         }
     });
     context! {
-        signature => plain(&suspect.method.signature),
-        place => plain(&suspect.method.place(Path::new(""), suspect.line())),
-        score => report.score_of(suspect),
-        bar => if best > 0.0 { (100.0 * suspect.score / best).round() as u32 } else { 0 },
-        changed => suspect.changed,
-        reasons => texts(&suspect.reasons),
-        lines => lines.collect::<Vec<_>>(),
-    }
+            signature => plain(&suspect.title()),
+    place => plain(&suspect.place(Path::new(""))),
+    origin => suspect.origin(),
+    diff => suspect.diff.as_deref().map(plain),
+            score => report.score_of(suspect),
+            bar => if best > 0.0 { (100.0 * suspect.score / best).round() as u32 } else { 0 },
+            changed => suspect.changed,
+            reasons => texts(&suspect.reasons),
+            lines => lines.collect::<Vec<_>>(),
+        }
 }
 
 /// The whole line from its indentation on, in pieces. Plain code has no class.
@@ -88,7 +90,8 @@ fn spans(line: &SourceLine, indent: usize) -> Vec<Value> {
 }
 
 fn group(report: &Report, group: &Group) -> Value {
-    context! { members => plain(&report.members_of(group)), suspects => list(&group.ranking, |one| suspect(report, one)) }
+    let member = |one: &Ranked| context! { signature => plain(&one.method.signature), place => plain(&one.place(Path::new(""))) };
+    context! { members => plain(&report.members_of(group)), suspects => list(&group.ranking, member) }
 }
 
 fn run(report: &Report, run: &RunSummary) -> Value {

@@ -21,8 +21,7 @@ impl<'a> File<'a> {
         if let Some(own) = self.types().find(|class| class.name() == name) {
             return Some(own);
         }
-        let symbols = self.symbols();
-        let imports = symbols.list(symbols.imports).chain(symbols.list(symbols.static_imports));
+        let imports = self.imports();
         let qualified = |name: &str| self.snapshot.type_qualified(name, self.path());
         if let Some(import) = imports.clone().find(|import| simple_name(import) == name) {
             return qualified(import);

@@ -15,6 +15,7 @@ use rustc_hash::FxHashSet;
 pub use lookup::Role;
 use lookup::{Key, Lookup};
 pub use search::Hit;
+pub use test_code::is_test_path;
 pub use views::{File, Member, Type};
 
 use super::store::TextReader;

@@ -8,11 +8,20 @@ pub fn is_test_code(path: &str, symbols: &Symbols) -> bool {
     let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
     let package = symbols.name(symbols.package).replace('.', "/");
     let source_root = folder.strip_suffix(&package).unwrap_or(folder);
-    let verdict = source_root.rsplit('/').find_map(|part| match part {
+    holds_tests(source_root).unwrap_or_else(|| declares_tests(symbols))
+}
+
+/// For a file that is not indexed.
+pub fn is_test_path(path: &str) -> bool {
+    let folder = path.split_once("/resources/").or(path.rsplit_once('/')).map_or("", |(folder, _)| folder);
+    holds_tests(folder).unwrap_or(false)
+}
+
+fn holds_tests(folder: &str) -> Option<bool> {
+    folder.rsplit('/').find_map(|part| match part {
         "main" => Some(false),
         _ => names_tests(part).then_some(true),
-    });
-    verdict.unwrap_or_else(|| declares_tests(symbols))
+    })
 }
 
 /// `test`, `javatests`, `integrationTest`, `testFixtures`, `unit-tests`, `it`; but not `latest`.

@@ -88,6 +88,16 @@ impl<'a> File<'a> {
         sources::load(&self.snapshot.text, self.entry)
     }
 
+    /// As written, static ones too.
+    pub fn imports(self) -> impl Iterator<Item = &'a str> + Clone {
+        let symbols = self.symbols();
+        symbols.list(symbols.imports).chain(symbols.list(symbols.static_imports))
+    }
+
+    fn annotations_in(self, head: &Range<u32>) -> Vec<Annotation> {
+        self.source().map(|source| self.language().annotations(source.slice(head))).unwrap_or_default()
+    }
+
     fn javadoc_of(self, extent: &Extent) -> Result<Option<String>> {
         if extent.doc.is_empty() {
             return Ok(None);
@@ -132,6 +142,16 @@ impl<'a> Type<'a> {
     /// Without comment markers.
     pub fn javadoc(self) -> Result<Option<String>> {
         self.file.javadoc_of(&self.decl.extent)
+    }
+
+    /// The bytes of its annotations, name and supertypes.
+    pub fn head(self) -> Range<u32> {
+        self.decl.extent.bytes.start..self.decl.body_start
+    }
+
+    /// None if the text cannot be read.
+    pub fn annotations(self) -> Vec<Annotation> {
+        self.file.annotations_in(&self.head())
     }
 
     /// Its own members, without inherited ones or those of nested types.
@@ -206,8 +226,7 @@ impl<'a> Member<'a> {
 
     /// Without its class, such as `total(String, int)`.
     pub fn short_signature(self) -> String {
-        let name = self.name();
-        if self.is_code() { format!("{name}({})", self.params().collect::<Vec<_>>().join(", ")) } else { name.into() }
+        self.file.symbols().short_signature(self.decl)
     }
 
     pub fn start_line(self) -> u32 {
@@ -235,8 +254,7 @@ impl<'a> Member<'a> {
 
     /// None if the text cannot be read.
     pub fn annotations(self) -> Vec<Annotation> {
-        let head = self.decl.extent.bytes.start..self.decl.body_start;
-        self.file.source().map(|source| self.file.language().annotations(source.slice(&head))).unwrap_or_default()
+        self.file.annotations_in(&(self.decl.extent.bytes.start..self.decl.body_start))
     }
 
     /// In source order, with offsets into the file.

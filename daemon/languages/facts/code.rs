@@ -32,6 +32,8 @@ pub struct Reference {
     pub receiver: Value,
     /// `None` for a method reference and for a name.
     pub arguments: Option<Vec<Value>>,
+    /// The first argument, if it joins strings and other values. Each of the others is `{}`.
+    pub text: Option<Box<str>>,
     /// Bytes from the start of the text.
     pub offset: u32,
 }
@@ -116,4 +118,23 @@ pub enum Keyword {
     Syntax,
     /// It names a type or a value, as `int` and `null` do.
     Meaningful,
+}
+
+/// What some code says, apart from its comments and layout.
+#[derive(Default)]
+pub struct Wording<'a> {
+    /// Equal for texts that differ only in comments and layout.
+    pub digest: u64,
+    /// In order, with repeats, and without keywords of pure syntax.
+    pub names: Vec<&'a str>,
+    /// The values of its strings and characters.
+    pub texts: Vec<String>,
+    pub numbers: Vec<&'a str>,
+}
+
+impl Wording<'_> {
+    /// Its names, strings and numbers.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().chain(&self.numbers).copied().chain(self.texts.iter().map(String::as_str))
+    }
 }

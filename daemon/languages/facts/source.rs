@@ -22,6 +22,21 @@ impl SourceText {
         self.lines.line_of(offset)
     }
 
+    /// The byte at which a 1-based line starts. Past the last line, the text's end.
+    pub fn start_of(&self, line: u32) -> u32 {
+        self.lines.0.get(line.saturating_sub(1) as usize).copied().unwrap_or(self.text.len() as u32)
+    }
+
+    /// At least 1.
+    pub fn last_line(&self) -> u32 {
+        self.line_of((self.text.len() as u32).saturating_sub(1))
+    }
+
+    /// The text of some 1-based lines, with their endings.
+    pub fn text_of(&self, lines: &Range<u32>) -> &str {
+        self.slice(&(self.start_of(lines.start)..self.start_of(lines.end)))
+    }
+
     pub fn lines_of(&self, bytes: &Range<u32>) -> RangeInclusive<u32> {
         self.line_of(bytes.start)..=self.line_of(bytes.end.saturating_sub(1).max(bytes.start))
     }

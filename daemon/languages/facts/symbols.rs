@@ -52,7 +52,7 @@ pub struct TypeDecl {
     pub body_start: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum MemberKind {
     Method,
     Constructor,
@@ -105,6 +105,12 @@ impl Symbols {
     /// The items of a comma-separated name.
     pub fn list(&self, name: Name) -> impl Iterator<Item = &str> + Clone {
         self.name(name).split_terminator(',')
+    }
+
+    /// Such as `total(String, int)`. A field has no parentheses.
+    pub fn short_signature(&self, member: &MemberDecl) -> String {
+        let (name, params) = (self.name(member.name), Vec::from_iter(self.list(member.params)));
+        if member.kind == MemberKind::Field { name.into() } else { format!("{name}({})", params.join(", ")) }
     }
 
     pub(in crate::languages) fn add_name(&mut self, name: &str) -> Name {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Tokens, is_keyword};
-use crate::languages::facts::{Highlight, LineRole, Shape};
+use super::lexer::{Kind, PRIMITIVES, Tokens, is_keyword, string_value};
+use crate::languages::facts::{Highlight, LineRole, Shape, Wording};
 
 pub fn shape(tokens: &Tokens, code: u32) -> Shape {
     let body = tokens.index_at(code)..tokens.list.len();
@@ -22,6 +22,23 @@ pub fn shape(tokens: &Tokens, code: u32) -> Shape {
         }
     }
     shape
+}
+
+pub fn wording<'a>(tokens: &Tokens<'a>) -> Wording<'a> {
+    let mut wording = Wording::default();
+    for (at, token) in tokens.list.iter().enumerate() {
+        let text = tokens.text_at(at);
+        wording.digest = xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), wording.digest);
+        match token.kind {
+            Kind::Text => wording.texts.push(string_value(text)),
+            Kind::Number => wording.numbers.push(text),
+            Kind::Word
+                if is_keyword(text) && !PRIMITIVES.contains(&text) && !matches!(text, "null" | "true" | "false") => {}
+            Kind::Word => wording.names.push(text),
+            Kind::Mark(_) => {}
+        }
+    }
+    wording
 }
 
 pub fn line_role(line: &str) -> LineRole {

@@ -17,7 +17,9 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Language;
-use super::facts::{Annotation, Highlight, Keyword, LineRole, Reading, Reference, Shape, Statement, Symbols};
+use super::facts::{
+    Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
+};
 use lexer::{Kind, PRIMITIVES, is_keyword, tokenize};
 
 pub struct Java;
@@ -49,6 +51,17 @@ impl Language for Java {
 
     fn annotations(&self, head: &str) -> Vec<Annotation> {
         ornaments::annotations(&tokenize(head))
+    }
+
+    fn wording<'a>(&self, text: &'a str) -> Wording<'a> {
+        code::wording(&tokenize(text))
+    }
+
+    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
+        let symbols = extract::symbols(&tokenize(&format!("class X {{{lines}\n}}")));
+        let symbols = symbols.filter(|symbols| !symbols.has_syntax_errors).unwrap_or_default();
+        let own = symbols.members.iter().filter(|member| member.owner == Some(0));
+        own.map(|member| (member.kind, symbols.short_signature(member))).collect()
     }
 
     fn line_role(&self, line: &str) -> LineRole {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Kind, PRIMITIVES, Tokens, is_keyword, tokenize};
+use super::lexer::{Kind, PRIMITIVES, Tokens, is_keyword, string_value, tokenize};
 use crate::languages::facts::{Action, Reference, Value};
 
 /// Bounds the search for the start of a generic type.
@@ -29,6 +29,7 @@ pub fn references(text: &str, body: u32) -> Vec<Reference> {
     }
     for (reference, open) in argument_lists {
         found[reference].arguments = Some(scanner.arguments(open));
+        found[reference].text = scanner.joined_text(open);
     }
     found
 }
@@ -112,7 +113,7 @@ impl Scanner<'_> {
                 (if open.is_some() { Action::Call } else { Action::Name }, word.into(), receiver, open)
             }
         };
-        Some((Reference { action, name, receiver, arguments: None, offset: tokens.list[at].start }, open))
+        Some((Reference { action, name, receiver, arguments: None, text: None, offset: tokens.list[at].start }, open))
     }
 
     /// Whether these parentheses belong to a `new`, or to a method that a nested class declares.
@@ -182,6 +183,18 @@ impl Scanner<'_> {
             at += 1;
         }
         arguments
+    }
+
+    /// `"/a/" + id + "/b"` gives `/a/{}/b`.
+    fn joined_text(&self, open: usize) -> Option<Box<str>> {
+        let (tokens, close) = (self.tokens, self.partners[open] as usize);
+        let next = |&at: &usize| Some(1 + if tokens.is_mark(at, b'(') { self.partners[at] as usize } else { at });
+        let argument =
+            std::iter::successors(Some(open + 1), next).take_while(|&at| at < close && !tokens.is_mark(at, b','));
+        let is_text = |at: usize| tokens.text_at(at).starts_with('"');
+        argument.clone().find(|&at| is_text(at))?;
+        let operands = argument.filter(|&at| at == open + 1 || tokens.follows(at, b'+'));
+        Some(operands.map(|at| if is_text(at) { string_value(tokens.text_at(at)) } else { "{}".into() }).collect())
     }
 
     /// An expression with an operator is taken for its last operand, which is right often enough to choose overloads.

@@ -69,7 +69,8 @@ impl<'a> Clues<'a> {
     }
 }
 
-fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
+/// The members on a failure's traces, each once and with its line, innermost first.
+pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
     let mut seen = FxHashSet::default();
     let frames = failure.all_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
     frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()

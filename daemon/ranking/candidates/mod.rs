@@ -11,11 +11,13 @@ mod steps;
 mod studied;
 
 pub use bag::{Bag, Corpus};
-pub use clues::Clues;
+pub use clues::{Clues, frames_of};
+pub use failing_test::FailingTest;
 pub use pool::{Candidate, Pool, can_be_at_fault};
 pub use profile::Profile;
 pub use reach::Reach;
 pub use steps::Step;
+pub use studied::representatives;
 
 use crate::error::Result;
 use crate::graph::Graph;

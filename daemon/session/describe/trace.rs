@@ -2,6 +2,7 @@
 
 use autofl::text::first_chars;
 
+use crate::frameworks::spring;
 use crate::index::Snapshot;
 use crate::session::{Failure, Frame, Thrown};
 
@@ -10,6 +11,8 @@ const MOST_REPEATS: usize = 5;
 const LONGEST_CYCLE: usize = 100;
 const MOST_LINES_EACH: usize = 60;
 const MOST_MESSAGE_CHARS: usize = 2_000;
+/// Enough to tell what kind of dump it is.
+const DUMP_CHARS: usize = 33;
 /// Of the suppressed exceptions, and of the logged ones.
 const MOST_OTHERS: usize = 4;
 
@@ -27,7 +30,8 @@ pub fn folded_trace(snapshot: &Snapshot, failure: &Failure) -> String {
 }
 
 fn describe(snapshot: &Snapshot, label: &str, thrown: &Thrown, enclosing: Option<&Thrown>) -> Vec<String> {
-    let message = first_chars(&thrown.message, MOST_MESSAGE_CHARS);
+    let most_chars = if spring::is_dump(&thrown.message) { DUMP_CHARS } else { MOST_MESSAGE_CHARS };
+    let message = first_chars(&thrown.message, most_chars);
     let cut = if message.len() < thrown.message.len() { " …" } else { "" };
     let separator = if message.is_empty() || thrown.exception.is_empty() { "" } else { ": " };
     let mut lines = vec![format!("{label}{}{separator}{message}{cut}", thrown.exception)];

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::nearness;
+use crate::frameworks::generators::{MAPPER_ANNOTATION, mapper_of};
 use crate::index::{File, Member, Snapshot};
 use crate::inputs::failures as reported;
 use crate::languages::facts::MemberKind;
@@ -23,6 +24,11 @@ impl<'a> FrameLinker<'a> {
     pub fn link(&mut self, thrown: &reported::Thrown, near: &str) -> Thrown {
         let mut frames: Vec<Frame> = Vec::new();
         for frame in thrown.frames.iter().filter(|frame| !frame.is_generated()) {
+            if let Some(method) = self.mapper_method(frame, near) {
+                let line = method.start_line();
+                frames.push(Frame { line, ..linked(frame, Some(method.file), Some(method)) });
+                continue;
+            }
             let file = self.file_of(frame, near);
             let exact = file.and_then(|file| member_around(file, frame));
             let named = || file.and_then(|file| nearest_namesake(file, frame));
@@ -46,6 +52,13 @@ impl<'a> FrameLinker<'a> {
         frames.truncate(frames.iter().rposition(|frame| frame.file.is_some()).map_or(FOREIGN_FRAMES, |last| last + 1));
         frames.shrink_to_fit();
         Thrown { exception: thrown.exception.clone(), message: thrown.message.clone(), frames }
+    }
+
+    /// The declaration that a frame in a generated mapper implements.
+    fn mapper_method(&self, frame: &reported::Frame, near: &str) -> Option<Member<'a>> {
+        let mapper = self.snapshot.type_qualified(mapper_of(&frame.class)?, near)?;
+        let method = mapper.members().find(|member| member.name() == frame.source_method() && !member.has_body())?;
+        mapper.annotations().iter().any(|annotation| annotation.name == MAPPER_ANNOTATION).then_some(method)
     }
 
     fn file_of(&self, frame: &reported::Frame, near: &str) -> Option<File<'a>> {

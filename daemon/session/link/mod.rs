@@ -3,12 +3,14 @@
 mod coverage;
 mod failures;
 mod frames;
+mod hunks;
 mod merge;
 mod paths;
 mod test_method;
 
 pub use coverage::{coverage, is_run_of, pin};
 pub use failures::failures;
+pub use hunks::differences;
 
 /// How many leading folders two paths share. Of twins in several modules, the nearest is meant.
 fn nearness(path: &str, other: &str) -> usize {

@@ -1,0 +1,6 @@
+package com.example.clinic.domain.invoice;
+
+public enum InvoiceStatus {
+    OPEN,
+    PAID
+}

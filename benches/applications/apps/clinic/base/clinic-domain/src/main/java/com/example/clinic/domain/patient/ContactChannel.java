@@ -1,0 +1,7 @@
+package com.example.clinic.domain.patient;
+
+public enum ContactChannel {
+    EMAIL,
+    SMS,
+    NONE
+}

@@ -1,0 +1,7 @@
+package com.example.clinic.domain;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class DomainTestApplication {
+}

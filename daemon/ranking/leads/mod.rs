@@ -1,0 +1,143 @@
+//! Suspects of every kind that the change or the failures' messages point at, each with its odds and its reasons.
+//!
+//! The change is cut into `edits`, one for each place that a hunk touches. Each failure has `symptoms` and a `trail`
+//! through the code, and the `ties` between those and an edit multiply its odds. `pointers` need no change.
+
+mod edits;
+mod file_edits;
+mod place;
+mod pointers;
+mod source_edits;
+mod symptoms;
+mod terms;
+mod ties;
+mod trail;
+mod vocabulary;
+
+use rustc_hash::FxHashMap;
+
+pub use file_edits::FileText;
+pub use place::{Part, Place, Subject};
+
+use super::candidates::representatives;
+use super::rules::odds;
+use super::shares::Suspicion;
+use crate::error::Result;
+use crate::frameworks::spring;
+use crate::graph::Graph;
+use crate::project::{self, Modules};
+use crate::session::{Failure, Session};
+use edits::{Edit, Nature};
+use symptoms::Symptoms;
+use ties::{Comparison, Tie};
+use trail::Trail;
+
+/// Each costs a search along calls and a pass over the edits.
+const MOST_FAILURES: usize = 8;
+const MOST_REASONS: usize = 4;
+
+pub struct Lead {
+    pub place: Place,
+    /// Against all the ranked methods together, which have 1.
+    pub odds: f64,
+    /// Strongest first.
+    pub reasons: Vec<String>,
+    /// What changed in it, likeliest first.
+    pub parts: Vec<Part>,
+    /// Whether the change brought all of it.
+    pub is_new: bool,
+    /// Whether only its comments or layout changed.
+    pub is_cosmetic: bool,
+}
+
+/// `suspicion` is the evidence's view of the methods.
+pub fn gather(session: &Session, suspicion: &Suspicion) -> Result<Vec<Lead>> {
+    let (modules, mut graph) = (Modules::of(&session.repo), Graph::default());
+    let symptoms = telling(session).map(|failure| Symptoms::of(session, failure, &mut graph));
+    let symptoms = symptoms.collect::<Result<Vec<_>>>()?;
+    let homes: Vec<_> = symptoms.iter().map(|it| modules.holding(it.path)).collect();
+    let mut needed = FxHashMap::default();
+    homes.iter().for_each(|&home| _ = needed.entry(home).or_insert_with(|| modules.needed_by(home)));
+    let nearby = needed.values().flatten().flatten().map(String::as_str).chain(homes.iter().copied());
+    let resources = project::resources_of(&session.repo, std::collections::BTreeSet::from_iter(nearby).into_iter());
+
+    let pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
+    let edits = edits::of(session, &symptoms, &modules)?;
+    let comparison = Comparison::new(session, &edits, &pointed);
+    let mut ties = Vec::new();
+    for (symptoms, home) in symptoms.iter().zip(homes).filter(|_| !edits.is_empty()) {
+        let trail = Trail::follow(session, symptoms, &mut graph, search_budget(ties.len()))?;
+        ties.push(comparison.ties(symptoms, &trail, &resources, &modules, needed[home].as_ref())?);
+    }
+    let priors = edits::priors(session, &edits);
+    let changed =
+        edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at][..])));
+    Ok(merged(changed.collect(), pointed))
+}
+
+/// The first failure's search goes furthest.
+fn search_budget(earlier: usize) -> usize {
+    1500 / (1 + earlier.min(2))
+}
+
+/// Those that only repeat that an earlier test's context failed say nothing.
+fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
+    let (mut own, echoes): (Vec<_>, Vec<_>) = representatives(session)
+        .into_iter()
+        .map(|index| &session.failures[index])
+        .partition(|failure| !spring::is_echo(&failure.outermost().message));
+    if own.is_empty() {
+        own = echoes;
+    }
+    let step = own.len().div_ceil(MOST_FAILURES).max(1);
+    own.into_iter().step_by(step)
+}
+
+/// `ties` has a list for each failure.
+fn lead<'a>(edit: &Edit, prior: f64, ties: impl Iterator<Item = &'a [Tie]> + Clone) -> Lead {
+    let strength = |ties: &[Tie]| ties.iter().map(|tie| tie.factor).product::<f64>();
+    let mut best: Vec<_> =
+        ties.clone().max_by(|a, b| strength(a).total_cmp(&strength(b))).into_iter().flatten().collect();
+    best.sort_by(|a, b| b.factor.ln().abs().total_cmp(&a.factor.ln().abs()));
+    let reasons = edit.notes.iter().cloned().chain(best.into_iter().filter_map(|tie| tie.reason.clone()));
+    let odds = match edit.nature {
+        Nature::NewFailingTest => odds::NEW_FAILING_TEST,
+        Nature::BesideNewTest => odds::beside_new_test(odds::across_failures(ties.map(strength))),
+        _ => prior * odds::across_failures(ties.map(strength)),
+    };
+    let (is_new, is_cosmetic) = (edit.is_new, edit.nature == Nature::Cosmetic);
+    Lead {
+        place: edit.place.clone(),
+        odds,
+        reasons: reasons.collect(),
+        parts: vec![edit.part.clone()],
+        is_new,
+        is_cosmetic,
+    }
+}
+
+/// One lead for each place, likeliest first. The likeliest edit of a place speaks for it.
+fn merged(mut changed: Vec<Lead>, pointed: Vec<Lead>) -> Vec<Lead> {
+    changed.sort_by(|a, b| b.odds.total_cmp(&a.odds));
+    let (mut leads, mut places) = (Vec::<Lead>::new(), FxHashMap::default());
+    let pointed: Vec<_> = pointed
+        .into_iter()
+        .filter(|it| !changed.iter().any(|edit| edit.place.overlaps(&it.place) && edit.odds > it.odds))
+        .collect();
+    for lead in changed.into_iter().chain(pointed) {
+        let at = *places.entry(lead.place.clone()).or_insert(leads.len());
+        let Some(first) = leads.get_mut(at) else {
+            leads.push(lead);
+            continue;
+        };
+        if lead.odds > first.odds {
+            first.reasons.splice(..0, lead.reasons);
+        }
+        first.odds += lead.odds * if lead.parts.is_empty() { 1.0 } else { odds::FURTHER_EDIT };
+        first.is_new |= lead.is_new;
+        first.parts.extend(lead.parts);
+    }
+    leads.iter_mut().for_each(|lead| lead.reasons.truncate(MOST_REASONS));
+    leads.sort_by(|a, b| b.odds.total_cmp(&a.odds));
+    leads
+}

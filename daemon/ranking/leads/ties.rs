@@ -1,0 +1,391 @@
+//! What ties an edit to a failure, or speaks against it.
+
+use std::collections::BTreeSet;
+
+use autofl::text::{first_chars, some_of};
+use rustc_hash::FxHashMap;
+
+use super::Lead;
+use super::edits::{Edit, Nature};
+use super::place::Subject;
+use super::symptoms::Symptoms;
+use super::terms::{Terms, folded, is_common};
+use super::trail::{Node, Trail};
+use super::vocabulary::{Use, Vocabulary, names_of_file};
+use crate::error::Result;
+use crate::frameworks::spring;
+use crate::index::{Member, Type};
+use crate::project::keys::Format;
+use crate::project::{Modules, Resource, Role, resource_name};
+use crate::ranking::candidates::{Bag, Corpus};
+use crate::ranking::rules::{doubt, odds};
+use crate::session::{CoverageMode, HunkKind, Session};
+use crate::words;
+
+/// Parts of the names of what the JVM throws when libraries do not fit together.
+const LINKAGE_ERRORS: [&str; 6] =
+    ["NoSuchMethod", "NoSuchField", "NoClassDef", "ClassNotFound", "AbstractMethod", "IncompatibleClass"];
+
+pub struct Tie {
+    /// It multiplies the edit's odds.
+    pub factor: f64,
+    pub reason: Option<String>,
+}
+
+fn tie(factor: f64, reason: impl Into<String>) -> Option<Tie> {
+    Some(Tie { factor, reason: Some(reason.into()) })
+}
+
+fn untold(factor: f64) -> Option<Tie> {
+    Some(Tie { factor, reason: None })
+}
+
+/// The edits, with what is known of them together.
+pub struct Comparison<'a> {
+    session: &'a Session,
+    edits: &'a [Edit],
+    pointed: &'a [Lead],
+    words: Corpus,
+    /// How many edits lost or gained each term.
+    spread: FxHashMap<&'a str, f64>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(session: &'a Session, edits: &'a [Edit], pointed: &'a [Lead]) -> Self {
+        let mut spread = FxHashMap::default();
+        for edit in edits.iter().filter(|edit| matches!(edit.nature, Nature::Change | Nature::Swap)) {
+            edit.gone.iter().chain(edit.came.iter()).for_each(|term| *spread.entry(term).or_default() += 1.0);
+        }
+        let bags: Vec<_> = edits.iter().map(|edit| Bag::of_distinct(&edit.text)).collect();
+        Self { session, edits, pointed, words: Corpus::of(bags.iter()), spread }
+    }
+
+    /// A list for each edit. `needed` holds the modules that the test's depends on, if they are known.
+    pub fn ties(
+        &self,
+        symptoms: &Symptoms,
+        trail: &Trail,
+        resources: &[Resource],
+        modules: &Modules,
+        needed: Option<&BTreeSet<String>>,
+    ) -> Result<Vec<Vec<Tie>>> {
+        let session = self.session;
+        let has_files = self.edits.iter().any(|edit| matches!(edit.place.subject, Subject::Resource | Subject::Build));
+        let has_use = has_files || !resources.is_empty();
+        let vocabulary = has_use.then(|| Vocabulary::of(&session.snapshot, trail, resources)).transpose()?;
+        let is_birth = |edit: &&Edit| {
+            edit.is_new && symptoms.failure.test.map(Subject::Member).as_ref() == Some(&edit.place.subject)
+        };
+        let born = self.edits.iter().find(is_birth).and_then(|edit| session.change.hunks[edit.part.hunk].commit);
+        let unexpected = symptoms.said.without(&symptoms.expected);
+        let case = Case { all: self, symptoms, trail, vocabulary: vocabulary.unwrap_or_default(), born, unexpected };
+
+        let likeness =
+            self.words.scores(&Bag::of_weighted(symptoms.gist.iter().map(|(text, weight)| (text.as_str(), *weight))));
+        let is_main = |edit: &Edit| !case.is_test_code(edit);
+        let most = self
+            .edits
+            .iter()
+            .zip(&likeness)
+            .filter(|(edit, _)| is_main(edit))
+            .fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
+        let gist = words::stems(&symptoms.gist.each_ref().map(|(text, _)| text.as_str()).join(" "));
+        let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
+            let mut ties = vec![case.nearness(edit), case.module(edit, modules, needed)];
+            if edit.nature != Nature::Cosmetic {
+                ties.extend([case.age(edit), case.pointer(edit), case.concern(edit), case.name(edit)]);
+                if is_main(edit) {
+                    ties.extend(case.values(edit).into_iter().chain([shared_words(edit, &gist, likeness / most)]));
+                } else {
+                    ties.extend(case.expectation(edit));
+                }
+            }
+            ties.into_iter().flatten().collect()
+        });
+        Ok(ties.collect())
+    }
+}
+
+/// `likeness` is against that of the most alike edit.
+fn shared_words(edit: &Edit, gist: &[String], likeness: f32) -> Option<Tie> {
+    let factor = odds::of_likeness(likeness.into());
+    if likeness < 0.5 {
+        return untold(factor);
+    }
+    let is_shared =
+        |word: &&str| word.len() > 3 && words::stems(word).iter().any(|stem| gist.binary_search(stem).is_ok());
+    let shared =
+        BTreeSet::from_iter(words::split(first_chars(&edit.text, 2000)).filter(is_shared).map(str::to_lowercase));
+    let reason = (!shared.is_empty()).then(|| format!("it shares words with the failure: {}", some_of(shared)));
+    Some(Tie { factor, reason })
+}
+
+/// The edits against one failure.
+struct Case<'a> {
+    all: &'a Comparison<'a>,
+    symptoms: &'a Symptoms<'a>,
+    trail: &'a Trail,
+    vocabulary: Vocabulary,
+    /// The commit that brought the failing test.
+    born: Option<usize>,
+    /// The message's terms, but for the expected value's.
+    unexpected: Terms,
+}
+
+impl Case<'_> {
+    fn is_test_code(&self, edit: &Edit) -> bool {
+        self.all.session.snapshot.file_at(&edit.place.path).is_some_and(|file| file.is_test())
+    }
+
+    /// Whether the test gets there.
+    fn nearness(&self, edit: &Edit) -> Option<Tie> {
+        let snapshot = &self.all.session.snapshot;
+        match edit.place.subject {
+            Subject::Member(id) => self.of_member(snapshot.member(id), edit),
+            Subject::Class(id) | Subject::DeletedMember(id, ..) => self.of_class(snapshot.class(id)),
+            Subject::Source(_) => untold(odds::of_doubt(doubt::AMBIENT)),
+            Subject::Resource => self.of_resource(edit),
+            Subject::Build => self.of_build(edit),
+        }
+    }
+
+    fn of_member(&self, member: Member, edit: &Edit) -> Option<Tie> {
+        let (session, failure) = (self.all.session, self.symptoms.failure);
+        let mut frames = failure.all_frames().filter(|frame| frame.member == Some(member.id));
+        if frames.clone().any(|frame| edit.part.lines.contains(&frame.line)) && !edit.is_new {
+            return tie(odds::of_doubt(0) * odds::LINE_ON_TRACE, "a changed line is on the stack trace");
+        }
+        if failure.test == Some(member.id) {
+            let ran_until = self.symptoms.test.steps.first().map_or(u32::MAX, |step| *step.lines.end());
+            return if edit.part.lines.start > ran_until {
+                untold(odds::NOT_RUN)
+            } else {
+                tie(odds::of_doubt(0), "it is the failing test")
+            };
+        }
+        if frames.next().is_some() {
+            return tie(odds::of_doubt(0), "on the stack trace");
+        }
+        let in_body = member.is_code()
+            && member.has_body()
+            && member.file.source().is_ok_and(|it| it.line_of(member.decl.body_start) < edit.part.lines.start);
+        if session.mode() != CoverageMode::NoCoverage
+            && in_body
+            && !member.file.is_test()
+            && member.name() != "<clinit>"
+        {
+            return match session.is_covered(member.id) {
+                true => tie(odds::of_doubt(doubt::CALL), "a failing test ran it"),
+                false => tie(odds::NOT_RUN, "no failing test ran it"),
+            };
+        }
+        match self.trail.visit(Node::Member(member.id)) {
+            Some(visit) => {
+                let user = visit.from.map(|from| Node::Member(from).name(&session.snapshot));
+                let reason = match user {
+                    Some(_) if visit.from == failure.test => "the failing test leads to it".into(),
+                    Some(user) => format!("{user} refers to it, and the failure leads there"),
+                    None => "the failure leads to its class".into(),
+                };
+                tie(odds::of_doubt(visit.doubt), reason)
+            }
+            None if member.file.is_test() => untold(odds::NOT_RUN),
+            None => member.owner().and_then(|class| self.as_ambient(class)).or(untold(odds::UNREACHED)),
+        }
+    }
+
+    fn of_class(&self, class: Type) -> Option<Tie> {
+        let visits = class.file.types().filter_map(|class| self.trail.visit(Node::Class(class.id)));
+        match visits.map(|visit| visit.doubt).min() {
+            Some(doubt) => tie(odds::of_doubt(doubt), format!("the failure leads to {}", class.name())),
+            None if class.file.is_test() => untold(odds::NOT_RUN),
+            None => self.as_ambient(class).or(untold(odds::UNREACHED)),
+        }
+    }
+
+    fn as_ambient(&self, class: Type) -> Option<Tie> {
+        let annotations = self.vocabulary.has_context.then(|| class.annotations())?;
+        let mut marks = annotations.iter().map(|it| it.name.as_str()).chain(class.supertype_names());
+        let mark = marks.find(|mark| spring::AMBIENT.contains(mark))?;
+        tie(odds::of_doubt(doubt::AMBIENT), format!("the test starts a context, which applies each {mark}"))
+    }
+
+    fn of_resource(&self, edit: &Edit) -> Option<Tie> {
+        let (path, words) = (&*edit.place.path, &self.vocabulary);
+        let (format, name) = (Format::of(path), resource_name(path));
+        let hunk = &self.all.session.change.hunks[edit.part.hunk];
+        let used = |used: Use, what: &str| {
+            tie(odds::of_doubt(used.doubt), format!("{} uses {what}, and the failure leads there", used.user))
+        };
+        if hunk.kind == HunkKind::Renamed {
+            let is_lost = words.has_context && spring::loads(resource_name(&hunk.removed));
+            let old = words.of_file(&hunk.removed).and_then(|it| used(it, "its old name"));
+            return old.or(untold(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
+        }
+        let of_file = words.of_file(path);
+        if let Some(variant) = spring::variant_of(name)
+            .filter(|&it| of_file.is_none() && !self.symptoms.asked.has(it) && words.quotes(it).is_none())
+        {
+            return tie(odds::UNREACHED, format!("it is only for `{variant}`"));
+        }
+        let of_key = |key: &str| if format == Format::Sql { words.of_table(key) } else { words.of_key(key) };
+        let of_keys = edit.keys.iter().filter_map(|key| Some((of_key(key)?, key))).min_by_key(|(used, _)| used.doubt);
+        let is_loaded = words.has_context && spring::loads(name);
+        let is_read = is_loaded || of_file.is_some() || !spring::loads(name);
+        let of_framework = edit.keys.iter().filter(|_| format != Format::Sql).map(|key| spring::reads_key(key)).max();
+        match (of_keys, of_file) {
+            (Some((it, key)), _) if is_read => used(it, &format!("the {} {key}", format.key_noun())),
+            (Some((it, _)), _) => untold(odds::of_doubt(it.doubt + doubt::AMBIENT)),
+            (None, Some(it)) => {
+                used(Use { doubt: it.doubt + if edit.keys.is_empty() { 0 } else { doubt::STATE }, ..it }, "this file")
+            }
+            _ if of_framework == Some(None) => untold(odds::UNREACHED),
+            _ if is_loaded && of_framework != Some(Some(false)) => {
+                tie(odds::of_doubt(doubt::AMBIENT), "the test starts a context, which loads it")
+            }
+            _ if Role::of(path) == Role::Other => untold(odds::NOT_RUN),
+            _ => untold(odds::UNREACHED),
+        }
+    }
+
+    fn of_build(&self, edit: &Edit) -> Option<Tie> {
+        let in_failure =
+            edit.bumps.iter().find_map(|bump| self.symptoms.foreign.iter().find(|class| bump.holds(class)));
+        let imported =
+            self.vocabulary.imports.iter().find(|(class, _)| edit.bumps.iter().any(|bump| bump.holds(class)));
+        let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
+        let is_linkage = LINKAGE_ERRORS.iter().any(|it| self.symptoms.failure.root_cause().exception.contains(it));
+        let factor = downgrade * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
+        match (in_failure, imported) {
+            (Some(class), _) => {
+                tie(factor * odds::of_doubt(0) * odds::LIBRARY_IN_FAILURE, format!("the failure involves {class}"))
+            }
+            (_, Some((class, used))) => tie(
+                factor * odds::of_doubt(used.doubt),
+                format!("{} uses {class}, and the failure leads there", used.user),
+            ),
+            _ => untold(factor * odds::of_doubt(doubt::AMBIENT + doubt::CALL)),
+        }
+    }
+
+    fn module(&self, edit: &Edit, modules: &Modules, needed: Option<&BTreeSet<String>>) -> Option<Tie> {
+        let (module, home) = (modules.holding(&edit.place.path), modules.holding(self.symptoms.path));
+        let is_shared = module.is_empty() || home.starts_with(&format!("{module}/")) || self.symptoms.path.is_empty();
+        let reason = || format!("the test's module does not depend on {module}");
+        (!is_shared && !needed?.contains(module)).then(|| tie(odds::OTHER_MODULE, reason()))?
+    }
+
+    /// A test most likely passed when it was written.
+    fn age(&self, edit: &Edit) -> Option<Tie> {
+        let commit = self.all.session.change.hunks[edit.part.hunk].commit?;
+        (commit >= self.born?).then(|| untold(odds::NOT_AFTER_THE_TEST))?
+    }
+
+    fn pointer(&self, edit: &Edit) -> Option<Tie> {
+        let lead = self.all.pointed.iter().find(|lead| lead.place.overlaps(&edit.place))?;
+        tie(odds::of_pointer(lead.odds), lead.reasons.first()?)
+    }
+
+    fn concern(&self, edit: &Edit) -> Option<Tie> {
+        let all = Terms::of(self.symptoms.concerns.first().map(|_| first_chars(&edit.text, 2000)));
+        let (concern, term) =
+            self.symptoms.concerns.iter().find_map(|it| Some((it, all.iter().find(|term| it.code.is_match(term))?)))?;
+        let factor = 1.0 + odds::CONCERN * odds::diluted(edit.gone.len() + edit.came.len());
+        tie(factor, format!("the failure is about {}, and the change involves `{term}`", concern.name))
+    }
+
+    /// Whether the message names the place itself.
+    fn name(&self, edit: &Edit) -> Option<Tie> {
+        let (snapshot, symptoms) = (&self.all.session.snapshot, self.symptoms);
+        let is_said = |name: &&str| name.len() > 3 && symptoms.said.has(&folded(name));
+        let is_named = |name: &&str| name.len() > 3 && symptoms.named.contains(&folded(name));
+        let (factor, name) = match &edit.place.subject {
+            Subject::Member(id) => {
+                let member = snapshot.member(*id);
+                let of_class = Some(member.home_name()).filter(is_said).map(|name| (odds::CLASS_NAMED, name));
+                Some(member.name()).filter(is_said).map(|name| (odds::NAMED, name)).or(of_class)?
+            }
+            Subject::Class(id) | Subject::DeletedMember(id, ..) => {
+                let class = snapshot.class(*id);
+                (odds::NAMED, [class].into_iter().chain(class.descendants()).map(Type::name).find(is_said)?)
+            }
+            Subject::Source(name) => (odds::NAMED, name.rsplit('.').next().filter(is_said)?),
+            Subject::Build => return None,
+            Subject::Resource => {
+                let old_names = edit.keys.iter().filter(|key| key.contains('/')).flat_map(|path| names_of_file(path));
+                let names =
+                    edit.keys.iter().map(String::as_str).chain(names_of_file(&edit.place.path)).chain(old_names);
+                (odds::RESOURCE_NAMED, names.into_iter().find(is_named)?)
+            }
+        };
+        (!self.is_test_code(edit)).then(|| tie(factor, format!("the message names {name}")))?
+    }
+
+    /// The most telling of an edit's terms among some of the failure's, and how telling it is, from 0 to 1.
+    fn common<'t>(&self, of_edit: &'t Terms, of_failure: &Terms, usual_size: usize) -> Option<(f64, &'t str)> {
+        let rarity = |term: &str| odds::of_term(is_common(term), self.all.spread.get(term).copied().unwrap_or(1.0));
+        let found = of_edit.iter().filter(|term| of_failure.has(term)).map(|term| (rarity(term), term));
+        let (rarity, term) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((
+            rarity * odds::diluted(of_edit.len()) * odds::diluted(of_failure.len() / usual_size),
+            first_chars(term, 60),
+        ))
+    }
+
+    /// Its old and new words and numbers, against the failure's.
+    fn values(&self, edit: &Edit) -> [Option<Tie>; 4] {
+        let Symptoms { expected, actual, said, asked, .. } = self.symptoms;
+        let best = |of_edit: &Terms, sources: &[(&Terms, usize, f64, &str)], verb: &str| {
+            let ties = sources.iter().filter_map(|&(terms, usual_size, odds, whose)| {
+                let (strength, term) = self.common(of_edit, terms, usual_size)?;
+                let reason = (strength > 0.2).then(|| format!("{verb} `{term}`, which {whose}"));
+                Some(Tie { factor: 1.0 + odds * strength, reason })
+            });
+            ties.max_by(|a, b| a.factor.total_cmp(&b.factor))
+        };
+        let gone = [
+            (expected, 1, odds::LOST_THE_EXPECTED, "the test expects"),
+            (said, 8, odds::IN_MESSAGE, "is in the message"),
+            (asked, 8, odds::LOST_THE_ASKED, "the test uses"),
+        ];
+        let came = [
+            (actual, 1, odds::GAINED_THE_ACTUAL, "the test got"),
+            (&self.unexpected, 8, odds::IN_MESSAGE, "is in the message"),
+        ];
+        let numbers = [&edit.gone, &edit.came, expected, actual].map(Terms::only_number);
+        let in_step = match numbers {
+            [Some(old), Some(new), Some(expected), Some(actual)] if old != expected && edit.bumps.is_empty() => {
+                let is_near = |a: f64, b: f64| (a - b).abs() < 1e-3 * a.abs();
+                let is_alike =
+                    is_near((new - old).abs(), (actual - expected).abs()) || is_near(new / old, actual / expected);
+                is_alike
+                    .then(|| tie(odds::IN_STEP, format!("{old} became {new}, much as {expected} became {actual}")))
+                    .flatten()
+            }
+            _ => None,
+        };
+        let held = [
+            (expected, 1, odds::HOLDS_A_VALUE, "the test expects"),
+            (actual, 1, odds::HOLDS_A_VALUE, "the test got"),
+            (said, 8, odds::HOLDS_A_NAME, "is in the message"),
+        ];
+        let kept = edit.holds.without(&edit.came);
+        [
+            best(&edit.gone, &gone, "the change took out"),
+            best(&edit.came, &came, "the change brought"),
+            best(&kept, &held, "it holds"),
+            in_step,
+        ]
+    }
+
+    /// A test that used to expect what it now gets.
+    fn expectation(&self, edit: &Edit) -> [Option<Tie>; 2] {
+        let was_right = self.common(&edit.gone, &self.symptoms.actual, 1).and_then(|(strength, term)| {
+            tie(
+                1.0 + odds::LOST_THE_EXPECTED * strength,
+                format!("before the change it had `{term}`, which the test got"),
+            )
+        });
+        [untold(odds::TEST_CODE), was_right]
+    }
+}

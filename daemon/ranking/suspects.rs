@@ -1,0 +1,197 @@
+//! One list of causes of every kind: the ranked methods, the leads, and whatever experiments have proven.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::job::Job;
+use super::leads::{Lead, Part, Place, Subject};
+use super::outcome::Ranking;
+use super::rules::{self, odds};
+use crate::error::Result;
+use crate::graph::Graph;
+use crate::index::{Member, MemberId};
+
+const MOST_REASONS: usize = 4;
+
+pub struct Suspect<'a> {
+    pub place: Place,
+    /// The chance that it is the cause.
+    pub score: f64,
+    lead: Option<&'a Lead>,
+    is_ranked: bool,
+    /// What an experiment says of it.
+    finding: Option<String>,
+}
+
+/// What experiments showed of a group of failures.
+pub enum Proven {
+    /// With these lines of these files put back, the test passes.
+    Undoing(Vec<(String, RangeInclusive<u32>)>),
+    /// As `Class#method`.
+    Polluter(String),
+}
+
+/// Best first. `proofs` has the largest group's first.
+pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Result<Vec<Suspect<'a>>> {
+    let leads = if ranking.is_by_votes { &[] } else { job.leads()? };
+    let mut shares: FxHashMap<_, _> = ranking.suspects.iter().copied().collect();
+    let mut suspects = Vec::new();
+    for lead in leads {
+        let share = if let Subject::Member(id) = lead.place.subject { shares.remove(&id) } else { None };
+        let score = share.map_or(lead.odds, |share| lead.odds * odds::of_share(share) + share);
+        suspects.push(Suspect {
+            place: lead.place.clone(),
+            score,
+            lead: Some(lead),
+            is_ranked: share.is_some(),
+            finding: None,
+        });
+    }
+    let of_leads: f64 = leads.iter().map(|lead| lead.odds).sum();
+    for &(id, score) in ranking.suspects.iter().filter(|(id, _)| shares.contains_key(id)) {
+        let place = Place::of_member(job.snapshot.member(id));
+        suspects.push(Suspect { place, score, lead: None, is_ranked: true, finding: None });
+    }
+    let votes = if ranking.is_by_votes { ranking.ballots.answered().count() as f64 } else { 0.0 };
+    let whole = suspects.iter().map(|it| it.score).sum::<f64>().max(votes) + odds::NONE_OF_THESE * of_leads;
+    suspects.iter_mut().for_each(|suspect| suspect.score /= whole.max(f64::MIN_POSITIVE));
+    sort(&mut suspects);
+    put_proven_first(job, &mut suspects, proofs)?;
+    Ok(suspects)
+}
+
+fn sort(suspects: &mut [Suspect]) {
+    suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+impl Suspect<'_> {
+    pub fn member<'s>(&self, job: &'s Job) -> Option<Member<'s>> {
+        if let Subject::Member(id) = self.place.subject { Some(job.snapshot.member(id)) } else { None }
+    }
+
+    pub fn is_proven(&self) -> bool {
+        self.finding.is_some()
+    }
+
+    /// What changed in it, likeliest first.
+    pub fn parts(&self) -> &[Part] {
+        // A method that is suspected on other grounds owes nothing to the commit that reworded its comment.
+        self.lead.filter(|lead| !(lead.is_cosmetic && self.is_ranked)).map_or(&[], |lead| &lead.parts)
+    }
+
+    /// Strongest first. Never empty.
+    pub fn reasons(&self, job: &Job, ranking: &Ranking) -> Vec<String> {
+        let ranked = self.member(job).filter(|_| self.is_ranked).map(|member| ranking.reasons(member));
+        let (of_runs, of_evidence): (Vec<_>, Vec<_>) =
+            ranked.into_iter().flatten().partition(|it| it.starts_with(super::outcome::NAMED_BY));
+        let mut reasons: Vec<_> = self.finding.iter().cloned().chain(of_runs).collect();
+        let Some(lead) = self.lead else { return [reasons, of_evidence].concat() };
+        let of_evidence = of_evidence.into_iter().filter(|_| lead.is_cosmetic || lead.reasons.is_empty());
+        let own = lead.reasons.iter().take(if lead.is_cosmetic { 1 } else { MOST_REASONS }).cloned();
+        reasons.extend(of_evidence.filter(|it| it != super::assessment::CHANGED).take(MOST_REASONS - 1).chain(own));
+        if reasons.is_empty() {
+            reasons.push("it changed, though nothing ties it to the failure".into());
+        }
+        reasons
+    }
+
+    fn changes(&self, path: &str, lines: &RangeInclusive<u32>) -> bool {
+        let meets = |part: &Part| {
+            part.lines.start <= lines.end().saturating_add(part.lines.is_empty().into())
+                && *lines.start() < part.lines.end.max(2)
+        };
+        *self.place.path == *path && self.parts().iter().any(meets)
+    }
+}
+
+/// The proven causes share nearly all the suspicion. New code that one of them calls comes next.
+fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &[Proven]) -> Result<()> {
+    let mut proven = Vec::new();
+    for proof in proofs {
+        let (places, finding): (Vec<_>, _) = match proof {
+            Proven::Undoing(undo) => {
+                let places =
+                    undo.iter().filter_map(|(path, lines)| suspects.iter().position(|it| it.changes(path, lines)));
+                (
+                    places.collect(),
+                    if undo.len() > 1 {
+                        "proven: the test passes with this and the other hunks undone"
+                    } else {
+                        "proven: the test passes with this change undone"
+                    },
+                )
+            }
+            Proven::Polluter(test) => {
+                let (class, method) = test.split_once('#').unwrap_or((test, ""));
+                let class = job.snapshot.type_qualified(&class.replace('$', "."), "");
+                let mut members = class
+                    .into_iter()
+                    .flat_map(|it| std::iter::once(it).chain(it.ancestors()))
+                    .flat_map(|it| it.members());
+                let Some(place) = members.find(|member| member.name() == method).map(Place::of_member) else {
+                    continue;
+                };
+                let at = suspects.iter().position(|it| it.place == place).unwrap_or_else(|| {
+                    suspects.push(Suspect { place, score: 0.0, lead: None, is_ranked: false, finding: None });
+                    suspects.len() - 1
+                });
+                (vec![at], "proven: the failing test passes alone, and fails after this one")
+            }
+        };
+        for at in places {
+            if suspects[at].finding.replace(finding.into()).is_none() {
+                proven.push(at);
+            }
+        }
+    }
+    if proven.is_empty() {
+        return Ok(());
+    }
+    let mut called = Vec::new();
+    for &at in &proven {
+        called.extend(new_code_called(job, suspects, at)?.into_iter().filter(|at| !proven.contains(at)));
+    }
+    called.sort_unstable();
+    called.dedup();
+    let of_called: f64 = called.iter().map(|&at| suspects[at].score).sum();
+    let (for_called, each) = rules::proven_shares(proven.len(), !called.is_empty());
+    for (at, suspect) in suspects.iter_mut().enumerate() {
+        suspect.score = match proven.iter().position(|&other| other == at) {
+            // A hair apart, to keep the proofs' order.
+            Some(place) => each - place as f64 * 1e-9,
+            None if called.binary_search(&at).is_ok() => {
+                suspect.finding =
+                    Some("it is new code that the proven change calls, so the mistake may be in here".into());
+                for_called * suspect.score / of_called.max(f64::MIN_POSITIVE)
+            }
+            None => suspect.score * rules::LEFT_BY_A_PROOF.min(each),
+        };
+    }
+    sort(suspects);
+    Ok(())
+}
+
+/// Places among the suspects.
+fn new_code_called(job: &Job, suspects: &[Suspect], caller: usize) -> Result<Vec<usize>> {
+    let Some(member) = suspects[caller].member(job) else { return Ok(Vec::new()) };
+    let as_new = |(at, it): (usize, &Suspect)| {
+        Some((it.member(job).filter(|_| it.lead.is_some_and(|lead| lead.is_new))?.id, at))
+    };
+    let mut new: FxHashMap<MemberId, usize> = suspects.iter().enumerate().filter_map(as_new).collect();
+    let (mut graph, mut found) = (Graph::default(), Vec::new());
+    let on_changed_line = |line: u32| suspects[caller].parts().first().is_some_and(|part| part.lines.contains(&line));
+    let mut next: Vec<_> = graph
+        .edges(member)?
+        .iter()
+        .filter(|edge| edge.is_call() && on_changed_line(edge.line))
+        .map(|edge| edge.target)
+        .collect();
+    while let Some(callee) = next.pop() {
+        if let Some(at) = new.remove(&callee.id) {
+            found.push(at);
+            next.extend(graph.edges(callee)?.iter().map(|edge| edge.target));
+        }
+    }
+    Ok(found)
+}

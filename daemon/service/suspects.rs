@@ -1,0 +1,197 @@
+//! The ListSuspects call.
+
+use std::sync::Arc;
+
+use autofl::text::first_chars;
+use autofl::v1 as api;
+
+use super::paging::{DEFAULT_SIZE, Window};
+use super::ranking::{MOST_WITH_SOURCE, band, read_ranker, read_runs, source_around};
+use super::{Daemon, wire};
+use crate::error::Result;
+use crate::index::{File, is_test_path};
+use crate::languages::facts::{MemberKind, SourceText};
+use crate::project::Owners;
+use crate::ranking::focus::{Focus, Line};
+use crate::ranking::{self, FileText, Job, Part, Proven, Ranking, Subject, Suspect};
+use crate::session::HunkKind;
+
+const CONTEXT_LINES: u32 = 2;
+const MOST_FOCUS_LINES: usize = 3;
+const MOST_PARTS_SHOWN: usize = 4;
+const MOST_LINES_A_SIDE: usize = 20;
+const MOST_SHOWN_LINES: usize = 40;
+
+pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<api::ListSuspectsResponse> {
+    let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
+    let (job, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
+    let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
+    let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
+    let work = move || {
+        let ranking = Ranking::of(&job, ranker, &runs)?;
+        let all = ranking::suspects(&job, &ranking, &proofs)?;
+        let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners: Owners::of(&job.repo) };
+        let cause = |(place, suspect)| writer.cause(suspect, place < with_source);
+        let (suspects, next_page_token) = window.cut(all.iter().enumerate(), cause)?;
+        let best = all.first().map(|first| if first.is_proven() { 1.0 } else { first.score });
+        let confidence_band = band(best.map(ranking::band)).into();
+        Ok(api::ListSuspectsResponse { suspects, next_page_token, total: all.len() as u32, confidence_band })
+    };
+    daemon.compute.run(work).await
+}
+
+fn proven(proof: api::Proof) -> Option<Proven> {
+    match proof.verdict() {
+        api::ProofVerdict::Change => {
+            Some(Proven::Undoing(proof.undo.into_iter().map(|it| (it.path, it.start_line..=it.end_line)).collect()))
+        }
+        api::ProofVerdict::Order => proof.polluter.map(Proven::Polluter),
+        _ => None,
+    }
+}
+
+struct Writer<'a> {
+    job: &'a Job,
+    ranking: &'a Ranking<'a>,
+    focus: Focus<'a>,
+    owners: Owners,
+}
+
+/// A suspect's file as it may be shown.
+enum Shown<'a> {
+    Source(File<'a>, Arc<SourceText>),
+    Other(FileText),
+}
+
+impl Shown<'_> {
+    fn text(&self) -> &SourceText {
+        match self {
+            Self::Source(_, source) => source,
+            Self::Other(file) => &file.masked,
+        }
+    }
+}
+
+impl Writer<'_> {
+    fn cause(&self, suspect: &Suspect, with_source: bool) -> Result<api::Cause> {
+        let (job, place, parts) = (self.job, &suspect.place, suspect.parts());
+        let file = job.snapshot.file_at(&place.path);
+        let (kind, name) = match &place.subject {
+            Subject::Member(id) => (kind_of(job.snapshot.member(*id).kind()), job.snapshot.member(*id).signature()),
+            Subject::Class(id) => (api::CauseKind::Class, job.snapshot.class(*id).qualified_name()),
+            Subject::DeletedMember(id, kind, name) => {
+                (kind_of(*kind), format!("{}.{name}", job.snapshot.class(*id).qualified_name()))
+            }
+            Subject::Source(name) => (api::CauseKind::Class, name.clone()),
+            Subject::Resource => (api::CauseKind::Resource, place.path.to_string()),
+            Subject::Build => (api::CauseKind::Build, place.path.to_string()),
+        };
+        let commit =
+            parts.first().and_then(|part| job.change.hunks[part.hunk].commit).map(|at| &job.change.commits[at]);
+        let mut cause = api::Cause {
+            kind: kind.into(),
+            name,
+            path: place.path.to_string(),
+            start_line: *place.lines.start(),
+            end_line: *place.lines.end(),
+            test: file.map_or_else(|| is_test_path(&place.path), File::is_test),
+            score: suspect.score,
+            reasons: suspect.reasons(job, self.ranking),
+            commit: commit.map(|it| api::Commit {
+                id: it.id.clone(),
+                author: it.author.clone(),
+                subject: it.subject.clone(),
+            }),
+            hunks: parts.iter().map(|part| part.hunk as u32).collect(),
+            owners: self.owners.of_file(&place.path),
+            ..Default::default()
+        };
+        let changed =
+            parts.first().map(|part| part.lines.start..part.lines.end.max(part.lines.start.saturating_add(1)));
+        let changed = changed.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
+        cause.focus_lines = changed.filter(|line| place.lines.contains(line)).collect();
+        let shown = || {
+            file.map_or_else(
+                || Ok(Shown::Other(FileText::read(job, &place.path))),
+                |file| file.source().map(|it| Shown::Source(file, it)),
+            )
+        };
+
+        if let Some(member) = suspect.member(job) {
+            let (lines, first) = self.focus.on(member)?;
+            if cause.focus_lines.is_empty() {
+                cause.focus_lines = first;
+            }
+            cause.source = if with_source { source_around(member, &lines, cause.focus_lines[0])? } else { Vec::new() };
+            cause.named_by = self.ranking.ballots.named_by(member.id).into_iter().map(|run| run as u32).collect();
+            cause.votes = self.ranking.ballots.votes(member.id);
+        } else {
+            cause.focus_lines = place.lines.clone().take(MOST_FOCUS_LINES).collect();
+            cause.source = if with_source { lines_around(&shown()?, &cause) } else { Vec::new() };
+        }
+        if !parts.is_empty() {
+            cause.diff = self.diff(&shown()?, parts, cause.focus_lines[0]);
+        }
+        Ok(cause)
+    }
+
+    /// The parts that came with the likeliest one's commit. A long one is cut to the lines near `focus`.
+    fn diff(&self, shown: &Shown, parts: &[Part], focus: u32) -> String {
+        let hunks = &self.job.change.hunks;
+        let of_commit = parts.iter().filter(|part| hunks[part.hunk].commit == hunks[parts[0].hunk].commit);
+        let mut parts: Vec<_> = of_commit.take(MOST_PARTS_SHOWN).collect();
+        parts.sort_by_key(|part| part.lines.start);
+        let mut diff = String::new();
+        for part in parts {
+            let hunk = &hunks[part.hunk];
+            let visible =
+                |text: &str| if let Shown::Other(file) = shown { file.mask(&hunk.lines, text) } else { text.into() };
+            if matches!(hunk.kind, HunkKind::Renamed | HunkKind::Opaque) {
+                diff += &if hunk.removed.is_empty() {
+                    String::new()
+                } else {
+                    format!("rename from {}\nrename to {}\n", hunk.removed, hunk.path)
+                };
+                continue;
+            }
+            let is_long = part.lines.len() > MOST_LINES_A_SIDE && part.lines.contains(&focus);
+            let first =
+                if is_long { focus.saturating_sub(CONTEXT_LINES).max(part.lines.start) } else { part.lines.start };
+            let added = hunk
+                .overwritten
+                .as_deref()
+                .map_or_else(|| shown.text().text_of(&(first..part.lines.end)).into(), visible);
+            diff += &format!("@@ line {first} @@\n");
+            for (sign, text) in [('-', visible(&hunk.removed)), ('+', added)] {
+                let lines = text.lines().take(MOST_LINES_A_SIDE);
+                diff.extend(lines.map(|line| format!("{sign}{}\n", first_chars(line, wire::MAX_LINE_CHARS))));
+                if let more @ 1.. = text.lines().count().saturating_sub(MOST_LINES_A_SIDE) {
+                    diff += &format!("{sign}… {more} more\n");
+                }
+            }
+        }
+        diff
+    }
+}
+
+fn lines_around(shown: &Shown, cause: &api::Cause) -> Vec<api::SourceLine> {
+    let text = shown.text();
+    let last =
+        if text.text.is_empty() { 0 } else { cause.end_line.saturating_add(CONTEXT_LINES).min(text.last_line()) };
+    let line = |number| Line { number, run_by_failing: false, suspicion: cause.focus_lines.contains(&number).into() };
+    let numbers = (cause.start_line.saturating_sub(CONTEXT_LINES).max(1)..=last).take(MOST_SHOWN_LINES);
+    let mut lines: Vec<_> = numbers.map(|number| wire::source_line(text, &line(number))).collect();
+    if let Shown::Source(file, _) = shown {
+        wire::highlight(file.language(), &mut lines);
+    }
+    lines
+}
+
+fn kind_of(kind: MemberKind) -> api::CauseKind {
+    match kind {
+        MemberKind::Method => api::CauseKind::Method,
+        MemberKind::Constructor => api::CauseKind::Constructor,
+        MemberKind::Initializer => api::CauseKind::Initializer,
+        MemberKind::Field => api::CauseKind::Field,
+    }
+}

@@ -1,0 +1,52 @@
+//! Tells what a hunk of a source file changed, apart from comments and layout.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::index::File;
+use crate::languages::facts::SourceText;
+use crate::session::{Difference, Hunk};
+
+/// A hunk is read with the code around it, up to so many bytes, to tell comments from code.
+const MOST_CONTEXT: u32 = 32 << 10;
+
+/// One for each hunk. `None` where the code is as it was.
+pub fn differences(file: File, hunks: &[Hunk]) -> Result<Vec<Option<Difference>>> {
+    let source = file.source()?;
+    let members = file.members().flat_map(|it| [it.decl.extent.bytes.start, it.decl.extent.bytes.end]);
+    let mut edges: Vec<_> = members.chain(file.types().map(|class| class.decl.extent.bytes.start)).collect();
+    edges.extend([0, source.text.len() as u32]);
+    edges.sort_unstable();
+    let difference = |hunk: &Hunk| {
+        let (before, after) = context(&source, &edges, &hunk.lines);
+        let added = hunk.overwritten.as_deref().unwrap_or(source.text_of(&hunk.lines));
+        let [old, new] = [&hunk.removed, added].map(|text| [before, text, after].concat());
+        let [mut old, mut new] = [&old, &new].map(|text| file.language().wording(text));
+        trim_common(&mut old.names, &mut new.names);
+        trim_common(&mut old.texts, &mut new.texts);
+        trim_common(&mut old.numbers, &mut new.numbers);
+        let is_changed = old.digest != new.digest;
+        let [old, new] = [old, new].map(|wording| wording.words().map(Box::from).collect());
+        is_changed.then_some(Difference { old, new })
+    };
+    Ok(hunks.iter().map(difference).collect())
+}
+
+/// The text before and after some lines, as far as the nearest edges of declarations.
+fn context<'a>(source: &'a SourceText, edges: &[u32], lines: &Range<u32>) -> (&'a str, &'a str) {
+    let bytes = source.start_of(lines.start)..source.start_of(lines.end);
+    let start = edges[edges.partition_point(|&edge| edge <= bytes.start) - 1];
+    let end = edges[edges.partition_point(|&edge| edge < bytes.end)];
+    if (bytes.start - start) + (end - bytes.end) > MOST_CONTEXT {
+        return ("", "");
+    }
+    (source.slice(&(start..bytes.start)), source.slice(&(bytes.end..end)))
+}
+
+/// Leaves what lies between the first difference and the last.
+fn trim_common<T: PartialEq>(a: &mut Vec<T>, b: &mut Vec<T>) {
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    [&mut *a, &mut *b].into_iter().for_each(|list| list.truncate(list.len() - end));
+    let start = a.iter().zip(&*b).take_while(|(a, b)| a == b).count();
+    [a, b].into_iter().for_each(|list| drop(list.drain(..start)));
+}

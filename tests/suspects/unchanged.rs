@@ -1,0 +1,61 @@
+//! What the failure alone points at, and what is seen through frameworks.
+
+use super::*;
+
+#[test]
+fn a_message_points_at_a_template_a_script_a_bean_or_a_mapper() {
+    let sandbox = store();
+    for (trace, expected) in [
+        (
+            "org.thymeleaf.TemplateProcessingException: Exception evaluating (template: \"orders/show\" - line 2, col 5)",
+            "resource web/src/main/resources/templates/orders/show.html:2-2",
+        ),
+        (
+            "x.ScriptException: Failed to execute SQL script statement #1 of file [/ci/target/classes/data.sql]\n\
+             Caused by: x.JdbcSQLException: Value too long: Contoso",
+            "resource core/src/main/resources/data.sql:3-3",
+        ),
+        ("x.BeanCreationException: Error creating bean with name 'flatShipping'", "class store.FlatShipping:3-4"),
+        (
+            "java.lang.NullPointerException\n\tat store.OrderMapperImpl.toView(OrderMapperImpl.java:31)",
+            "method store.OrderMapper.toView(Order):5-6",
+        ),
+    ] {
+        let report = report(&sandbox, trace, &[]);
+        assert_eq!(places(&report)[0], expected, "{report:#}");
+        assert_eq!(report["suspects"][0]["commit"], Value::Null);
+    }
+}
+
+#[test]
+fn what_a_strong_suspect_reads_is_listed() {
+    let crash = "java.lang.IllegalStateException: 450\n\tat store.FlatShipping.cost(FlatShipping.java:13)";
+    assert!(places(&report(&store(), crash, &[])).contains(&"field store.FlatShipping.HANDLING:5-5".into()));
+}
+
+#[test]
+fn a_context_that_failed_to_start_shows_its_deepest_message() {
+    let sandbox = store();
+    let trace = "java.lang.IllegalStateException: Failed to load ApplicationContext for [MergedContextConfiguration@1 testClass]\n\
+                 Caused by: x.PlaceholderException: Could not resolve placeholder 'store.surcharge'";
+    let report = report(&sandbox, trace, &[]);
+    assert_eq!(report["failures"][0]["root_message"], "Could not resolve placeholder 'store.surcharge'");
+    assert_eq!(places(&report)[0], format!("resource {SETTINGS}:5-5"));
+    let text = Outcome::of(&mut locate(&sandbox, trace)).stdout;
+    assert!(text.contains("Could not resolve placeholder") && !text.contains("MergedContext"), "{text}");
+}
+
+#[test]
+fn calls_are_followed_through_requests_injection_and_generated_accessors() {
+    let sandbox = store();
+    let callees = |method| sandbox.run(&["tool", "get_callees", method]).stdout;
+    let handlers = callees("OrderPagesTest.shows");
+    assert!(handlers.contains("show(long, Model)") && !handlers.contains("cancel"), "{handlers}");
+    assert_has(callees("OrderPages.show"), "FlatShipping");
+
+    sandbox.edit(ORDER, "private Speed speed;", "private Speed speed = Speed.FAST;");
+    assert_has(&report(&sandbox, WRONG_COST, &[])["suspects"][0]["reasons"], "FlatShipping.cost refers to it");
+    sandbox.edit(TEST, "mvc.perform(get(\"/orders/\" + 1))", "client.delete().uri(\"/orders/{id}\", 1)");
+    sandbox.edit(ORDER, "max = 40", "max = 4");
+    assert_has(&report(&sandbox, WRONG_COST, &[])["suspects"], "OrderPages.cancel refers to it");
+}
