@@ -13,8 +13,8 @@ Name = tuple[str, ...]
 LAYERS = {
     "daemon": "error cache roots options frameworks languages words inputs index project graph session names"
     " ranking tools service server",
-    "client": "terminal templates network repository history daemon test_reports test_runner llm investigation report"
-    " config commands",
+    "client": "terminal templates network repository history daemon test_reports test_runner proof llm"
+    " investigation report config commands",
 }
 PATH = re.compile(r"(?<![\w:])((?:\w+::)+)(\{[^;]*\}(?=;)|\w+)")
 

@@ -8,6 +8,7 @@ mod history;
 mod investigation;
 mod llm;
 mod network;
+mod proof;
 mod report;
 mod repository;
 mod templates;

@@ -19,9 +19,9 @@ pub fn honour_no_color() {
 }
 
 /// Writes a result. A closed pipe is no error: the reader has what it wanted.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to stdout"),
     }
@@ -29,11 +29,11 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Writes lines that hold untrusted text.
 pub fn print_lines(lines: impl IntoIterator<Item = String>) -> Result<()> {
-    print(&lines.into_iter().map(|line| plain(&line) + "\n").collect::<String>())
+    print(lines.into_iter().map(|line| plain(&line) + "\n").collect::<String>())
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&json(value)?)
+    print(json(value)?)
 }
 
 /// Indented JSON in which every character that could steer a terminal is escaped.

@@ -10,7 +10,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from release import MAIN, Release
-from tools import Method, Screen, list_methods
+from tools import Method, list_methods
+from worker import Worker
 
 CASES_PER_LIBRARY = 12
 CASES_PER_FILE = 3
@@ -44,12 +45,12 @@ def folder_of(release: Release, fault_id: str) -> Path:
 def find(release: Release) -> list[Fault]:
     listing = release.folder / "faults.json"
     if not listing.exists():
-        with closing(Screen(release.tree, release.jars)) as screen:
-            listing.write_text(json.dumps([asdict(fault) for fault in search(release, screen)], indent=1))
+        with closing(Worker(release.tree, release.jars, release.folder / "screening")) as worker:
+            listing.write_text(json.dumps([asdict(fault) for fault in search(release, worker)], indent=1))
     return [Fault(**fault) for fault in json.loads(listing.read_text())]
 
 
-def search(release: Release, screen: Screen) -> list[Fault]:
+def search(release: Release, worker: Worker) -> list[Fault]:
     classes_by_line = release.classes_by_line()
     kept: dict[str, Fault] = {}
     per_file: Counter[str] = Counter()
@@ -57,7 +58,7 @@ def search(release: Release, screen: Screen) -> list[Fault]:
         method = candidate.method
         if method.signature in kept or per_file[method.path] == CASES_PER_FILE:
             continue
-        if fault := try_out(release, screen, candidate, f"{release.library.name}-{len(kept) + 1:02}", classes_by_line):
+        if fault := try_out(release, worker, candidate, f"{release.library.name}-{len(kept) + 1:02}", classes_by_line):
             print(f"{fault.id}: {fault.signature} from {fault.text_from}", flush=True)
             kept[method.signature] = fault
             per_file[method.path] += 1
@@ -83,7 +84,7 @@ def candidates(release: Release) -> Iterator[Candidate]:
 
 def try_out(
     release: Release,
-    screen: Screen,
+    worker: Worker,
     candidate: Candidate,
     fault_id: str,
     classes_by_line: dict[tuple[str, int], set[str]],
@@ -105,12 +106,12 @@ def try_out(
     (folder / path).parent.mkdir(parents=True)
     (folder / path).write_bytes(source[: method.start] + text + source[method.end :])
     classes = folder / "target/classes"
-    if screen.ask("compile", *release.javac_options, "-d", str(classes), str(folder / path)) != "green":
+    if not worker.compiles(classes, [*release.javac_options, str(folder / path)]):
         return None
 
     red = []
     for test in tests[:TEST_CLASSES_PER_CANDIDATE]:
-        outcome = screen.ask("test", f"{classes}:{release.classes}", test)
+        outcome = worker.test(f"{classes}:{release.classes}", test)
         if outcome == "halted":
             return None
         if outcome == "red":

@@ -11,7 +11,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from release import Release
-from tools import agent_option, maven
+from tools import maven
+from worker import build_agent
 
 ROUNDS = 3
 
@@ -35,7 +36,7 @@ def table(releases: list[Release]) -> str:
 def row(release: Release, scratch: Path) -> str:
     tree = scratch / "tree"
     shutil.copytree(release.tree, tree, copy_function=os.link)
-    agent = agent_option(tree, scratch / "recordings")
+    agent = build_agent(scratch / "recordings", tree)
     # Alternating spreads any other load on the machine over both kinds of run.
     pairs = [(measure(tree, ""), measure(tree, agent)) for _ in range(ROUNDS)]
     plain_wall = statistics.median(plain.wall for plain, _ in pairs)

@@ -12,7 +12,8 @@ from pathlib import Path
 from string import Template
 
 from libraries import TEST_DEPENDENCIES, Library
-from tools import HERE, JVM_OPTIONS, QUICK_START, Screen, agent_option, maven
+from tools import HERE, JVM_OPTIONS, QUICK_START, maven
+from worker import Worker
 
 MAIN = "src/main/java"
 TEST = "src/test/java"
@@ -141,9 +142,8 @@ def set_aside_unusable_tests(release: Release) -> None:
     """Excludes the test classes that are red or slow before any fault is put in."""
     names = (path.relative_to(release.tree / TEST) for path in (release.tree / TEST).rglob("*.java"))
     tests = sorted(".".join(path.with_suffix("").parts) for path in names if is_test(path.stem))
-    agent = agent_option(release.tree, release.folder / "recordings")
-    with closing(Screen(release.tree, release.jars, agent)) as screen:
-        green = [test for test in tests if screen.ask("test", release.classes, test) == "green"]
+    with closing(Worker(release.tree, release.jars, release.folder / "recordings", has_probes=True)) as worker:
+        green = [test for test in tests if worker.test(release.classes, test) == "green"]
     write_pom(release, [test for test in tests if test not in green])
     (release.folder / "green.json").write_text(json.dumps(green))
     print(f"{release.library.name}: {len(green)} of {len(tests)} test classes are usable", flush=True)

@@ -1,6 +1,5 @@
-"""Maven, the client, the agent and the benchmark's two Java programs."""
+"""Maven, the client, and the program that lists methods."""
 
-import contextlib
 import json
 import os
 import subprocess
@@ -78,45 +77,3 @@ def list_methods(folders: list[Path]) -> dict[Path, dict[str, Method]]:
         folder, path, signature, start, end, header, body = line.split("\t")
         methods[Path(folder)][signature] = Method(path, signature, int(start), int(end), header, body)
     return methods
-
-
-def agent_option(tree: Path, recordings: Path) -> str:
-    """Builds the agent, and gives the JVM option with which it records the tree's tests into a folder."""
-    classes, jar = recordings / "agent", recordings / "autofl-agent.jar"
-    classes.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["javac", "--release", "8", "-d", classes, *(PROJECT / "agent").rglob("*.java")], check=True)
-    subprocess.run(["jar", "cfm", jar, PROJECT / "agent/MANIFEST.MF", "-C", classes, "."], check=True)
-    sources = [str(path.relative_to(tree)) for path in tree.rglob("*.java")]
-    (recordings / "sources.txt").write_text("\n".join([str(tree), *sources]))
-    return f"-javaagent:{jar}={recordings}"
-
-
-class Screen:
-    """Talks to java/Screen.java, and starts it again whenever a test has ended it."""
-
-    def __init__(self, tree: Path, jars: str, *options: str) -> None:
-        self.tree = tree
-        self.command = ["java", *JVM_OPTIONS, *QUICK_START, *options, "-cp", jars, str(HERE / "java/Screen.java")]
-        self.process: subprocess.Popen[bytes] | None = None
-
-    def ask(self, *words: str) -> str:
-        """Answers green, red or halted."""
-        if self.process is None:
-            pipe = subprocess.PIPE
-            self.process = subprocess.Popen(
-                self.command, cwd=self.tree, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=0
-            )
-        assert self.process.stdin and self.process.stdout
-        with contextlib.suppress(BrokenPipeError):
-            self.process.stdin.write("\t".join(words).encode() + b"\n")
-        for line in self.process.stdout:
-            if line.startswith(b"answer "):
-                return line.split()[1].decode()
-        self.close()
-        return "halted"
-
-    def close(self) -> None:
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-            self.process = None

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::{EXIT_NOTHING, evidence, showing};
@@ -13,7 +14,7 @@ use crate::investigation::{Findings, Investigation, save_transcripts};
 use crate::llm::Model;
 use crate::report::{Extent, Format, Output, Report, View};
 use crate::terminal::EXIT_ERROR;
-use crate::{repository, terminal, test_runner};
+use crate::{proof, repository, terminal, test_runner};
 
 const NO_MODEL: &str =
     "no model is configured, so this ranking is by evidence alone; add one with --model, or pass --no-llm";
@@ -59,8 +60,10 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     args.prepare_outputs()?;
 
     let workspace = Workspace::connect(daemon, root).await?;
-    let inputs = args.gather(&workspace).await?;
-    let interrupt = watch_for_interrupt();
+    let given = args.evidence.open(&workspace)?;
+    let interrupt = watch_for_interrupt()?;
+    let gathering = interrupt.run_until_cancelled(args.gather(given, &workspace));
+    let inputs = gathering.await.context("interrupted; any build and its tests were ended")??;
     let opening = showing("Indexing, and reading the failures", Session::open(workspace, inputs));
     let session = interrupt.run_until_cancelled(opening).await.context("interrupted")??;
     let outcome = args.locate(&session, model.as_ref(), config, &interrupt).await;
@@ -88,11 +91,13 @@ impl Args {
         if let Some(folder) = &self.transcripts {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         }
+        let has_patch =
+            self.outputs.iter().map(|output| output.format).chain([self.format]).any(|it| it == Format::Patch);
+        ensure!(!has_patch || self.build.prove, "a patch undoes a proven cause; add --prove");
         self.outputs.iter().try_for_each(Output::prepare)
     }
 
-    async fn gather(&self, workspace: &Workspace) -> Result<JobInputs> {
-        let given = self.evidence.open(workspace)?;
+    async fn gather(&self, given: JobInputs, workspace: &Workspace) -> Result<JobInputs> {
         let inputs = match self.build.run_tests {
             true => test_runner::run_tests(&self.build, workspace, given).await?,
             false => evidence::or_last_build(given, workspace).await?,
@@ -127,7 +132,9 @@ impl Args {
         }
         let saved = self.transcripts.as_ref().map_or(Ok(()), |folder| save_transcripts(&findings, folder));
         findings.warnings.extend(config.warnings);
-        let report = Report::compile(session, findings, config.ranker, self.extent(config.top)).await?;
+        let proves = self.build.prove && session.opened.failure_count > 0;
+        let proofs = if proves { proof::prove(session, &self.build, interrupt).await? } else { Vec::new() };
+        let report = Report::compile(session, findings, proofs, config.ranker, self.extent(config.top)).await?;
         Ok(self.publish(&report, session.workspace.root(), saved))
     }
 
@@ -141,7 +148,7 @@ impl Args {
     fn publish(&self, report: &Report, root: &Path, transcripts: Result<()>) -> ExitCode {
         let view = View { path_prefix: repository::path_prefix(root), colour: console::colors_enabled() };
         let mut outcomes: Vec<_> = self.outputs.iter().map(|output| output.write(report)).collect();
-        outcomes.extend([transcripts, self.format.render(report, &view).and_then(|text| terminal::print(&text))]);
+        outcomes.extend([transcripts, self.format.render(report, &view).and_then(terminal::print)]);
         match outcomes.into_iter().filter_map(Result::err).inspect(terminal::error).count() {
             0 if report.failures.is_empty() => ExitCode::from(EXIT_NOTHING),
             0 => ExitCode::SUCCESS,
@@ -150,17 +157,19 @@ impl Args {
     }
 }
 
-/// The first Ctrl-C ends the investigation, so that what is known is reported. The second ends the program.
-fn watch_for_interrupt() -> CancellationToken {
+/// The first Ctrl-C or SIGTERM ends the work, so that what is known is reported. The second ends the program.
+fn watch_for_interrupt() -> Result<CancellationToken> {
     let interrupt = CancellationToken::new();
-    let trigger = interrupt.clone();
-    tokio::spawn(async move {
-        while tokio::signal::ctrl_c().await.is_ok() {
-            if trigger.is_cancelled() {
-                std::process::exit(EXIT_ERROR.into());
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+        let (mut signals, trigger) = (signal(kind)?, interrupt.clone());
+        tokio::spawn(async move {
+            while signals.recv().await.is_some() {
+                if trigger.is_cancelled() {
+                    std::process::exit(EXIT_ERROR.into());
+                }
+                trigger.cancel();
             }
-            trigger.cancel();
-        }
-    });
-    interrupt
+        });
+    }
+    Ok(interrupt)
 }

@@ -15,12 +15,13 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::daemon::{self, Workspace};
+use crate::test_runner::guard;
 use crate::{repository, terminal};
 
 /// There was no failure to locate, a tool found nothing, or a check failed.
 const EXIT_NOTHING: u8 = 1;
 
-/// Names the Java method at fault for a failing test, with or without a language model.
+/// Names the cause of a failing Java test, with or without a language model.
 #[derive(clap::Parser)]
 #[command(name = "autofl-client", version = autofl::VERSION, max_term_width = 120)]
 #[command(after_help = include_str!("examples/main.txt"))]
@@ -33,7 +34,7 @@ pub struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Rank the methods that may have made the tests fail
+    /// Name what may have made the tests fail
     #[command(after_help = include_str!("examples/locate.txt"))]
     Locate(Box<locate::Args>),
     /// Find the method that a loosely written name means
@@ -58,6 +59,8 @@ enum Command {
     Doctor(Box<doctor::Args>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    #[command(name = guard::COMMAND, hide = true)]
+    Guard { name: String },
 }
 
 impl Cli {
@@ -80,6 +83,7 @@ impl Cli {
             Command::Mcp(repo) => mcp::run(repo, daemon).await?,
             Command::Stop => status::stop(daemon).await?,
             Command::Completions { shell } => print_completions(shell)?,
+            Command::Guard { name } => guard::serve(&name)?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -127,5 +131,5 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
     // Into memory first: the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "autofl-client", &mut script);
-    terminal::print(&String::from_utf8_lossy(&script))
+    terminal::print(script)
 }

@@ -59,6 +59,16 @@ impl Source {
         }
     }
 
+    /// A file that goes by another name.
+    pub fn named(name: &Path, file: PathBuf) -> Self {
+        Self { name: name.display().to_string(), place: Place::Disk(file) }
+    }
+
+    /// Where it lies, unless it could be read only once.
+    pub fn path(&self) -> Option<&Path> {
+        if let Place::Disk(path) = &self.place { Some(path) } else { None }
+    }
+
     pub fn spool(name: &str, content: impl Read) -> Result<Self> {
         let mut copy = tempfile::tempfile().context("cannot create a temporary file; set TMPDIR")?;
         let size = io::copy(&mut content.take(LARGEST_SPOOL + 1), &mut copy)?;

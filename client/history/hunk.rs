@@ -36,6 +36,12 @@ impl Hunk {
         Self { path: path.into(), lines, before, overwritten: None, commit: None }
     }
 
+    /// From 1. A deletion counts as the line before it, and a whole file as its first.
+    pub fn named_lines(&self) -> (u32, u32) {
+        let last = self.lines.end.max(1);
+        ((self.lines.start + 1).min(last), last)
+    }
+
     pub fn touches(&self, other: &Self) -> bool {
         self.lines.start <= other.lines.end && other.lines.start <= self.lines.end
     }

@@ -20,7 +20,7 @@ use autofl::v1::Commit;
 pub use base::Base;
 use base::Choice;
 pub use git::Git;
-pub use hunk::{Before, Hunk};
+pub use hunk::{Before, Hunk, as_text, lines};
 use records::Record;
 
 /// Older commits, and those past so many versions of files, count as one change with no commit.
@@ -39,6 +39,9 @@ pub struct Change {
     /// In path order. Those of different commits may overlap.
     pub hunks: Vec<Hunk>,
     pub warnings: Vec<String>,
+    /// Whether the user named the base.
+    pub is_given: bool,
+    is_net: bool,
 }
 
 impl Change {
@@ -67,7 +70,14 @@ impl Change {
         if since.is_some() && change.hunks.is_empty() {
             change.warnings.push(format!("nothing has changed since {}", base.name));
         }
-        Ok(Self { summary: change.describe(&base), base: Some(base), ..change })
+        Ok(Self { summary: change.describe(&base), base: Some(base), is_given: since.is_some(), ..change })
+    }
+
+    /// The hunks from a commit to today's files, in one step. None overlap, and none has a commit.
+    pub fn net(repo: &Path, commit: &str) -> Result<Vec<Hunk>> {
+        let mut change = Self { is_net: true, ..Self::default() };
+        change.add(&Git::at(repo), "", commit, false)?;
+        Ok(change.hunks)
     }
 
     /// Adds one repository's hunks, and those of its submodules.
@@ -122,7 +132,7 @@ impl Change {
         let (git, path) = (Git::at(&outer.folder.join(&record.path)), format!("{prefix}{}", record.path));
         let old = record.old.as_deref().filter(|old| git.folder.join(".git").exists() && git.commit(old).is_some());
         let is_ancestor = |old| git.bytes(&["merge-base", "--is-ancestor", old, "HEAD"]).is_ok();
-        if old.is_none_or(|old| self.add(&git, &format!("{path}/"), old, is_ancestor(old)).is_err()) {
+        if old.is_none_or(|old| self.add(&git, &format!("{path}/"), old, !self.is_net && is_ancestor(old)).is_err()) {
             self.warnings.push(format!("the submodule {path} counts as one change: its earlier commit is not here"));
             self.hunks.push(Hunk::new(&path, 0..0, Before::Opaque(None)));
         }

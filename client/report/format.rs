@@ -18,24 +18,28 @@ pub enum Format {
     Markdown,
     Sarif,
     Html,
+    /// With --prove: what undoes the proven causes, for `git apply`
+    Patch,
 }
 
 impl Format {
-    pub fn render(self, report: &Report, view: &View) -> Result<String> {
-        match self {
+    pub fn render(self, report: &Report, view: &View) -> Result<Vec<u8>> {
+        let text = match self {
+            Self::Patch => return report.patch(),
             Self::Text => Ok(text::render(report, view)),
             Self::Json => terminal::json(report),
             Self::Markdown => Ok(markdown::render(report)),
             Self::Sarif => terminal::json(&sarif::log(report)),
             Self::Html => html::render(report),
-        }
+        };
+        text.map(String::into_bytes)
     }
 
     /// What this format shows in full.
     pub fn detailed(self) -> Detailed {
         match self {
             Self::Text | Self::Markdown => Detailed { suspects: wording::SUSPECTS_WITH_CODE, failures: 0 },
-            Self::Json | Self::Sarif => Detailed::default(),
+            Self::Json | Self::Sarif | Self::Patch => Detailed::default(),
             Self::Html => html::DETAILED,
         }
     }
@@ -44,6 +48,7 @@ impl Format {
         match file.extension()?.to_str()?.to_lowercase().as_str() {
             "txt" => Some(Self::Text),
             "md" => Some(Self::Markdown),
+            "diff" => Some(Self::Patch),
             "htm" => Some(Self::Html),
             other => Self::from_str(other, true).ok(),
         }
@@ -64,7 +69,7 @@ impl FromStr for Output {
         let named = text.split_once('=').and_then(|(format, file)| Some((Format::from_str(format, true).ok()?, file)));
         let (format, file) = named
             .or_else(|| Some((Format::of_file(Path::new(text))?, text)))
-            .ok_or("end it in .txt, .json, .md, .sarif or .html, or write FORMAT=FILE")?;
+            .ok_or("end it in .txt, .json, .md, .sarif, .html or .patch, or write FORMAT=FILE")?;
         Ok(Self { format, file: file.into() })
     }
 }

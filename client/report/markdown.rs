@@ -10,6 +10,12 @@ use crate::terminal::{one_line, plain};
 
 pub fn render(report: &Report) -> String {
     let mut blocks = vec![format!("## AutoFL: {}", report.headline().to_lowercase())];
+    for proof in &report.proofs {
+        blocks.extend([format!("### {}", proof.heading()), escaped(&proof.summary)]);
+        blocks.extend(proof.diff.as_ref().map(|diff| fenced(&plain(diff), "diff")));
+        blocks.extend(Some(proof.remarks()).filter(|it| !it.is_empty()).map(|remarks| prose(&remarks.join("\n"))));
+    }
+    blocks.extend((!report.proofs.is_empty()).then(|| "### Failures".into()));
     blocks.extend(failures(report));
     if !report.failures.is_empty() {
         blocks.push(format!("### {}", report.suspects_heading()));

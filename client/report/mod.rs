@@ -4,6 +4,7 @@ mod code;
 mod format;
 mod html;
 mod markdown;
+mod proof;
 mod sarif;
 mod suspect;
 mod text;
@@ -18,8 +19,10 @@ use serde::Serialize;
 use crate::daemon::{RankOptions, Session};
 use crate::investigation::{Call, Findings, RunRecord};
 use crate::llm::Usage;
+use crate::proof::{Finding, Undo};
 pub use code::{Coverage, Failure, Method, Resolution};
 pub use format::{Format, Output};
+use proof::Proof;
 use suspect::Suspect;
 pub use text::View;
 
@@ -51,6 +54,9 @@ pub struct Detailed {
 
 #[derive(Default, Serialize)]
 pub struct Report {
+    #[serde(skip)]
+    repo: std::path::PathBuf,
+    pub proofs: Vec<Proof>,
     pub failures: Vec<Failure>,
     pub flaky_tests: Vec<String>,
     pub suspects: Vec<Suspect>,
@@ -130,10 +136,19 @@ pub struct RunSummary {
 
 impl Report {
     /// Has the daemon rank the session, and gathers all that is known.
-    pub async fn compile(session: &Session, findings: Findings, ranker: Ranker, extent: Extent) -> Result<Self> {
+    pub async fn compile(
+        session: &Session,
+        findings: Findings,
+        proofs: Vec<Finding>,
+        ranker: Ranker,
+        extent: Extent,
+    ) -> Result<Self> {
         let change = &session.inputs.change;
         let base = change.base.as_ref().map(|base| base.commit.clone());
+        let proven: Vec<_> = proofs.iter().map(|finding| finding.proof.clone()).collect();
         let mut report = Self {
+            repo: session.workspace.root().into(),
+            proofs: proofs.into_iter().map(Proof::from).collect(),
             change: ChangeSummary { base, hunks: change.hunks.len(), summary: change.summary.clone() },
             flaky_tests: session.opened.flaky_tests.clone(),
             coverage: session.opened.coverage.clone().unwrap_or_default().into(),
@@ -152,14 +167,26 @@ impl Report {
             let options = extent.options(report.ranker);
             let (ranked, listed) = tokio::try_join!(
                 session.rank(&runs, RankOptions { with_source: 0, ..options }),
-                session.suspects(&runs, &[], options)
+                session.suspects(&runs, &proven, options)
             )?;
             report.band = band_name(listed.confidence_band());
             report.suspects = listed.suspects.into_iter().map(Suspect::from).collect();
+            if report.suspects.iter().any(|it| it.is_called_by_proven) {
+                let first = report.proofs.iter_mut().find(|proof| proof.verdict == "change");
+                first
+                    .into_iter()
+                    .for_each(|it| it.notes.push("The change calls new code, which is ranked next below.".into()));
+            }
             report.take_ranking(ranked, findings.runs, extent.signals);
         }
         report.warnings = [session.warnings(), notes].concat();
         Ok(report)
+    }
+
+    /// Empty if no change is proven. Where two proofs undo parts of one file, the larger group's is written.
+    fn patch(&self) -> Result<Vec<u8>> {
+        let files = Undo(self.proofs.iter().rev().flat_map(|proof| proof.undoing.0.clone()).collect());
+        if files.0.is_empty() { Ok(Vec::new()) } else { files.patch(&self.repo) }
     }
 
     fn take_ranking(&mut self, ranked: RankResponse, records: Vec<RunRecord>, signals: bool) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Failure, Report, Suspect};
+use super::{Failure, Proof, Report, Suspect};
 use crate::terminal::{one_line, plain};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -19,7 +19,8 @@ pub fn log(report: &Report) -> Value {
         "help": {"text": "Read the suspects in order of rank, starting at the marked line."},
     });
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
-    let notifications: Vec<_> = report.warnings.iter().map(notification).collect();
+    let verdicts = report.proofs.iter().map(|proof| json!({"level": "note", "message": message(&verdict(proof))}));
+    let notifications: Vec<_> = verdicts.chain(report.warnings.iter().map(notification)).collect();
     let results: Vec<_> = report.suspects.iter().enumerate().map(|(place, one)| result(report, place, one)).collect();
     json!({
         "$schema": SCHEMA,
@@ -34,6 +35,9 @@ pub fn log(report: &Report) -> Value {
 
 fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
     let mut text = format!("Suspect {} ({}): {}.", place + 1, report.score_of(suspect), suspect.name);
+    if let Some(proof) = report.proofs.first().filter(|_| place == 0) {
+        text = format!("{}\n\n{text}", verdict(proof));
+    }
     if !suspect.reasons.is_empty() {
         text += &format!(" Reasons: {}.", one_line(&suspect.reasons.join("; ")));
     }
@@ -61,6 +65,11 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
         "partialFingerprints": {"signature/v1": fingerprint},
         "properties": {"score": suspect.score, "votes": suspect.votes, "changed": suspect.changed, "kind": suspect.kind, "commit": suspect.commit, "owners": suspect.owners},
     })
+}
+
+fn verdict(proof: &Proof) -> String {
+    let head = format!("{}. {}", proof.heading(), proof.summary);
+    Vec::from_iter([head].into_iter().chain(proof.diff.clone()).chain(proof.remarks())).join("\n")
 }
 
 fn logical_kind(suspect: &Suspect) -> &'static str {

@@ -29,6 +29,8 @@ pub struct Suspect {
     pub owners: Vec<String>,
     pub focus_lines: Vec<u32>,
     #[serde(skip)]
+    pub is_called_by_proven: bool,
+    #[serde(skip)]
     pub votes: f64,
     /// Places in `runs`.
     #[serde(skip)]
@@ -84,6 +86,7 @@ impl From<v1::Cause> for Suspect {
         } = cause;
         let (commit, changed, diff) = (cause.commit.map(Commit::from), !cause.hunks.is_empty(), non_empty(cause.diff));
         Self {
+            is_called_by_proven: cause.called_by_proven,
             kind,
             name,
             path,

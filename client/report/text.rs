@@ -22,6 +22,7 @@ pub struct View {
 
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = Page { report, view, text: String::new() };
+    page.proofs();
     page.failures();
     if !report.failures.is_empty() {
         page.suspects();
@@ -62,6 +63,16 @@ impl Page<'_> {
     fn rest(&mut self, all: usize, shown: usize) {
         if all > shown {
             self.line(2, Style::new().dim(), &format!("and {} more", all - shown));
+        }
+    }
+
+    fn proofs(&mut self) {
+        for proof in &self.report.proofs {
+            self.line(0, Style::new().bold().underlined(), proof.heading());
+            self.line(2, Style::new().bold(), &wrap(&one_line(&proof.summary)));
+            self.diff(2, proof.diff.as_deref().unwrap_or_default());
+            proof.remarks().iter().for_each(|remark| self.line(2, Style::new(), &wrap(remark)));
+            self.text += "\n";
         }
     }
 

@@ -42,10 +42,10 @@ impl Report {
         self.explanation.as_deref().filter(|_| method.method.signature == suspect.name)
     }
 
-    /// The groups know methods only, so they are left out beside a change that fits all the failures.
+    /// The groups know methods only, so they are left out beside proofs, or a change that fits all the failures.
     pub fn shown_groups(&self) -> &[Group] {
         let is_explained = self.band == Some("high") && self.suspects.first().is_some_and(|first| first.changed);
-        if is_explained { &[] } else { &self.groups }
+        if is_explained || !self.proofs.is_empty() { &[] } else { &self.groups }
     }
 
     /// That for the top suspect; failing that, for the best one that a run named; failing that, any.

@@ -39,6 +39,11 @@ impl Report {
         self.path.file_stem()?.to_str()?.strip_prefix("TEST-")?.split('$').next()
     }
 
+    /// The class that the file is named after, if that is a nested one.
+    pub fn nested_class(&self) -> Option<&str> {
+        self.path.file_stem()?.to_str()?.strip_prefix("TEST-").filter(|class| class.contains('$'))
+    }
+
     /// Gradle names the folder after the task.
     pub fn folder_name(&self) -> &str {
         self.path.parent().map_or("", name_of)

@@ -27,7 +27,8 @@ pub struct LastRun {
     /// Reports of earlier runs that hold failures, relative to the repository.
     ignored: Vec<String>,
     age: Duration,
-    edited_since: usize,
+    /// Source files that were saved after it.
+    pub edited_since: usize,
 }
 
 impl LastRun {

@@ -11,44 +11,53 @@ use crate::terminal;
 
 /// The manifest's `Boot-Class-Path` has this name too.
 const JAR: &str = "autofl-agent.jar";
+/// It lies beside the agent's, and apart from it because the boot class path cannot see the compiler.
+pub const WORKER_JAR: &str = "autofl-worker.jar";
 const MANIFEST: &str = "MANIFEST.MF";
 
 macro_rules! java_files {
     ($($name:literal),* $(,)?) => {
-        [$((concat!($name, ".java"), include_str!(concat!("../../agent/src/autofl/agent/", $name, ".java")))),*]
+        [$((concat!($name, ".java"), include_str!(concat!("../../agent/src/autofl/", $name, ".java")))),*]
     };
 }
 
 const MANIFEST_TEXT: &str = include_str!("../../agent/MANIFEST.MF");
 const SOURCES: &[(&str, &str)] = &java_files![
-    "Agent",
-    "Instrumenter",
-    "Sources",
-    "bytecode/Attribute",
-    "bytecode/ClassFile",
-    "bytecode/Code",
-    "bytecode/ConstantPool",
-    "bytecode/Instructions",
-    "bytecode/Layout",
-    "bytecode/Method",
-    "bytecode/Snippet",
-    "bytecode/StackMap",
-    "frameworks/Api",
-    "frameworks/Hook",
-    "frameworks/JUnit3",
-    "frameworks/JUnit4",
-    "frameworks/JUnitPlatform",
-    "frameworks/TestNg",
-    "recording/Outcome",
-    "recording/Output",
-    "recording/Probes",
-    "recording/Recorder",
-    "recording/TestId",
+    "agent/Agent",
+    "agent/Instrumenter",
+    "agent/Sources",
+    "agent/bytecode/Attribute",
+    "agent/bytecode/ClassFile",
+    "agent/bytecode/Code",
+    "agent/bytecode/ConstantPool",
+    "agent/bytecode/Instructions",
+    "agent/bytecode/Layout",
+    "agent/bytecode/Method",
+    "agent/bytecode/Snippet",
+    "agent/bytecode/StackMap",
+    "agent/frameworks/Api",
+    "agent/frameworks/Hook",
+    "agent/frameworks/JUnit3",
+    "agent/frameworks/JUnit4",
+    "agent/frameworks/JUnitPlatform",
+    "agent/frameworks/TestNg",
+    "agent/recording/Json",
+    "agent/recording/Jvm",
+    "agent/recording/Outcome",
+    "agent/recording/Output",
+    "agent/recording/Probes",
+    "agent/recording/Recorder",
+    "agent/recording/TestId",
+    "worker/Compiler",
+    "worker/Launchers",
+    "worker/LibraryCaches",
+    "worker/Trial",
+    "worker/Worker",
 ];
 
 /// The agent's jar, built now if the cache lacks this version of it.
-pub fn jar(home: &Path) -> Result<PathBuf> {
-    let folder = home.join("agent").join(fingerprint());
+pub fn jar() -> Result<PathBuf> {
+    let folder = autofl::home::Home::from_env()?.root().join("agent").join(fingerprint());
     let jar = folder.join(JAR);
     if !jar.is_file() {
         let jdk = Jdk::find()?;
@@ -71,7 +80,9 @@ fn build(jdk: &Jdk, folder: &Path) -> Result<()> {
     fs::create_dir(scratch.join("classes"))?;
     let options = jdk.java_8_options().iter().chain(&["-nowarn", "-proc:none", "-cp", "classes", "-d", "classes"]);
     jdk.run("javac", scratch, options.chain(SOURCES.iter().map(|(name, _)| name)))?;
-    jdk.run("jar", scratch, ["cfm", JAR, MANIFEST, "-C", "classes", "."])?;
+    jdk.run("jar", scratch, ["cfm", JAR, MANIFEST, "-C", "classes", "autofl/agent"])?;
+    jdk.run("jar", scratch, ["cf", WORKER_JAR, "-C", "classes", "autofl/worker"])?;
+    fs::rename(scratch.join(WORKER_JAR), folder.join(WORKER_JAR))?;
     Ok(fs::rename(scratch.join(JAR), folder.join(JAR))?)
 }
 

@@ -37,9 +37,12 @@ pub fn check(run: &Execution) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-fn problem(run: &Execution) -> Option<String> {
+pub fn problem(run: &Execution) -> Option<String> {
     let recording = &run.recording;
-    let Ending::Exited(status) = run.ending else { return Some(hang(run)) };
+    let status = match run.ending {
+        Ending::Exited(status) => status,
+        Ending::TimedOut(limit) => return Some(hang(run, limit)),
+    };
     if !recording.unfinished.is_empty() {
         return Some(format!("the test JVM exited in the middle of {}", quote_stack(recording)));
     }
@@ -69,8 +72,8 @@ const NO_TEST: &str = "no test was run. Check the names given to --test and --mo
 const NO_JVM: &str = "no test was run under the coverage agent: it never attached to a JVM. Check the names given to \
     --test and --module, and that the build starts its tests on this machine without clearing JAVA_TOOL_OPTIONS.";
 
-fn hang(run: &Execution) -> String {
-    let limit = humantime::format_duration(run.limit);
+fn hang(run: &Execution, limit: std::time::Duration) -> String {
+    let limit = humantime::format_duration(limit);
     let ended = format!("the build timed out after {limit} and was ended; if it is only slow, raise --test-timeout.");
     if run.recording.unfinished.is_empty() {
         return format!("{ended} It last printed:\n{}", quote(&Log::read(&run.log).tail));
@@ -81,8 +84,8 @@ fn hang(run: &Execution) -> String {
 /// Nothing that happens to the nearby tests is an error: the failing ones are recorded already.
 pub fn check_nearby(run: &Execution) -> Vec<String> {
     let mut warnings = Vec::new();
-    if matches!(run.ending, Ending::TimedOut) {
-        let budget = humantime::format_duration(run.limit);
+    if let Ending::TimedOut(limit) = run.ending {
+        let budget = humantime::format_duration(limit);
         warnings.push(format!("the nearby tests were cut off after {budget}; --test-budget allows more"));
     } else if run.recording.tests.is_empty() {
         warnings.push(format!("none of the nearby tests ran; see {}", run.log.display()));
@@ -110,8 +113,34 @@ pub fn not_reproduced(earlier: &[Failure], recording: &Recording, was_to_run_all
             absent.insert(test_name(class, method));
         }
     }
-    let passed = listing("failed earlier and passed now, so flaky or already fixed", passed);
+    let passed = listing(
+        "failed earlier and passed now, so fixed, flaky or dependent on other tests, which --prove tells apart",
+        passed,
+    );
     passed.into_iter().chain(listing("failed earlier, but did not run now", absent)).collect()
+}
+
+/// Names the earlier failures whose tests now fail for another cause.
+pub fn failing_differently(earlier: &[Failure], now: &[Failure]) -> Option<String> {
+    let place =
+        |failure: &Failure| failure.top_frame.as_ref().map(|frame| (frame.class_name.clone(), frame.method.clone()));
+    let differs = |then: &&Failure| {
+        let is_same_test =
+            |it: &&Failure| it.class_name == then.class_name && (it.method == then.method || it.method.is_none());
+        let is_alike = |it: &Failure| {
+            it.root_cause == then.root_cause && place(then).is_none_or(|at| place(it).is_none_or(|it| it == at))
+        };
+        let mut again = now.iter().filter(is_same_test).peekable();
+        !then.root_cause.is_empty() && again.peek().is_some() && !again.any(is_alike)
+    };
+    let then = earlier.iter().find(differs)?;
+    let again = now.iter().find(|it| it.class_name == then.class_name)?;
+    let name = test_name(then.class_name.as_deref()?, then.method.as_deref());
+    Some(format!(
+        "{name} failed differently in the rerun ({}: {})",
+        again.root_cause,
+        excerpt(&again.root_message, QUOTED_WIDTH)
+    ))
 }
 
 fn listing(heading: &str, items: BTreeSet<String>) -> Option<String> {

@@ -31,6 +31,7 @@ pub fn command(
     let mut command = project.command();
     // A shared Gradle daemon could not be ended on Ctrl-C without harm to the user's other builds.
     command.args(["--no-daemon", "--console=plain", "--continue", "--no-configure-on-demand"]);
+    command.args(["-Dorg.gradle.isolated-projects=false", "-Dorg.gradle.unsafe.isolated-projects=false"]);
     command.args(["-Dorg.gradle.configuration-cache=false", "--init-script"]).arg(script).arg(":autoflTests");
     Ok(command)
 }

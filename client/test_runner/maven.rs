@@ -7,8 +7,10 @@ use std::process::Command;
 use super::project::Project;
 use super::selection::{Reporting, Selection};
 
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 9] = [
     "--batch-mode",
+    // The build cache extension would keep this run, with its failures ignored, as a success.
+    "-Dmaven.build.cache.enabled=false",
     // Later modules must still run.
     "-Dmaven.test.failure.ignore=true",
     "-DtrimStackTrace=false",
@@ -20,7 +22,7 @@ const OPTIONS: [&str; 8] = [
     "-Dit.failIfNoSpecifiedTests=false",
 ];
 
-pub fn command(project: &Project, selection: &Selection, reporting: Reporting) -> Command {
+pub fn command(project: &Project, selection: &Selection, reporting: Reporting, build_args: &[String]) -> Command {
     let list = |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(String::as_str)).join(",");
     let mut command = project.command();
     command.args(OPTIONS);
@@ -38,7 +40,9 @@ pub fn command(project: &Project, selection: &Selection, reporting: Reporting) -
         command.arg("-Dtest=NoUnitTestHasThisName");
     }
     if selection.integration_patterns.is_empty() {
-        command.arg("test");
+        // Each phase that is named runs all the earlier ones again, the tests among them.
+        command
+            .args((!build_args.iter().any(|it| ["package", "verify", "install"].contains(&&**it))).then_some("test"));
     } else {
         command.arg(format!("-Dit.test={}", list(&selection.integration_patterns))).arg("verify");
     }

@@ -1,35 +1,46 @@
 //! Runs the user's tests with their own build, under the coverage agent.
 
 mod agent;
-mod diagnosis;
+pub mod diagnosis;
 mod gradle;
+pub mod guard;
 mod jdk;
+pub mod kept_reports;
 mod maven;
 mod nearby;
-mod plan;
+pub mod plan;
 mod pom;
-mod process;
+pub mod process;
 mod project;
-mod recording;
+pub mod recording;
 mod rerun;
-mod runner;
-mod selection;
-mod sources;
+pub mod runner;
+pub mod selection;
+pub mod sources;
+mod tree;
+pub mod worker;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 pub use jdk::Jdk;
-pub use project::Project;
+use process::Limits;
+pub use project::{Project, Tool};
 pub use rerun::run_tests;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Running the tests")]
+#[command(next_help_heading = "Running the tests", group(clap::ArgGroup::new("running").args(["run_tests", "prove"]).multiple(true)))]
 pub struct Args {
     /// Rerun the failing tests and nearby passing ones, recording the lines of each; with no reports, run the suite
     #[arg(long, conflicts_with = "coverage")]
     pub run_tests: bool,
+    /// Show the cause by experiment, in a scratch copy: rerun the test, and undo hunks of the change until it passes
+    #[arg(long)]
+    pub prove: bool,
+    /// End the experiments after this long, with what was learnt
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = humantime::parse_duration)]
+    pub prove_budget: Duration,
     /// Run only the tests of the module in this folder of the repository; repeatable
     #[arg(long = "module", value_name = "DIR", requires = "run_tests")]
     modules: Vec<PathBuf>,
@@ -37,15 +48,27 @@ pub struct Args {
     #[arg(long = "test", value_name = "PATTERN", value_delimiter = ',', requires = "run_tests")]
     tests: Vec<String>,
     /// Pass this to Maven or Gradle, such as --build-arg=-Pci; repeatable
-    #[arg(long = "build-arg", value_name = "ARG", allow_hyphen_values = true, requires = "run_tests")]
-    build_args: Vec<String>,
+    #[arg(long = "build-arg", value_name = "ARG", allow_hyphen_values = true, requires = "running")]
+    pub build_args: Vec<String>,
     /// Run the tests with this shell command, in the repository, in place of Maven or Gradle
-    #[arg(long, value_name = "COMMAND", requires = "run_tests", conflicts_with_all = ["modules", "tests", "build_args"])]
-    test_command: Option<String>,
+    #[arg(long, value_name = "COMMAND", requires = "running", conflicts_with_all = ["modules", "tests", "build_args"])]
+    pub test_command: Option<String>,
     /// The time to spend on nearby passing tests; 0s runs none
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = humantime::parse_duration)]
     test_budget: Duration,
-    /// End the build if it takes longer than this
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = humantime::parse_duration)]
-    test_timeout: Duration,
+    /// End the build if it takes longer than this [default: 30m, and less for one test that hangs]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    test_timeout: Option<Duration>,
+}
+
+impl Args {
+    /// `slowest` is the longest time that a report gives for a class.
+    pub fn limits(&self, slowest: Option<Duration>) -> Limits {
+        let (minute, given) = (Duration::from_secs(60), self.test_timeout);
+        let one_test = slowest.map_or(5 * minute, |slowest| slowest.saturating_mul(10).clamp(minute, 30 * minute));
+        Limits {
+            whole: given.unwrap_or(30 * minute),
+            one_test: given.unwrap_or(Duration::from_secs(one_test.as_secs())),
+        }
+    }
 }

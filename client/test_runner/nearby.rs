@@ -30,7 +30,7 @@ pub async fn choose(
     let classes = candidates(recording, project, sources);
     let paths = BTreeSet::from_iter(classes.iter().map(|class| class.path.clone()));
     let nearest =
-        workspace.nearby_tests(Vec::from_iter(recording.run_by_failing.clone()), Vec::from_iter(paths)).await?;
+        workspace.nearby_tests(Vec::from_iter(recording.run_by_failing.keys().cloned()), Vec::from_iter(paths)).await?;
     let (mut chosen, mut left) = (Vec::new(), budget.mul_f64(PLANNED_SHARE));
     for class in nearest.iter().flat_map(|path| classes.iter().filter(move |class| class.path == *path)) {
         let own = summarize(reports.iter().filter(|report| report.class() == Some(&class.name)), workspace).await?;
@@ -49,7 +49,7 @@ pub async fn choose(
 /// The unit tests of the modules whose code the failing tests ran.
 fn candidates(recording: &Recording, project: &Project, sources: &Sources) -> Vec<TestClass> {
     let module_of = |path: &str| project.module_of(&sources.repo.join(path));
-    let modules: BTreeSet<_> = recording.run_by_failing.iter().filter_map(|path| module_of(path)).collect();
+    let modules: BTreeSet<_> = recording.run_by_failing.keys().filter_map(|path| module_of(path)).collect();
     let excluded: HashMap<_, _> =
         modules.iter().map(|module| (module, pom::excluded_tests(&project.root, module))).collect();
     let already_run: HashSet<_> = recording.tests.iter().map(|test| top_level(&test.class)).collect();

@@ -46,7 +46,12 @@ impl Plan {
             (Selection::of_patterns(&args.tests, &modules, &project, sources), some_of(&args.tests))
         } else if !failing.is_empty() {
             let names: Vec<_> = failing.iter().map(|class| &class.name).collect();
-            (Selection::of_classes(&failing, &project, repo, reports), some_of(&names))
+            let mut selection = Selection::of_classes(&failing, &project, repo, reports);
+            let nested = earlier.iter().filter_map(|failure| failure.class_name.clone());
+            selection
+                .patterns
+                .extend(Vec::from_iter(nested.filter(|class| selection.patterns.contains(top_level(class)))));
+            (selection, some_of(&names))
         } else if !modules.is_empty() {
             (whole_modules(&modules, &project, sources), "the tests of the chosen modules".into())
         } else {
@@ -56,7 +61,7 @@ impl Plan {
     }
 }
 
-fn failing_classes(failures: &[Failure], sources: &Sources) -> Vec<TestClass> {
+pub fn failing_classes(failures: &[Failure], sources: &Sources) -> Vec<TestClass> {
     let mut classes = BTreeSet::new();
     let tests: BTreeSet<_> = failures.iter().filter_map(class_and_declaration).collect();
     for (name, declared_in) in tests {

@@ -1,119 +1,88 @@
-//! Running a build so that none of its processes is left behind.
+//! Running a build so that none of its processes is left behind, and so that a test that hangs is noticed.
 
-use std::ffi::OsString;
-use std::fs::File;
-use std::io;
+use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
-use tokio::signal::unix::{self, SignalKind};
+use anyhow::{Context, Result};
+use tokio::process::Child;
 
-use crate::terminal::EXIT_ERROR;
+use super::guard::Guard;
+use super::tree::{RUN_VARIABLE, Tree};
 
-/// Holds the run's folder. Processes inherit it, so it also marks those that leave the process group, as Gradle's do.
-const RUN_VARIABLE: &str = "AUTOFL_RUN";
-/// The time that a JVM gets for its shutdown hooks.
-const GRACE: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub whole: Duration,
+    pub one_test: Duration,
+}
 
 #[derive(Clone, Copy)]
 pub enum Ending {
     Exited(ExitStatus),
-    TimedOut,
+    /// With the limit that it passed.
+    TimedOut(Duration),
 }
 
-/// The requests to stop, which are held back while a build may be running.
-pub struct Signals([unix::Signal; 3]);
+/// A process and all that it starts. They are killed when this is dropped.
+pub struct Process<'a> {
+    pub child: Child,
+    tree: Tree,
+    guard: &'a Guard,
+}
 
-impl Signals {
-    pub fn hold() -> io::Result<Self> {
-        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-        let [interrupt, terminate, hangup] = kinds.map(unix::signal);
-        Ok(Self([interrupt?, terminate?, hangup?]))
-    }
-
-    /// A signal's default action cannot be restored, so this stands in for it. Ctrl-C is left to `locate`.
-    pub fn release(self) {
-        let [_, mut terminate, mut hangup] = self.0;
-        tokio::spawn(async move {
-            tokio::select! { _ = terminate.recv() => {}, _ = hangup.recv() => {} }
-            std::process::exit(EXIT_ERROR.into());
-        });
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate, hangup] = &mut self.0;
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hangup.recv() => {} }
+impl<'a> Process<'a> {
+    /// `folder` is one in the guard's.
+    pub fn start(mut command: Command, folder: &Path, guard: &'a Guard) -> Result<Self> {
+        let program = Path::new(command.get_program()).display().to_string();
+        command.env(RUN_VARIABLE, folder).process_group(0);
+        let child =
+            tokio::process::Command::from(command).spawn().with_context(|| format!("cannot start {program}"))?;
+        let groups = Vec::from_iter(child.id().and_then(|id| i32::try_from(id).ok()));
+        groups.iter().for_each(|&group| guard.tell(group.into()));
+        Ok(Self { child, tree: Tree { groups, folder: folder.into() }, guard })
     }
 }
 
-/// Runs the command with its output in `log`. However that ends, all that it started is ended too.
-pub async fn run(
-    mut command: Command,
-    run_folder: &Path,
-    log: File,
-    limit: Duration,
-    signals: &mut Signals,
-) -> Result<Ending> {
-    let program = Path::new(command.get_program()).display().to_string();
-    command.env(RUN_VARIABLE, run_folder).process_group(0).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-    let mut child =
-        tokio::process::Command::from(command).spawn().with_context(|| format!("cannot start {program}"))?;
-    let mut mark = OsString::from(format!("{RUN_VARIABLE}="));
-    mark.push(run_folder);
-    let tree = Tree { group: child.id().and_then(pid), mark };
+impl Drop for Process<'_> {
+    fn drop(&mut self) {
+        self.tree.kill();
+        self.tree.groups.iter().for_each(|&group| self.guard.tell((-group).into()));
+    }
+}
 
-    let ending = tokio::select! {
-        status = child.wait() => Some(status.map(Ending::Exited)),
-        () = tokio::time::sleep(limit) => Some(Ok(Ending::TimedOut)),
-        () = signals.next() => None,
+/// Runs the command with its output in `log`.
+pub async fn run(mut command: Command, folder: &Path, log: File, limits: Limits, guard: &Guard) -> Result<Ending> {
+    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+    let (mut process, start) = (Process::start(command, folder, guard)?, Instant::now());
+    let ending = loop {
+        match tokio::time::timeout(POLL, process.child.wait()).await {
+            Ok(status) => break Ending::Exited(status?),
+            Err(_) if start.elapsed() > limits.whole => break Ending::TimedOut(limits.whole),
+            Err(_) if has_hung(folder, limits.one_test) => break Ending::TimedOut(limits.one_test),
+            Err(_) => {}
+        }
     };
-    tree.end().await;
-    match ending {
-        Some(ending) => Ok(ending?),
-        None => bail!("interrupted; the build and its tests were ended"),
+    if matches!(ending, Ending::TimedOut(_)) {
+        // The agent then records the running test as failed.
+        File::create(folder.join("cut-off"))?;
     }
+    process.tree.end();
+    Ok(ending)
 }
 
-struct Tree {
-    group: Option<Pid>,
-    mark: OsString,
-}
-
-impl Tree {
-    async fn end(&self) {
-        self.send(Signal::TERM);
-        let deadline = Instant::now() + GRACE;
-        while !self.marked().is_empty() && Instant::now() < deadline {
-            tokio::time::sleep(POLL).await;
-        }
-        self.send(Signal::KILL);
-    }
-
-    /// A process that has gone already is no error.
-    fn send(&self, signal: Signal) {
-        if let Some(group) = self.group {
-            let _ = kill_process_group(group, signal);
-        }
-        for process in self.marked() {
-            let _ = kill_process(process, signal);
-        }
-    }
-
-    fn marked(&self) -> Vec<Pid> {
-        let mut system = System::new();
-        let environments = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, environments);
-        let marked = system.processes().values().filter(|process| process.environ().contains(&self.mark));
-        marked.filter_map(|process| pid(process.pid().as_u32())).collect()
-    }
-}
-
-fn pid(raw: u32) -> Option<Pid> {
-    Pid::from_raw(raw.try_into().ok()?)
+/// The agent appends a plus to a JVM's file when a test starts, and a minus when it ends.
+fn has_hung(folder: &Path, limit: Duration) -> bool {
+    let is_old = |file: &Path| {
+        file.metadata().and_then(|it| it.modified()).is_ok_and(|it| it.elapsed().is_ok_and(|age| age > limit))
+    };
+    let mut files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    files.any(|it| {
+        it.extension().is_some_and(|end| end == "beat")
+            && is_old(&it)
+            && fs::read(&it).is_ok_and(|it| it.ends_with(b"+"))
+    })
 }

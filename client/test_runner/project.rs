@@ -68,7 +68,7 @@ impl Project {
     }
 
     /// The build that a file or folder of the repository belongs to.
-    pub(super) fn around(repo: &Path, place: &Path) -> Result<Self> {
+    pub fn around(repo: &Path, place: &Path) -> Result<Self> {
         let (module, tool) = nearest_module(repo, place).with_context(|| no_build(place))?;
         let root = match tool {
             Tool::Maven => within(repo, module)
@@ -84,7 +84,7 @@ impl Project {
     }
 
     /// The module's folder for a file or folder, if that is part of this build.
-    pub(super) fn module_of(&self, place: &Path) -> Option<PathBuf> {
+    pub fn module_of(&self, place: &Path) -> Option<PathBuf> {
         // A Gradle project needs no build file of its own.
         let has_sources = |folder: &Path| self.tool == Tool::Gradle && folder.join("src").is_dir();
         let is_module = |folder: &&Path| has_any(folder, self.tool.build_files()) || has_sources(folder);

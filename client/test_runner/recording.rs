@@ -1,12 +1,13 @@
 //! What the agent left in a run's folder.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use autofl::coverage::{Outcome, Record};
+use serde::Deserialize;
 
 use crate::daemon::Source;
 
@@ -22,6 +23,30 @@ pub struct Test {
     pub class: String,
     pub method: Option<String>,
     pub outcome: Outcome,
+    /// The root cause of its failure, with the start of the message.
+    pub thrown: String,
+    /// Its place among the recording's JVMs, in a trial.
+    pub jvm: Option<usize>,
+}
+
+/// How a build set up a test JVM.
+#[derive(Clone, Deserialize)]
+pub struct Jvm {
+    pub framework: String,
+    pub options: Vec<String>,
+    pub class_path: Vec<PathBuf>,
+    pub folder: PathBuf,
+    pub environment: HashMap<String, String>,
+    pub properties: HashMap<String, String>,
+}
+
+/// What the agent writes besides coverage.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Extras {
+    jvm: Option<Jvm>,
+    javac: Option<Vec<String>>,
+    thrown: String,
 }
 
 #[derive(Default)]
@@ -29,8 +54,11 @@ pub struct Recording {
     /// Whether any JVM loaded the agent.
     pub attached: bool,
     pub tests: Vec<Test>,
-    /// The source files that failing tests ran.
-    pub run_by_failing: BTreeSet<String>,
+    /// The lines that failing tests ran, by source file.
+    pub run_by_failing: BTreeMap<String, BTreeSet<u32>>,
+    pub jvms: Vec<Jvm>,
+    /// The options of each run of javac, in a trial.
+    pub compilations: Vec<Vec<String>>,
     pub coverage: Vec<Source>,
     /// What the agent could not record.
     pub notes: BTreeSet<String>,
@@ -41,7 +69,9 @@ pub struct Recording {
 impl Recording {
     pub fn read(folder: &Path, keep: Keep) -> Result<Self> {
         let mut recording = Self { attached: folder.join("attached").exists(), ..Self::default() };
-        let files: BTreeSet<PathBuf> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
+        let mut files: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
+        // In the order that they were made: jvm-9 before jvm-10.
+        files.sort_by_key(|file| (file.as_os_str().len(), file.clone()));
         for file in files {
             recording.add(&file, keep).with_context(|| format!("cannot read the recording {}", file.display()))?;
         }
@@ -70,16 +100,27 @@ impl Recording {
     fn add_coverage(&mut self, file: &Path, keep: Keep) -> Result<()> {
         let mut kept = BufWriter::new(tempfile::tempfile()?);
         let mut paths = HashMap::new();
-        let mut kept_a_test = false;
+        let (mut kept_a_test, mut jvm) = (false, None);
         for line in BufReader::new(File::open(file)?).split(b'\n') {
             let line = line?;
             // A JVM that was killed leaves a cut last line.
             let Ok(record) = serde_json::from_slice::<Record>(&line) else { continue };
+            let has_extras = record.outcome.map_or(record.file.is_none(), |outcome| outcome == Outcome::Failed);
+            let extras: Extras = has_extras.then(|| serde_json::from_slice(&line).ok()).flatten().unwrap_or_default();
+            if extras.jvm.is_some() || extras.javac.is_some() {
+                jvm = extras.jvm.as_ref().map(|_| self.jvms.len()).or(jvm);
+                self.jvms.extend(extras.jvm);
+                self.compilations.extend(extras.javac);
+                continue;
+            }
             paths.extend(record.file.zip(record.path));
             if let Some((class, outcome)) = record.class.zip(record.outcome) {
-                self.tests.push(Test { class, method: record.method, outcome });
+                self.tests.push(Test { class, method: record.method, outcome, thrown: extras.thrown, jvm });
                 if outcome == Outcome::Failed {
-                    self.run_by_failing.extend(record.lines.keys().filter_map(|file| paths.get(file).cloned()));
+                    for (path, lines) in record.lines.iter().filter_map(|(file, lines)| Some((paths.get(file)?, lines)))
+                    {
+                        self.run_by_failing.entry(path.clone()).or_default().extend(lines);
+                    }
                 }
                 if keep == Keep::Passing && outcome != Outcome::Passed {
                     continue;

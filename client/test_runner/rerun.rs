@@ -1,42 +1,62 @@
 //! `--run-tests`: from the failures known so far to fresh reports and per-test coverage.
 
+use std::path::Path;
 use std::slice;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use autofl::home::Home;
 use autofl::v1::Failure;
 
+use super::guard::Guard;
 use super::plan::Plan;
-use super::process::Ending;
+use super::process::{Ending, Limits};
 use super::runner::{Execution, Job, Runner};
 use super::selection::{Reporting, Selection};
 use super::sources::Sources;
-use super::{Args, diagnosis, nearby};
+use super::{Args, diagnosis, kept_reports, nearby};
 use crate::daemon::{JobInputs, Session, Source, Workspace};
 use crate::test_reports::{self, LastRun};
 
 /// Runs the tests, adds what they showed to the inputs, and has the daemon keep their coverage.
 pub async fn run_tests(args: &Args, workspace: &Workspace, mut inputs: JobInputs) -> Result<JobInputs> {
-    let earlier = earlier_failures(workspace, &mut inputs).await?;
-    let sources = Sources::list(workspace).await?;
-    let mut runner = Runner::new(workspace, &sources, &args.build_args)?;
-    let run = match &args.test_command {
-        Some(line) => {
-            let run = runner.run("the test command", &Job::Shell(line), args.test_timeout).await?;
-            inputs.warnings.extend(diagnosis::check(&run)?);
-            run
-        }
-        None => run_build(args, &earlier, &sources, &mut runner, &mut inputs.warnings).await?,
+    let (mut earlier_reports, mut is_outdated) = (Vec::new(), false);
+    if inputs.failures.is_empty() {
+        let last_run = LastRun::find(workspace).await?;
+        inputs.warnings.extend(last_run.stale_warning());
+        (earlier_reports, is_outdated) = (Source::open_all(&last_run.reports)?, last_run.edited_since > 0);
+    }
+    let earlier = match inputs.failures.is_empty() {
+        // If a crashed build left only broken reports, the suite runs and replaces them.
+        true => read_failures(workspace, &mut earlier_reports).await.unwrap_or_default(),
+        false => read_failures(workspace, &mut inputs.failures).await?,
     };
-    runner.finish();
+    let (run, mut results) = rerun(args, workspace, &earlier, &mut inputs.warnings).await?;
     let user_chose = args.test_command.is_some() || !args.tests.is_empty() || !args.modules.is_empty();
     inputs.warnings.extend(diagnosis::not_reproduced(&earlier, &run.recording, !user_chose));
 
-    // Failures that the user gave stay unless the run supersedes them: a bare trace names no test to rerun.
     let failed = run.recording.has_failure();
+    let now = if failed && !earlier.is_empty() { read_failures(workspace, &mut results).await? } else { Vec::new() };
+    if let Some(difference) = diagnosis::failing_differently(&earlier, &now) {
+        if !is_outdated {
+            let remedy = "if the build needs another goal or profile, give it with --build-arg";
+            inputs
+                .warnings
+                .push(format!("{difference}, so the earlier failures are ranked, without coverage; {remedy}"));
+            inputs.failures.extend(earlier_reports);
+            return Ok(inputs);
+        }
+        inputs.warnings.push(format!("{difference}; the source has changed, so the new failure is ranked"));
+    }
+    // Failures that the user gave stay unless the run supersedes them: a bare trace names no test to rerun.
     if failed && earlier.iter().all(|failure| failure.class_name.is_some()) {
         inputs.failures.clear();
     }
-    inputs.failures.extend(results_of(&run)?);
+    // A test that passed now may be flaky or depend on others, which is for a proof to tell.
+    if !failed && args.prove && !earlier.is_empty() {
+        inputs.failures.extend(earlier_reports);
+        return Ok(inputs);
+    }
+    inputs.failures.extend(results);
     if failed {
         inputs.coverage = run.recording.coverage;
         if let Err(error) = workspace.import_coverage(&inputs.coverage).await {
@@ -46,22 +66,39 @@ pub async fn run_tests(args: &Args, workspace: &Workspace, mut inputs: JobInputs
     Ok(inputs)
 }
 
-/// The failures that the user gave, or else those of the last run.
-async fn earlier_failures(workspace: &Workspace, inputs: &mut JobInputs) -> Result<Vec<Failure>> {
-    if !inputs.failures.is_empty() {
-        return read_failures(workspace, &mut inputs.failures).await;
+/// Gives the run and its reports. Once it returns, any red reports from before are back in their place.
+async fn rerun(
+    args: &Args,
+    workspace: &Workspace,
+    earlier: &[Failure],
+    warnings: &mut Vec<String>,
+) -> Result<(Execution, Vec<Source>)> {
+    let (sources, guard) = (Sources::list(workspace).await?, Guard::start(&Home::from_env()?)?);
+    let reports = test_reports::scan(&sources.repo);
+    let summaries = test_reports::summarize(reports.iter(), workspace).await?;
+    if !earlier.is_empty() || summaries.iter().any(|summary| summary.red) {
+        kept_reports::set_aside(&sources.repo, &guard.folder).context("cannot keep a copy of the test reports")?;
     }
-    let last_run = LastRun::find(workspace).await?;
-    inputs.warnings.extend(last_run.stale_warning());
-    let mut reports = Source::open_all(&last_run.reports)?;
-    if reports.is_empty() {
-        return Ok(Vec::new());
-    }
-    // If a crashed build left only broken reports, the suite runs and replaces them.
-    Ok(read_failures(workspace, &mut reports).await.unwrap_or_default())
+    let limits = args.limits(summaries.iter().map(test_reports::duration).max());
+    let runner = Runner::new(workspace, &sources, &args.build_args, &guard)?;
+    let run = match &args.test_command {
+        Some(line) => {
+            let run = runner.run("the test command", &Job::Shell(line), limits).await?;
+            warnings.extend(diagnosis::check(&run)?);
+            run
+        }
+        None => {
+            run_build(args, Plan::new(args, earlier, &sources, &reports)?, &sources, &runner, limits, warnings).await?
+        }
+    };
+    let results = results_of(&run, &sources.repo, &runner.log("reports"))?;
+    Ok((run, results))
 }
 
 async fn read_failures(workspace: &Workspace, reports: &mut Vec<Source>) -> Result<Vec<Failure>> {
+    if reports.is_empty() {
+        return Ok(Vec::new());
+    }
     let inputs = JobInputs { failures: std::mem::take(reports), ..JobInputs::default() };
     let session = Session::open(workspace.clone(), inputs).await?;
     let failures = session.failures().await;
@@ -70,28 +107,48 @@ async fn read_failures(workspace: &Workspace, reports: &mut Vec<Source>) -> Resu
     failures
 }
 
-/// A command of the user's own may write no report, and then its output has the traces.
-fn results_of(run: &Execution) -> Result<Vec<Source>> {
-    if run.reports.is_empty() && run.recording.has_failure() {
-        return Source::open_all(slice::from_ref(&run.log));
+/// The run's reports, copied to a folder of their own, and the stack of a test that hung.
+fn results_of(run: &Execution, repo: &Path, folder: &Path) -> Result<Vec<Source>> {
+    let _ = std::fs::remove_dir_all(folder);
+    let mut results = Vec::new();
+    for report in &run.reports {
+        let name = report.path.strip_prefix(repo)?;
+        kept_reports::copy_with_time(&report.path, &folder.join(name))?;
+        results.push(Source::named(name, folder.join(name)));
     }
-    Source::open_all(&Vec::from_iter(run.reports.iter().map(|report| report.path.clone())))
+    if matches!(run.ending, Ending::TimedOut(_)) && !run.recording.unfinished.is_empty() {
+        let as_failure = |line: &str| match line.starts_with('\t') {
+            true => format!("{line}\n"),
+            false => {
+                format!("--- {}\njava.util.concurrent.TimeoutException: the test hung here\n", line.replace('#', "::"))
+            }
+        };
+        results.push(Source::spool(
+            "the hung test",
+            String::from_iter(run.recording.unfinished.lines().map(as_failure)).as_bytes(),
+        )?);
+    } else if results.is_empty() && run.recording.has_failure() {
+        // A command of the user's own may write no report, and then its output has the traces.
+        results = Source::open_all(slice::from_ref(&run.log))?;
+    }
+    Ok(results)
 }
 
 /// The nearby tests are a second build, so that it can be cut off at the budget with nothing of the failures lost.
 async fn run_build(
     args: &Args,
-    earlier: &[Failure],
+    plan: Plan,
     sources: &Sources,
-    runner: &mut Runner<'_>,
+    runner: &Runner<'_>,
+    limits: Limits,
     warnings: &mut Vec<String>,
 ) -> Result<Execution> {
     let reports = test_reports::scan(&sources.repo);
-    let Plan { project, selection, description, is_rerun } = Plan::new(args, earlier, sources, &reports)?;
+    let Plan { project, selection, description, is_rerun } = plan;
     let job = Job::Build { project: &project, selection, reporting: Reporting::On };
-    let mut run = runner.run(&description, &job, args.test_timeout).await?;
+    let mut run = runner.run(&description, &job, limits).await?;
     warnings.extend(diagnosis::check(&run)?);
-    if !is_rerun || args.test_budget.is_zero() || matches!(run.ending, Ending::TimedOut) {
+    if !is_rerun || args.test_budget.is_zero() || matches!(run.ending, Ending::TimedOut(_)) {
         return Ok(run);
     }
 
@@ -101,7 +158,7 @@ async fn run_build(
         let selection = Selection::of_classes(&classes, &project, &sources.repo, &reports);
         let job = Job::Build { project: &project, selection, reporting: Reporting::Off };
         let description = format!("nearby tests for up to {}", humantime::format_duration(args.test_budget));
-        let nearby = runner.run(&description, &job, args.test_budget).await?;
+        let nearby = runner.run(&description, &job, Limits { whole: args.test_budget, ..limits }).await?;
         warnings.extend(diagnosis::check_nearby(&nearby));
         run.recording.coverage.extend(nearby.recording.coverage);
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::project::Project;
+use super::project::{Project, Tool};
 use super::sources::{Sources, TestClass, source_set};
 use crate::test_reports::{Report, Writer};
 
@@ -31,12 +31,17 @@ impl Selection {
             let module = project.module_of(&repo.join(&class.path));
             let in_module = |report: &&Report| module.as_ref().is_none_or(|module| report.path.starts_with(module));
             let own_reports = reports.iter().filter(|report| report.class() == Some(&class.name)).filter(in_module);
-            let report = own_reports.max_by_key(|report| report.written);
+            let report = own_reports.clone().max_by_key(|report| report.written);
             let patterns = match report.map(|report| report.writer) {
                 Some(Writer::Failsafe) => &mut selection.integration_patterns,
                 _ => &mut selection.patterns,
             };
-            patterns.extend([class.name.clone(), format!("{}$*", class.name)]);
+            patterns.insert(class.name.clone());
+            match project.tool {
+                // A wildcard would make Surefire run the nested fixtures that it normally skips.
+                Tool::Maven => patterns.extend(own_reports.filter_map(Report::nested_class).map(String::from)),
+                Tool::Gradle => drop(patterns.insert(format!("{}$*", class.name))),
+            }
             let task = report.filter(|report| report.writer == Writer::Gradle).map(Report::folder_name);
             selection.tasks.extend(task.or(source_set(&class.path)).map(str::to_owned));
             selection.modules.extend(module);
@@ -45,6 +50,20 @@ impl Selection {
             selection.patterns.clear();
         }
         selection
+    }
+
+    /// Keeps to these tests of its classes, each a class or `Class#method`.
+    pub fn narrowed_to(mut self, tests: &[String], tool: Tool) -> Self {
+        for patterns in [&mut self.patterns, &mut self.integration_patterns] {
+            let own =
+                tests.iter().filter(|test| test.split(['$', '#']).next().is_some_and(|class| patterns.contains(class)));
+            // JUnit 4 puts the parameters' place after a method's name.
+            let forms = |test: &String| {
+                [Some(test.clone()), (tool == Tool::Maven && test.contains('#')).then(|| format!("{test}[*]"))]
+            };
+            *patterns = own.flat_map(forms).flatten().collect();
+        }
+        self
     }
 
     /// The user's patterns, in the modules that have such classes unless the user chose the modules too.

@@ -101,7 +101,7 @@ pub static CONCERNS: LazyLock<[Concern; 8]> = LazyLock::new(|| [
     ("transactions", r"LazyInitialization|TransactionRequired|Transient\w+Exception|[Nn]o Session|UnexpectedRollback",
         r"^(transactional|readonly|fetch|fetchtype|lazy|eager|cascade|cascadetype|entitygraph|modifying)$"),
     ("the wiring of beans", r"NoSuchBean|NoUniqueBean|BeanCurrentlyInCreation",
-        r"^(component|service|repository|bean|configuration|primary|qualifier|profile|conditional\w*|componentmodel|autowired|enable\w+|requiredargsconstructor|\w*scan)$"),
+        r"^(component|service|repository|bean|configuration|primary|qualifier|profile|conditional\w*|\w*componentmodel|mock(ito)?bean|autowired|enable\w+|requiredargsconstructor|\w*scan)$"),
     ("JSON", r"No value at JSON path|Unrecognized field|HttpMessageNot|JSON parse", r"^(json\w+|jackson|mapping)$"),
     ("the database's schema", r"DataIntegrity|SQLGrammar|JdbcSQL|Schema.validation|QueryCreation|PropertyReference",
         r"^(column|joincolumn|table|nullable|unique|length|enumerated|query|varchar|references|generatedvalue)$"),

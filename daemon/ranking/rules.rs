@@ -100,9 +100,9 @@ pub mod odds {
     pub const COSMETIC: f64 = 0.000_01;
     pub const IMPORTS: f64 = 0.005;
     pub const ADDITION: f64 = 0.5;
-    pub const SWAP: f64 = 2.0;
+    pub const SWAP: f64 = 2.5;
     pub const OVERWRITTEN: f64 = 0.5;
-    pub const TEST_CODE: f64 = 0.3;
+    pub const TEST_CODE: f64 = 0.6;
     pub const NOT_AFTER_THE_TEST: f64 = 0.4;
     /// What each edit of a place adds, beyond the likeliest.
     pub const FURTHER_EDIT: f64 = 0.3;
@@ -127,7 +127,11 @@ pub mod odds {
     pub const RESOURCE_NAMED: f64 = 6.0;
     pub const LIBRARY_IN_FAILURE: f64 = 3.0;
     pub const LINKAGE_ERROR: f64 = 10.0;
-    pub const DOWNGRADE: f64 = 2.0;
+    pub const DOWNGRADE: f64 = 3.0;
+    pub const LIBRARY_REMOVED: f64 = 6.0;
+    /// A key or file that code still asks for is gone.
+    pub const DANGLING: f64 = 10.0;
+    pub const NEW_EXPECTATION: f64 = 5.0;
 
     /// With no change needed.
     pub mod pointed {
@@ -175,6 +179,16 @@ pub mod odds {
     /// For a changed method, by its share in the ranking.
     pub fn of_share(share: f64) -> f64 {
         0.7 + 2.0 * share.sqrt()
+    }
+
+    /// The first is whether the test gets there. Of the others, those that lift often repeat each other, so each counts
+    /// for less than the one before.
+    pub fn of_ties(mut factors: impl Iterator<Item = f64>) -> f64 {
+        let nearness = factors.next().unwrap_or(1.0);
+        let (mut lifting, lowering): (Vec<_>, Vec<_>) = factors.partition(|&factor| factor > 1.0);
+        lifting.sort_by(|a, b| b.total_cmp(a));
+        let lifted = lifting.iter().zip(0..).map(|(factor, place)| factor.powf(0.7_f64.powi(place)));
+        nearness * lifted.chain(lowering).product::<f64>()
     }
 
     /// One cause must fit every failure, and each of several need fit only its own.

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId};
 
+const NEW_CODE: &str = "it is new code that the proven change calls, so the mistake may be in here";
 const MOST_REASONS: usize = 4;
 
 pub struct Suspect<'a> {
@@ -21,7 +22,7 @@ pub struct Suspect<'a> {
     lead: Option<&'a Lead>,
     is_ranked: bool,
     /// What an experiment says of it.
-    finding: Option<String>,
+    finding: Option<&'static str>,
 }
 
 /// What experiments showed of a group of failures.
@@ -70,6 +71,10 @@ impl Suspect<'_> {
         if let Subject::Member(id) = self.place.subject { Some(job.snapshot.member(id)) } else { None }
     }
 
+    pub fn is_called_by_proven(&self) -> bool {
+        self.finding == Some(NEW_CODE)
+    }
+
     pub fn is_proven(&self) -> bool {
         self.finding.is_some()
     }
@@ -85,7 +90,7 @@ impl Suspect<'_> {
         let ranked = self.member(job).filter(|_| self.is_ranked).map(|member| ranking.reasons(member));
         let (of_runs, of_evidence): (Vec<_>, Vec<_>) =
             ranked.into_iter().flatten().partition(|it| it.starts_with(super::outcome::NAMED_BY));
-        let mut reasons: Vec<_> = self.finding.iter().cloned().chain(of_runs).collect();
+        let mut reasons: Vec<_> = self.finding.map(String::from).into_iter().chain(of_runs).collect();
         let Some(lead) = self.lead else { return [reasons, of_evidence].concat() };
         let of_evidence = of_evidence.into_iter().filter(|_| lead.is_cosmetic || lead.reasons.is_empty());
         let own = lead.reasons.iter().take(if lead.is_cosmetic { 1 } else { MOST_REASONS }).cloned();
@@ -140,7 +145,7 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
             }
         };
         for at in places {
-            if suspects[at].finding.replace(finding.into()).is_none() {
+            if suspects[at].finding.replace(finding).is_none() {
                 proven.push(at);
             }
         }
@@ -161,8 +166,7 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
             // A hair apart, to keep the proofs' order.
             Some(place) => each - place as f64 * 1e-9,
             None if called.binary_search(&at).is_ok() => {
-                suspect.finding =
-                    Some("it is new code that the proven change calls, so the mistake may be in here".into());
+                suspect.finding = Some(NEW_CODE);
                 for_called * suspect.score / of_called.max(f64::MIN_POSITIVE)
             }
             None => suspect.score * rules::LEFT_BY_A_PROOF.min(each),

@@ -103,6 +103,7 @@ impl Writer<'_> {
                 subject: it.subject.clone(),
             }),
             hunks: parts.iter().map(|part| part.hunk as u32).collect(),
+            called_by_proven: suspect.is_called_by_proven(),
             owners: self.owners.of_file(&place.path),
             ..Default::default()
         };

@@ -41,8 +41,19 @@ fn gradle_records_every_framework() {
     for module in ["", "core", "junit3", "junit4", "junit5", "testng"] {
         fs::remove_file(sandbox.repo.join(module).join("pom.xml")).unwrap();
     }
-    sandbox.git(&["add", "--all"]);
-    check_suite_then_rerun(&sandbox);
+    sandbox.write("gradle.properties", "org.gradle.unsafe.isolated-projects=true\n");
+sandbox.git(&["add", "--all"]);
+check_suite_then_rerun(&sandbox);
+}
+
+#[test]
+#[ignore = "downloads another Surefire; run with --ignored"]
+fn testng_s_discovery_is_no_pass() {
+    let sandbox = checkout();
+    let passes = || run_tests(&sandbox, &["--test", "NgTest"]).json()["coverage"]["passing_tests"].clone();
+    let without_discovery = passes();
+    sandbox.edit("pom.xml", "3.5.4", "3.7.0");
+    assert_eq!(passes(), without_discovery);
 }
 
 #[test]
@@ -70,7 +81,8 @@ fn maven_reruns_a_failed_integration_test_with_failsafe() {
     let outcome = run_tests(&sandbox, &["--test-budget", "0s"]);
     assert_failures(&outcome, &["ng.NgIT#integrates"]);
     assert_eq!(outcome.json()["ranking"][0]["signature"], "calc.Ratio.percent(int, int)");
-    assert!(fs::read_to_string(path).unwrap().contains("ArithmeticException"));
+    assert_eq!(outcome.json()["failures"][0]["root_cause"], "java.lang.ArithmeticException");
+assert_eq!(fs::read_to_string(path).unwrap(), report);
     assert!(!sandbox.repo.join("testng/target/surefire-reports/TEST-ng.NgTest.xml").exists());
 }
 

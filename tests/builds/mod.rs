@@ -3,6 +3,7 @@
 mod discovery;
 mod frameworks;
 mod projects;
+mod proofs;
 mod troubles;
 
 use std::collections::BTreeSet;

@@ -41,12 +41,55 @@ fn the_agent_changes_no_outcome_on_the_newest_jdk() {
 }
 
 #[test]
-fn a_test_that_now_passes_is_called_flaky() {
+fn a_test_that_now_passes_is_named_and_its_red_report_is_kept() {
     let sandbox = moods();
     sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
     let outcome = Outcome::of(&mut in_mood(&sandbox, "good"));
     assert_failures(&outcome, &[]);
-    assert_warns(&outcome, "flaky or already fixed: moods.MoodTest#shows");
+    assert_warns(&outcome, "which --prove tells apart: moods.MoodTest#shows");
+    assert_failures(&Outcome::of(&mut locate(&sandbox)), &["moods.MoodTest#shows"]);
+}
+
+#[test]
+fn a_rerun_that_fails_differently_does_not_replace_the_failure_or_run_nested_fixtures() {
+    let sandbox = moods();
+    let fixture = "static class Sample { @org.junit.jupiter.api.Test void alwaysRed() { throw new Error(); } }";
+    sandbox.edit("src/test/java/moods/MoodTest.java", "class MoodTest {", &format!("class MoodTest {{ {fixture}"));
+    let red = RED_REPORT.replace("<failure/>", "<failure type=\"java.io.IOException\">java.io.IOException: no jar</failure>");
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", red);
+    let outcome = Outcome::of(in_mood(&sandbox, "fail").args(["--test-budget", "0s"]));
+    assert_eq!(outcome.json()["failures"][0]["exception"], "java.io.IOException");
+    assert_warns(&outcome, "failed differently in the rerun (java.lang.IllegalStateException: in a bad mood)");
+    assert!(!sandbox.repo.join("target/surefire-reports").read_dir().unwrap().any(|it| format!("{it:?}").contains("Sample")));
+    let log = fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path().join("tests.log");
+    assert!(!fs::read_to_string(log).unwrap().contains("alwaysRed"));
+}
+
+#[test]
+#[ignore = "waits a minute; run with --ignored"]
+fn a_test_that_hangs_is_ranked_by_where_it_hung() {
+    let sandbox = moods();
+    sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
+    let outcome = Outcome::of(&mut in_mood(&sandbox, "hang"));
+    assert_failures(&outcome, &["moods.MoodTest#shows"]);
+    assert_warns(&outcome, "timed out after 1m");
+    assert_eq!(outcome.json()["failures"][0]["top_frame"]["method"], "hang");
+}
+
+#[test]
+fn after_kill_9_the_build_ends_and_the_reports_and_scratch_folder_are_as_they_were() {
+    let sandbox = moods();
+    let report = sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
+    let command = format!("echo green > {}; setsid sleep 600 & echo $$ $! > p; mv p pids; sleep 600", report.display());
+    let mut client = in_mood(&sandbox, "").args(["--test-command", &command]).stderr(Stdio::null()).spawn().unwrap();
+    while !sandbox.repo.join("pids").exists() && client.try_wait().unwrap().is_none() {
+        sleep(Duration::from_millis(50));
+    }
+    client.kill().and_then(|()| client.wait()).unwrap();
+    assert_all_ended(&sandbox);
+    let is_clean = || fs::read_dir(sandbox.home.root().join("scratch")).unwrap().count() == 0;
+    assert!((0..1200).inspect(|_| sleep(Duration::from_millis(50))).any(|_| is_clean()));
+    assert_eq!(fs::read_to_string(report).unwrap(), RED_REPORT);
 }
 
 #[test]

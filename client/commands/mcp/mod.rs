@@ -83,12 +83,13 @@ impl Server {
         let arguments: LocateArguments = serde_json::from_value(arguments).context("bad arguments")?;
         let extent = Extent { top: arguments.top, detailed: Format::Text.detailed(), signals: false };
         let session = Session::open(self.workspace.clone(), self.gather(arguments).await?).await?;
-        let report = Report::compile(&session, Findings::default(), Ranker::Fused, extent).await;
+        let report = Report::compile(&session, Findings::default(), Vec::new(), Ranker::Fused, extent).await;
         self.replace_session(Some(session)).await;
 
         let report = report?;
-        let mut result =
-            CallToolResult::success(vec![ContentBlock::text(Format::Text.render(&report, &View::default())?)]);
+        let mut result = CallToolResult::success(vec![ContentBlock::text(String::from_utf8(
+            Format::Text.render(&report, &View::default())?,
+        )?)]);
         result.structured_content = Some(serde_json::to_value(&report)?);
         Ok(result)
     }

@@ -8,7 +8,7 @@ use autofl::v1::SourceLine;
 use minijinja::{Value, context};
 
 use super::suspect::common_indent;
-use super::{Detailed, Failure, Group, Ranked, Report, RunSummary, Suspect};
+use super::{Detailed, Failure, Group, Proof, Ranked, Report, RunSummary, Suspect};
 use crate::investigation::Call;
 use crate::templates;
 use crate::terminal::{excerpt, plain};
@@ -25,6 +25,7 @@ pub fn render(report: &Report) -> Result<String> {
         groups_heading => report.groups_heading(),
         flaky => report.flaky_names(),
         commentary => commentary.collect::<Vec<_>>(),
+        proofs => list(&report.proofs, proof),
         warnings => texts(&report.warnings),
         failures => list(&report.failures, failure),
         suspects => list(&report.suspects, |one| suspect(report, one)),
@@ -41,6 +42,11 @@ fn list<T>(items: &[T], view: impl Fn(&T) -> Value) -> Vec<Value> {
 
 fn texts(items: &[String]) -> Vec<Value> {
     list(items, |text| plain(text).into())
+}
+
+fn proof(proof: &Proof) -> Value {
+    let (summary, diff) = (plain(&proof.summary), proof.diff.as_deref().map(plain));
+    context! { heading => proof.heading(), summary, diff, remarks => texts(&proof.remarks()) }
 }
 
 fn failure(failure: &Failure) -> Value {

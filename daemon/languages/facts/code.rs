@@ -133,6 +133,11 @@ pub struct Wording<'a> {
 }
 
 impl Wording<'_> {
+    /// Keeps the names that have a capital.
+    pub fn drop_plain_names(&mut self) {
+        self.names.retain(|name| name.contains(char::is_uppercase));
+    }
+
     /// Its names, strings and numbers.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.names.iter().chain(&self.numbers).copied().chain(self.texts.iter().map(String::as_str))

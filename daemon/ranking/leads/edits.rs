@@ -3,12 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::place::{Part, Place};
-use super::symptoms::Symptoms;
+
 use super::terms::Terms;
-use super::{file_edits, source_edits};
-use crate::error::Result;
-use crate::languages;
-use crate::project::Modules;
+
 use crate::project::dependencies::Bump;
 use crate::ranking::rules::odds;
 use crate::session::{Hunk, Session};
@@ -44,6 +41,8 @@ pub struct Edit {
     pub text: String,
     /// The property keys or tables of its lines, old and new.
     pub keys: Vec<String>,
+    /// The keys, or the path, that its file no longer has.
+    pub lost: Vec<String>,
     pub bumps: Vec<Bump>,
     /// What is worth saying of it whatever the failure.
     pub notes: Vec<String>,
@@ -51,8 +50,8 @@ pub struct Edit {
 
 impl Edit {
     pub fn new(place: Place, part: Part) -> Self {
-        let (nature, is_new, gone, came, holds, text, keys, bumps, notes) = Default::default();
-        Self { place, part, nature, is_new, gone, came, holds, text, keys, bumps, notes }
+        let (nature, is_new, gone, came, holds, text, keys, lost, bumps, notes) = Default::default();
+        Self { place, part, nature, is_new, gone, came, holds, text, keys, lost, bumps, notes }
     }
 
     pub fn cosmetic(self, what: &str) -> Self {
@@ -69,20 +68,6 @@ impl Edit {
         self.notes.push(note.into());
         self
     }
-}
-
-/// At least one for each hunk.
-pub fn of(session: &Session, symptoms: &[Symptoms], modules: &Modules) -> Result<Vec<Edit>> {
-    let (mut edits, mut first) = (Vec::new(), 0);
-    for hunks in session.change.hunks.chunk_by(|a, b| a.path == b.path) {
-        let numbered: Vec<_> = (first..).zip(hunks).collect();
-        first += hunks.len();
-        match languages::of_file(&*hunks[0].path) {
-            Some(language) => edits.extend(source_edits::of(session, language, &numbered)?),
-            None => edits.extend(file_edits::of(session, &numbered, symptoms, modules)),
-        }
-    }
-    Ok(edits)
 }
 
 /// Each edit's odds before it is tied to any failure.

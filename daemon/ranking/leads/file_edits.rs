@@ -18,6 +18,7 @@ const CONTEXT_LINES: u32 = 60;
 /// Of a longer hunk, the line that the failures speak of most is named.
 const SHORT_HUNK: usize = 8;
 const MOST_LINES_WEIGHED: usize = 2000;
+const MOST_KEYS_CHECKED: usize = 100;
 const MOST_BUMPS_TOLD: usize = 3;
 
 /// A file that is not source. It is empty if it is gone, large or no text.
@@ -60,9 +61,17 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
         match hunk.kind {
             _ if role == Role::Prose => return edit.cosmetic("documentation"),
             HunkKind::Renamed => {
-                return Edit { keys: vec![hunk.removed.clone()], ..edit }.noting(format!("it was {}", hunk.removed));
+                return Edit {
+                    keys: vec![hunk.removed.clone()],
+                    lost: vec![hunk.removed.clone()],
+                    nature: Nature::Swap,
+                    ..edit
+                }
+                .noting(format!("it was {}", hunk.removed));
             }
-            HunkKind::Deleted => edit.notes.push("the file was deleted".into()),
+            HunkKind::Deleted => {
+                (edit.notes, edit.lost) = (vec!["the file was deleted".into()], vec![path.to_string()])
+            }
             _ if file.raw.text.is_empty() && hunk.removed.is_empty() => {
                 return edit.noting("it is no text, or is too large to read");
             }
@@ -80,7 +89,15 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
             edit.notes.extend(edit.bumps.iter().take(MOST_BUMPS_TOLD).map(ToString::to_string));
         }
         let [removed, added] = [&hunk.removed, added].map(|text| file.mask(&hunk.lines, text));
-        let [old, new] = [&removed, &added].map(|text| Terms::of([format.essence(text)]));
+        // The names of a pom's elements say nothing.
+        let values = |text: &String| {
+            Vec::from_iter(text.split('<').map(|it| it.split_once('>').map_or(it, |it| it.1))).join(" ")
+        };
+        let [old, new] = [&removed, &added]
+            .map(|text| format.essence(text))
+            .map(|it| if poms.is_empty() { it } else { values(&it) });
+        edit.text.extend([&old, " ", &new, " "]);
+        let [old, new] = [old, new].map(|text| Terms::of([text]));
         (edit.gone, edit.came) = (old.new_against(&new), new.new_against(&old));
         edit.holds = new;
 
@@ -89,7 +106,9 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
         let new_keys = keys.iter().skip(hunk.lines.start as usize - 1).take(hunk.lines.len()).cloned();
         edit.keys = old_keys.chain(new_keys).flatten().collect();
         edit.keys.dedup();
-        edit.text.extend([&removed, &added].into_iter().chain(&edit.keys).flat_map(|text| [text, " "]));
+        let is_lost = |key: &&String| format != Format::Sql && !keys.iter().flatten().any(|kept| kept == *key);
+        edit.lost.extend(Vec::from_iter(edit.keys.iter().take(MOST_KEYS_CHECKED).filter(is_lost).cloned()));
+        edit.text += &edit.keys.join(" ");
         edit.nature =
             if hunk.kind == HunkKind::Lines && removed.is_empty() { Nature::Addition } else { Nature::Change };
         edit.sized(hunk)

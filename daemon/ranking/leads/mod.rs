@@ -25,6 +25,7 @@ use super::shares::Suspicion;
 use crate::error::Result;
 use crate::frameworks::spring;
 use crate::graph::Graph;
+use crate::languages;
 use crate::project::{self, Modules};
 use crate::session::{Failure, Session};
 use edits::{Edit, Nature};
@@ -62,7 +63,7 @@ pub fn gather(session: &Session, suspicion: &Suspicion) -> Result<Vec<Lead>> {
     let resources = project::resources_of(&session.repo, std::collections::BTreeSet::from_iter(nearby).into_iter());
 
     let pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
-    let edits = edits::of(session, &symptoms, &modules)?;
+    let edits = edits_of(session, &symptoms, &modules)?;
     let comparison = Comparison::new(session, &edits, &pointed);
     let mut ties = Vec::new();
     for (symptoms, home) in symptoms.iter().zip(homes).filter(|_| !edits.is_empty()) {
@@ -73,6 +74,20 @@ pub fn gather(session: &Session, suspicion: &Suspicion) -> Result<Vec<Lead>> {
     let changed =
         edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at][..])));
     Ok(merged(changed.collect(), pointed))
+}
+
+/// At least one for each hunk.
+fn edits_of(session: &Session, symptoms: &[Symptoms], modules: &Modules) -> Result<Vec<Edit>> {
+    let (mut edits, mut first) = (Vec::new(), 0);
+    for hunks in session.change.hunks.chunk_by(|a, b| a.path == b.path) {
+        let numbered: Vec<_> = (first..).zip(hunks).collect();
+        first += hunks.len();
+        match languages::of_file(&*hunks[0].path) {
+            Some(language) => edits.extend(source_edits::of(session, language, &numbered)?),
+            None => edits.extend(file_edits::of(session, &numbered, symptoms, modules)),
+        }
+    }
+    Ok(edits)
 }
 
 /// The first failure's search goes furthest.
@@ -95,7 +110,7 @@ fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
 
 /// `ties` has a list for each failure.
 fn lead<'a>(edit: &Edit, prior: f64, ties: impl Iterator<Item = &'a [Tie]> + Clone) -> Lead {
-    let strength = |ties: &[Tie]| ties.iter().map(|tie| tie.factor).product::<f64>();
+    let strength = |ties: &[Tie]| odds::of_ties(ties.iter().map(|tie| tie.factor));
     let mut best: Vec<_> =
         ties.clone().max_by(|a, b| strength(a).total_cmp(&strength(b))).into_iter().flatten().collect();
     best.sort_by(|a, b| b.factor.ln().abs().total_cmp(&a.factor.ln().abs()));

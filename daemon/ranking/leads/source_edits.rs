@@ -39,7 +39,7 @@ fn unindexed(language: &dyn Language, number: usize, hunk: &Hunk) -> Edit {
     let place = Place { subject, path: hunk.path.clone(), lines: named_lines(&hunk.lines, u32::MAX) };
     let note = if hunk.kind == HunkKind::Deleted { "the file was deleted" } else { "the file is not indexed" };
     let edit = Edit::new(place, Part { hunk: number, lines: hunk.lines.clone() }).noting(note);
-    Edit { gone: terms(&language.wording(&hunk.removed)), text: hunk.removed.clone(), ..edit }
+    Edit { gone: terms(language.wording(&hunk.removed)), text: hunk.removed.clone(), ..edit }
 }
 
 struct Reader<'a> {
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
             let text = if count == 1 { added } else { self.source.text_of(&own) };
             let mut edit = Edit::new(place, Part { hunk: number, lines: own });
             edit.came =
-                if count == 1 { came.clone() } else { terms(&self.file.language().wording(text)).new_against(&old) };
+                if count == 1 { came.clone() } else { terms(self.file.language().wording(text)).new_against(&old) };
             edit.text = text.into();
             if count <= MOST_PLACES_SHARING {
                 edit.gone = gone.clone();
@@ -203,6 +203,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn terms(wording: &Wording) -> Terms {
+fn terms(mut wording: Wording) -> Terms {
+    wording.drop_plain_names();
     Terms::of(wording.words())
 }

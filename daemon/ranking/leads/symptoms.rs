@@ -1,13 +1,15 @@
 //! What one failure says: the values that it compares, the names that it mentions, and what its test asked for.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
-use autofl::text::first_chars;
+use autofl::text::{first_chars, pattern};
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::terms::{Terms, folded, names_in};
 use crate::error::Result;
-use crate::frameworks::assertions::comparison;
+use crate::frameworks::assertions::{Comparison, comparison};
 use crate::frameworks::spring::{self, CONCERNS, Concern};
 use crate::graph::Graph;
 use crate::languages::facts::Wording;
@@ -31,6 +33,7 @@ pub struct Symptoms<'a> {
     pub expected: Terms,
     /// The other way round.
     pub actual: Terms,
+    /// What the messages quote or spell like code, without a library's own prose.
     pub said: Terms,
     /// The keys, names and paths in the messages, folded.
     pub named: FxHashSet<String>,
@@ -55,13 +58,14 @@ impl<'a> Symptoms<'a> {
         let thrown = || failure.thrown.iter().rev().chain(failure.logged.iter().rev().take(4));
         let messages: Vec<_> = thrown().map(|it| it.message.as_str()).filter(|it| !spring::is_dump(it)).collect();
 
-        let compared = messages.first().and_then(|message| comparison(message));
+        let compared = messages.first().and_then(|message| comparison(message)).map(narrowed);
         // JUnit 4 puts brackets around the part that differs, even inside a word.
         let terms = |value: &str| Terms::of([value.replace(['[', ']'], "")]);
         let [expected, actual] = compared.as_ref().map(|it| [it.expected, it.actual].map(terms)).unwrap_or_default();
         let mut heads: Vec<_> = messages.iter().map(|message| first_chars(message, TELLING_CHARS)).collect();
-        if let Some(long) = compared.filter(|it| it.actual.len() > SHORT_VALUE) {
-            heads.splice(..1, [long.lead, first_chars(long.expected, SHORT_VALUE)]);
+        if let Some(Comparison { lead, expected, actual }) = compared {
+            let values = [expected, actual].map(|value| if value.len() > SHORT_VALUE { "" } else { value });
+            heads.splice(..1, [lead, values[0], values[1]]);
         }
 
         let mut asked = vec![failure.reported_as.clone()];
@@ -84,12 +88,12 @@ impl<'a> Symptoms<'a> {
                 .or(test.classes.first().map(|it| it.file))
                 .or(top)
                 .map_or("", |it| it.path()),
-            said: Terms::of(&heads),
+            said: Terms::of(heads.iter().flat_map(|head| data_in(head))),
             named: heads.iter().flat_map(|head| names_in(head)).flat_map(with_file_name).map(folded).collect(),
             asked: Terms::of(asked),
             gist: [
                 (test.name, 1.0),
-                (heads.first().map_or("", |head| first_chars(head, 200)), 1.0),
+                (heads.first().map_or("", |head| first_chars(head, 200)), 0.5),
                 (failing, 0.6),
                 (test.subject, 0.4),
             ]
@@ -111,6 +115,21 @@ impl<'a> Symptoms<'a> {
         };
         Terms::of([line]).iter().filter(|term| !super::terms::is_common(term)).map(weight).sum()
     }
+}
+
+/// Of a page or a table in which one line was looked for, only the most alike line counts.
+fn narrowed(compared: Comparison) -> Comparison {
+    let wanted = Terms::of([compared.expected]);
+    let likeness = |line: &&str| Terms::of([line]).iter().filter(|term| wanted.has(term)).count();
+    let is_search = compared.expected.trim().lines().count() == 1 && compared.actual.trim().lines().count() > 1;
+    let line = compared.actual.lines().rev().max_by_key(likeness).filter(|line| is_search && likeness(line) > 0);
+    Comparison { actual: line.unwrap_or(compared.actual), ..compared }
+}
+
+fn data_in(message: &str) -> impl Iterator<Item = &str> {
+    static DATA: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""[^"]*"|\B'[^']*'|<[^<>]*>|\[[^\]]*\]|\w+(?:[.\-/]\w+)+|\w+[A-Z\d_]\w*|\d+|@\w+"#));
+    DATA.find_iter(message).map(|found| found.as_str())
 }
 
 fn with_file_name(name: &str) -> impl Iterator<Item = &str> {

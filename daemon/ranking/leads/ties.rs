@@ -93,7 +93,13 @@ impl<'a> Comparison<'a> {
         let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
             let mut ties = vec![case.nearness(edit), case.module(edit, modules, needed)];
             if edit.nature != Nature::Cosmetic {
-                ties.extend([case.age(edit), case.pointer(edit), case.concern(edit), case.name(edit)]);
+                ties.extend([
+                    case.dangling(edit),
+                    case.age(edit),
+                    case.pointer(edit),
+                    case.concern(edit),
+                    case.name(edit),
+                ]);
                 if is_main(edit) {
                     ties.extend(case.values(edit).into_iter().chain([shared_words(edit, &gist, likeness / most)]));
                 } else {
@@ -255,7 +261,8 @@ impl Case<'_> {
             self.vocabulary.imports.iter().find(|(class, _)| edit.bumps.iter().any(|bump| bump.holds(class)));
         let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
         let is_linkage = LINKAGE_ERRORS.iter().any(|it| self.symptoms.failure.root_cause().exception.contains(it));
-        let factor = downgrade * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
+        let removal = if edit.bumps.iter().any(|bump| bump.to.is_none()) { odds::LIBRARY_REMOVED } else { 1.0 };
+        let factor = downgrade * removal * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
         match (in_failure, imported) {
             (Some(class), _) => {
                 tie(factor * odds::of_doubt(0) * odds::LIBRARY_IN_FAILURE, format!("the failure involves {class}"))
@@ -273,6 +280,14 @@ impl Case<'_> {
         let is_shared = module.is_empty() || home.starts_with(&format!("{module}/")) || self.symptoms.path.is_empty();
         let reason = || format!("the test's module does not depend on {module}");
         (!is_shared && !needed?.contains(module)).then(|| tie(odds::OTHER_MODULE, reason()))?
+    }
+
+    fn dangling(&self, edit: &Edit) -> Option<Tie> {
+        let is_used = |name: &&String| {
+            let is_loaded = self.vocabulary.has_context && spring::loads(resource_name(name)) && name.contains('/');
+            is_loaded || self.vocabulary.of_file(name).or_else(|| self.vocabulary.of_whole_key(name)).is_some()
+        };
+        tie(odds::DANGLING, format!("{} is gone, and is still asked for", edit.lost.iter().find(is_used)?))
     }
 
     /// A test most likely passed when it was written.
@@ -378,14 +393,20 @@ impl Case<'_> {
         ]
     }
 
-    /// A test that used to expect what it now gets.
-    fn expectation(&self, edit: &Edit) -> [Option<Tie>; 2] {
+    /// For test code: above all, a test that used to expect what it now gets.
+    fn expectation(&self, edit: &Edit) -> [Option<Tie>; 4] {
         let was_right = self.common(&edit.gone, &self.symptoms.actual, 1).and_then(|(strength, term)| {
             tie(
                 1.0 + odds::LOST_THE_EXPECTED * strength,
                 format!("before the change it had `{term}`, which the test got"),
             )
         });
-        [untold(odds::TEST_CODE), was_right]
+        let is_new = self.common(&edit.came, &self.symptoms.expected, 1).and_then(|(strength, term)| {
+            tie(1.0 + odds::NEW_EXPECTATION * strength, format!("the change brought `{term}`, which the test expects"))
+        });
+        let lacks = self.common(&edit.gone, &self.unexpected, 8).and_then(|(strength, term)| {
+            tie(1.0 + odds::IN_MESSAGE * strength, format!("the change took out `{term}`, which is in the message"))
+        });
+        [untold(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
     }
 }

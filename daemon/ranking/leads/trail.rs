@@ -73,7 +73,12 @@ impl Trail {
         for (member, _) in frames_of(snapshot, symptoms.failure) {
             search.push(Node::Member(member.id), 0, None);
         }
-        test.classes.iter().for_each(|class| search.push(Node::Class(class.id), 0, None));
+        // A test's nested classes hold its configuration.
+        let nested = test
+            .classes
+            .iter()
+            .flat_map(|class| class.file.types().filter(|it| it.outer().is_some_and(|outer| outer.id == class.id)));
+        test.classes.iter().copied().chain(nested).for_each(|class| search.push(Node::Class(class.id), 0, None));
         let from = test.method.map(|method| method.id);
         from.into_iter().for_each(|id| search.push(Node::Member(id), 0, None));
         test.edges_in(|step| step.feeds_failure).for_each(|edge| search.along(edge, 0, from));

@@ -46,10 +46,10 @@ impl Vocabulary {
         }
         // A template names its fragments and its messages, and so may a fragment.
         for _ in 0..2 {
-            for resource in resources
-                .iter()
-                .filter(|it| !spring::loads(resource_name(&it.path)) && Format::of(&it.path) != Format::Sql)
-            {
+            for resource in resources.iter().filter(|it| {
+                !spring::loads(resource_name(&it.path))
+                    && matches!(Format::of(&it.path), Format::Markup | Format::Plain)
+            }) {
                 if let Some(Use { doubt, .. }) = words.of_file(&resource.path) {
                     let used = Use { doubt: doubt + doubt::CALL, user: resource_name(&resource.path).into() };
                     words.quote(&resource.source.text, &used);
@@ -75,13 +75,19 @@ impl Vocabulary {
         names_of_file(path).filter_map(|name| self.quotes(name)).min_by_key(|used| used.doubt)
     }
 
-    /// A key may be written whole, or be a field of the class that is bound to its prefix, or be built from its prefix.
+    /// A key may be written out, or be a field of the class that is bound to its prefix.
+    pub fn of_whole_key(&self, key: &str) -> Option<Use> {
+        self.quotes(key)
+            .or_else(|| self.of_prefix(key).and(self.declared.get(&folded(key.rsplit('.').next()?)).cloned()))
+    }
+
+    /// It may also be built from its prefix.
     pub fn of_key(&self, key: &str) -> Option<Use> {
-        self.quotes(key).or_else(|| {
-            let prefix = key.rmatch_indices('.').find_map(|(at, _)| self.quotes(&key[..at]))?;
-            let field = self.declared.get(&folded(key.rsplit('.').next()?));
-            Some(field.cloned().unwrap_or(Use { doubt: prefix.doubt + doubt::CALLBACK, ..prefix }))
-        })
+        self.of_whole_key(key).or_else(|| self.of_prefix(key).map(|it| Use { doubt: it.doubt + doubt::CALLBACK, ..it }))
+    }
+
+    fn of_prefix(&self, key: &str) -> Option<Use> {
+        key.rmatch_indices('.').find_map(|(at, _)| self.quotes(&key[..at]))
     }
 
     /// A table may be named, or be named after its entity.

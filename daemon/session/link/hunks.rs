@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::index::File;
-use crate::languages::facts::SourceText;
+use crate::languages::facts::{SourceText, Wording};
 use crate::session::{Difference, Hunk};
 
 /// A hunk is read with the code around it, up to so many bytes, to tell comments from code.
@@ -26,6 +26,10 @@ pub fn differences(file: File, hunks: &[Hunk]) -> Result<Vec<Option<Difference>>
         trim_common(&mut old.texts, &mut new.texts);
         trim_common(&mut old.numbers, &mut new.numbers);
         let is_changed = old.digest != new.digest;
+        // In a larger edit, a name in lower case is mostly a variable's, which no message knows.
+        if hunk.lines.len() > 1 || hunk.removed.lines().count() > 1 {
+            [&mut old, &mut new].into_iter().for_each(Wording::drop_plain_names);
+        }
         let [old, new] = [old, new].map(|wording| wording.words().map(Box::from).collect());
         is_changed.then_some(Difference { old, new })
     };

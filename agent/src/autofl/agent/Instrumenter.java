@@ -45,7 +45,7 @@ final class Instrumenter implements ClassFileTransformer {
     }
 
     private byte[] instrument(ClassLoader loader, String name, String loadedFrom, byte[] bytes) throws IOException {
-        List<Hook> hooks = Hook.in(name);
+        List<Hook> hooks = Hook.in(name, output.isLearning());
         if (hooks.isEmpty() && !sources.mayHold(name, loadedFrom)) {
             return null;
         }

@@ -19,12 +19,14 @@ public enum Hook {
     JUNIT4_SKIPPED(JUnit4.NOTIFIER, "fireTestAssumptionFailed", JUnit4.FAILURE),
     JUNIT4_FINISHED(JUnit4.NOTIFIER, "fireTestFinished", JUnit4.DESCRIPTION),
     JUNIT3_STARTED(JUnit3.RESULT, "startTest", JUnit3.TEST),
-    JUNIT3_FAILED(JUnit3.RESULT, "addFailure", JUnit3.TEST),
-    JUNIT3_ERRED(JUnit3.RESULT, "addError", JUnit3.TEST),
+    JUNIT3_FAILED(JUnit3.RESULT, "addFailure", JUnit3.TEST, "junit.framework.AssertionFailedError"),
+    JUNIT3_ERRED(JUnit3.RESULT, "addError", JUnit3.TEST, "java.lang.Throwable"),
     JUNIT3_FINISHED(JUnit3.RESULT, "endTest", JUnit3.TEST),
     TESTNG6_CHANGED("org.testng.internal.Invoker", "runTestListeners", TestNg.RESULT, "java.util.List"),
     TESTNG7_CHANGED("org.testng.internal.TestListenerHelper", "runTestListeners", TestNg.RESULT),
-    TESTNG_SET_UP_FAILED("org.testng.TestRunner$ConfigurationListener", "onConfigurationFailure", TestNg.RESULT);
+    TESTNG_SET_UP_FAILED("org.testng.TestRunner$ConfigurationListener", "onConfigurationFailure", TestNg.RESULT),
+    /** Tells how the build compiles, from Java 9 on. */
+    JAVAC_STARTED("com.sun.tools.javac.main.Arguments", "init", "java.lang.String", "java.lang.Iterable");
 
     private static final Hook[] ALL = values();
 
@@ -46,10 +48,10 @@ public enum Hook {
     }
 
     /** The hooks of the class with this internal name. */
-    public static List<Hook> in(String className) {
+    public static List<Hook> in(String className, boolean isLearning) {
         List<Hook> hooks = new ArrayList<>();
         for (Hook hook : ALL) {
-            if (hook.owner.equals(className)) {
+            if (hook.owner.equals(className) && (isLearning || hook != JAVAC_STARTED)) {
                 hooks.add(hook);
             }
         }
@@ -75,6 +77,11 @@ public enum Hook {
     }
 
     private void record(Recorder recorder, Object first, Object second) throws ReflectiveOperationException {
+        if (this == JAVAC_STARTED) {
+            recorder.compiling((Iterable<?>) second);
+            return;
+        }
+        recorder.announcedBy(name().substring(0, name().indexOf('_')), owner);
         switch (this) {
             case PLATFORM_STARTED:
                 JUnitPlatform.started(recorder, first);
@@ -99,6 +106,7 @@ public enum Hook {
                 break;
             case JUNIT3_FAILED:
             case JUNIT3_ERRED:
+                recorder.threw(second);
                 recorder.mark(JUnit3.identify(first), Outcome.FAILED);
                 break;
             case JUNIT3_FINISHED:
@@ -110,6 +118,8 @@ public enum Hook {
                 break;
             case TESTNG_SET_UP_FAILED:
                 TestNg.setUpFailed(recorder, first);
+                break;
+            default:
                 break;
         }
     }

@@ -18,6 +18,7 @@ final class JUnit4 {
     /** The same call announces a failed test and a failed class. */
     static void failed(Recorder recorder, Object failure) throws ReflectiveOperationException {
         TestId test = identifyFailure(failure);
+        recorder.threw(FAILURES.get(failure, "getException"));
         recorder.mark(test, Outcome.FAILED);
         recorder.containerFailed(test);
     }

@@ -27,6 +27,9 @@ final class JUnitPlatform {
     static void finished(Recorder recorder, Object descriptor, Object result) throws ReflectiveOperationException {
         String status = RESULTS.text(result, "getStatus");
         boolean failed = status.equals("FAILED");
+        if (failed) {
+            recorder.threw(((Optional<?>) RESULTS.get(result, "getThrowable")).orElse(null));
+        }
         if (isTest(descriptor)) {
             Outcome unlessFailed = status.equals("ABORTED") ? Outcome.SKIPPED : Outcome.PASSED;
             recorder.finished(identify(descriptor), failed ? Outcome.FAILED : unlessFailed);

@@ -19,12 +19,17 @@ final class TestNg {
     private TestNg() {}
 
     static void changed(Recorder recorder, Object result) throws ReflectiveOperationException {
+        // TestNG's engine for the JUnit Platform finds tests by a dry run, in which they all pass.
+        if (Boolean.getBoolean("testng.mode.dryrun")) {
+            return;
+        }
         String method = methodOf(result);
         TestId test = new TestId(classOf(result), method, method);
         int status = (Integer) RESULTS.get(result, "getStatus");
         if (status == STARTED) {
             recorder.started(test);
         } else if (status == FAILURE) {
+            recorder.threw(RESULTS.get(result, "getThrowable"));
             recorder.finished(test, Outcome.FAILED);
         } else {
             recorder.finished(test, status == SUCCESS ? Outcome.PASSED : Outcome.SKIPPED);
@@ -32,6 +37,7 @@ final class TestNg {
     }
 
     static void setUpFailed(Recorder recorder, Object result) throws ReflectiveOperationException {
+        recorder.threw(RESULTS.get(result, "getThrowable"));
         recorder.containerFailed(new TestId(classOf(result), null, methodOf(result)));
     }
 

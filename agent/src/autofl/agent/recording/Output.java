@@ -1,5 +1,7 @@
 package autofl.agent.recording;
 
+import static autofl.agent.recording.Json.quote;
+
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -13,17 +15,48 @@ import java.util.TreeMap;
 
 /**
  * One JVM's files in the run's directory, each made when it is first needed: {@code .jsonl} has the coverage,
- * {@code .notes} what could not be recorded, and {@code .unfinished} the tests that were running at exit.
+ * {@code .notes} what could not be recorded, {@code .beat} a mark for each start and end of a test, and
+ * {@code .unfinished} the tests that were running at exit.
  */
 public final class Output {
     private static final String HEADER = "{\"autofl_coverage\":1}\n";
 
     private final File directory;
+    private final boolean isLearning;
     private final Map<String, OutputStream> streams = new HashMap<>();
     private final Map<String, Integer> fileIds = new HashMap<>();
 
     public Output(File directory) {
         this.directory = directory;
+        this.isLearning = new File(directory, "learn").exists();
+    }
+
+    /** Whether the client asks how the build compiles and starts its JVMs. */
+    public boolean isLearning() {
+        return isLearning;
+    }
+
+    /** Whether the client is ending this JVM because it took too long. */
+    boolean isCutOff() {
+        return new File(directory, "cut-off").exists();
+    }
+
+    void beat(boolean isRunning) {
+        append(".beat", "", isRunning ? "+" : "-");
+    }
+
+    void record(String json) {
+        append(".jsonl", HEADER, json + "\n");
+    }
+
+    synchronized void close() {
+        for (OutputStream stream : streams.values()) {
+            try {
+                stream.close();
+            } catch (IOException alreadyWritten) {
+                // Nothing is buffered, so nothing is lost.
+            }
+        }
     }
 
     /** Lets the client tell a build that ran no test from one that never loaded the agent. */
@@ -44,7 +77,7 @@ public final class Output {
     }
 
     /** Only the recorder calls this, under its lock. */
-    void test(TestId test, Outcome outcome, BitSet hits) {
+    void test(TestId test, Outcome outcome, String thrown, BitSet hits) {
         StringBuilder text = new StringBuilder();
         Map<Integer, StringBuilder> lines = new TreeMap<>();
         for (int id = hits.nextSetBit(0); id >= 0; id = hits.nextSetBit(id + 1)) {
@@ -58,6 +91,7 @@ public final class Output {
         }
         text.append("{\"class\":").append(quote(test.className)).append(",\"method\":").append(quote(test.method));
         text.append(",\"name\":").append(quote(test.name));
+        text.append(thrown == null ? "" : ",\"thrown\":" + quote(thrown));
         text.append(",\"outcome\":").append(quote(outcome.name().toLowerCase(Locale.ROOT))).append(",\"lines\":{");
         String separator = "";
         for (Map.Entry<Integer, StringBuilder> file : lines.entrySet()) {
@@ -97,20 +131,5 @@ public final class Output {
                 return file;
             }
         }
-    }
-
-    private static String quote(String text) {
-        if (text == null) {
-            return "null";
-        }
-        StringBuilder quoted = new StringBuilder("\"");
-        for (char letter : text.toCharArray()) {
-            if (letter < ' ' || letter == '"' || letter == '\\') {
-                quoted.append("\\u").append(Integer.toHexString(0x10000 | letter).substring(1));
-            } else {
-                quoted.append(letter);
-            }
-        }
-        return quoted.append('"').toString();
     }
 }

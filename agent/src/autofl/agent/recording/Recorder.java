@@ -13,6 +13,9 @@ import java.util.Set;
  * a thread owns it until that test ends. Tests that overlap on several threads share what ran meanwhile.
  */
 public final class Recorder {
+    private static final int DEEPEST_CAUSE = 32;
+    private static final int MESSAGE_CHARS = 300;
+
     private static volatile Recorder instance;
 
     private final Output output;
@@ -23,6 +26,9 @@ public final class Recorder {
     /** What ran before the first test of the class. Each of its tests depends on that. */
     private final BitSet classSetUp = new BitSet();
     private String currentClass = "";
+    /** The root cause of the failure that is about to be recorded. */
+    private String thrown;
+    private boolean hasDescribedJvm;
 
     private static final class Running {
         final TestId test;
@@ -49,12 +55,45 @@ public final class Recorder {
         });
     }
 
+    /** From now on, tests are recorded in another directory. */
+    public static void restart(Output output) {
+        instance.output.close();
+        instance = new Recorder(output);
+    }
+
     public static Recorder get() {
         return instance;
     }
 
+    public synchronized void announcedBy(String framework, String hookedClass) {
+        if (!hasDescribedJvm && output.isLearning()) {
+            hasDescribedJvm = true;
+            output.record(Jvm.describe(framework, hookedClass));
+        }
+    }
+
+    public void compiling(Iterable<?> options) {
+        if (options != null) {
+            output.record("{\"javac\":" + Json.list(options) + "}");
+        }
+    }
+
+    /** The first word counts, since a framework may wrap another. */
+    public synchronized void threw(Object failure) {
+        if (thrown == null && failure instanceof Throwable) {
+            Throwable root = (Throwable) failure;
+            for (int depth = 0; depth < DEEPEST_CAUSE && root.getCause() != null; depth++) {
+                root = root.getCause();
+            }
+            String message = String.valueOf(root.getMessage());
+            thrown = root.getClass().getName() + ": " + message.substring(0, Math.min(message.length(), MESSAGE_CHARS));
+        }
+    }
+
     public synchronized void started(TestId test) {
         if (current() == null) {
+            thrown = null;
+            output.beat(true);
             running.put(Thread.currentThread(), new Running(test, takeSetUp(test)));
         }
     }
@@ -73,14 +112,17 @@ public final class Recorder {
         if (current != null && current.test.equals(test)) {
             collect();
             running.remove(Thread.currentThread());
-            output.test(test, current.outcome, current.hits);
+            output.test(test, current.outcome, thrown, current.hits);
+            output.beat(!running.isEmpty());
+            thrown = null;
         }
     }
 
     /** Records a failure outside any test, such as in a class's set-up. During a test it does nothing. */
     public synchronized void containerFailed(TestId container) {
         if (current() == null && failedContainers.add(container.toString())) {
-            output.test(container, Outcome.FAILED, takeSetUp(container));
+            output.test(container, Outcome.FAILED, thrown, takeSetUp(container));
+            thrown = null;
         }
     }
 
@@ -124,6 +166,10 @@ public final class Recorder {
     private synchronized void reportUnfinished() {
         for (Map.Entry<Thread, Running> test : running.entrySet()) {
             output.unfinished(test.getValue().test, test.getKey().getStackTrace());
+            if (output.isCutOff()) {
+                collect();
+                output.test(test.getValue().test, Outcome.FAILED, "it hung", test.getValue().hits);
+            }
         }
     }
 }
