@@ -42,8 +42,8 @@ fn gradle_records_every_framework() {
         fs::remove_file(sandbox.repo.join(module).join("pom.xml")).unwrap();
     }
     sandbox.write("gradle.properties", "org.gradle.unsafe.isolated-projects=true\n");
-sandbox.git(&["add", "--all"]);
-check_suite_then_rerun(&sandbox);
+    sandbox.git(&["add", "--all"]);
+    check_suite_then_rerun(&sandbox);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn maven_reruns_a_failed_integration_test_with_failsafe() {
     assert_failures(&outcome, &["ng.NgIT#integrates"]);
     assert_eq!(outcome.json()["ranking"][0]["signature"], "calc.Ratio.percent(int, int)");
     assert_eq!(outcome.json()["failures"][0]["root_cause"], "java.lang.ArithmeticException");
-assert_eq!(fs::read_to_string(path).unwrap(), report);
+    assert_eq!(fs::read_to_string(path).unwrap(), report);
     assert!(!sandbox.repo.join("testng/target/surefire-reports/TEST-ng.NgTest.xml").exists());
 }
 

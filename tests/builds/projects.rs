@@ -21,8 +21,8 @@ fn the_wrapper_of_the_tests_own_build_runs() {
     let in_reactor = run_tests(&sandbox, &["--test", "CartTest", "--build-arg=-Pci"]);
     assert_error(&in_reactor, &["wrapper in shop", "./cart", "--also-make", "-Dtest=CartTest", "-Pci"]);
     sandbox.edit("shop/mvnw", "tail -n 6", "grep cache");
-assert_error(&run_tests(&sandbox, &["--test", "CartTest"]), &["-Dmaven.build.cache.enabled=false"]);
-assert_error(&run_tests(&sandbox, &["--test", "a.Demo*"]), &["wrapper in demo"]);
+    assert_error(&run_tests(&sandbox, &["--test", "CartTest"]), &["-Dmaven.build.cache.enabled=false"]);
+    assert_error(&run_tests(&sandbox, &["--test", "a.Demo*"]), &["wrapper in demo"]);
     assert_error(&run_tests(&sandbox, &["--module", "app"]), &["wrapper in app", ":autoflTests"]);
     assert_error(&run_tests(&sandbox, &[]), &["several builds (app, shop)", "--module"]);
 }

@@ -32,7 +32,8 @@ fn expecting(value: &str, code: &str) -> String {
 fn prove_failing(sandbox: &Sandbox, tests: &[&str], exception: &str, arguments: &[&str]) -> Value {
     let report = String::from_iter(tests.iter().map(|test| format!("--- {}\n{exception}\n", test.replace('#', "::"))));
     fs::write(sandbox.root.join("red.txt"), report).unwrap();
-    let outcome = Outcome::of(locate(sandbox).args(["--failures=../red.txt", "--prove", "--prove-budget=20m"]).args(arguments));
+    let outcome =
+        Outcome::of(locate(sandbox).args(["--failures=../red.txt", "--prove", "--prove-budget=20m"]).args(arguments));
     assert_eq!(fs::read_dir(sandbox.home.root().join("scratch")).unwrap().count(), 0);
     outcome.json()
 }
@@ -44,7 +45,8 @@ fn prove(sandbox: &Sandbox, tests: &[&str], arguments: &[&str]) -> Value {
 
 #[track_caller]
 fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
-    let place = |it: &Value| (it["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), it["start_line"].clone());
+    let place =
+        |it: &Value| (it["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), it["start_line"].clone());
     let expected = Vec::from_iter(expected.iter().map(|(name, line)| (name.to_string(), json!(line))));
     assert_eq!(Vec::from_iter(proof["undo"].as_array().unwrap().iter().map(place)), expected, "{proof:#}");
     assert_eq!(proof["verdict"], "change");
@@ -52,7 +54,9 @@ fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
 
 fn files_in(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, u64)> {
     let files = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    files.map(|file| (file.path().into(), file.metadata().map(|it| (it.modified().unwrap(), it.len())).unwrap())).collect()
+    files
+        .map(|file| (file.path().into(), file.metadata().map(|it| (it.modified().unwrap(), it.len())).unwrap()))
+        .collect()
 }
 
 #[test]
@@ -72,7 +76,11 @@ fn an_inlined_constant_is_proven_and_nothing_of_the_user_s_changes() {
     let before = files_in(&sandbox.repo);
 
     let outputs = ["txt", "md", "sarif", "html", "patch"].map(|extension| format!("--output=../r.{extension}"));
-    let report = prove(&sandbox, &["p.SumTest#adds"], &[&["--since=HEAD~"], &outputs.each_ref().map(String::as_str)[..]].concat());
+    let report = prove(
+        &sandbox,
+        &["p.SumTest#adds"],
+        &[&["--since=HEAD~"], &outputs.each_ref().map(String::as_str)[..]].concat(),
+    );
     let proof = &report["proofs"][0];
     assert_undoes(proof, &[("Rates.java", 3)]);
     assert_eq!((&proof["commit"]["id"], &proof["failures"], &proof["notes"]), (&json!(id), &json!([0]), &json!([])));
@@ -84,7 +92,11 @@ fn an_inlined_constant_is_proven_and_nothing_of_the_user_s_changes() {
         assert!(!lead.0.contains("Suspects") && lead.1.contains("-static final int BASE = 20;"), "{text}");
     }
     sandbox.git(&["apply", "../r.patch"]);
-    assert!(fs::read_to_string(sandbox.repo.join("src/main/java/p/Rates.java")).unwrap().contains("20;\n\nstatic final int SPARE = 62"));
+    assert!(
+        fs::read_to_string(sandbox.repo.join("src/main/java/p/Rates.java"))
+            .unwrap()
+            .contains("20;\n\nstatic final int SPARE = 62")
+    );
 }
 
 #[test]
@@ -93,19 +105,36 @@ fn a_failure_that_is_not_the_change_s_is_told_apart() {
     let toggle = "var mark = new java.io.File(\"target/mark\"); assertTrue(mark.delete() || !mark.createNewFile());";
     let sandbox = project(&[
         ("Shared", "class Shared { static boolean dirty; static int one() {\nreturn 1;\n} }"),
-        ("ATest", "class ATest { @Test void idles() {} @Test void soils() { Shared.dirty = true; } @Test void rests() {} }"),
+        (
+            "ATest",
+            "class ATest { @Test void idles() {} @Test void soils() { Shared.dirty = true; } @Test void rests() {} }",
+        ),
         ("BTest", "class BTest { @Test void needsClean() { assertFalse(Shared.dirty); } }"),
-        ("CTest", &format!("class CTest {{ @Test void toggles() throws Exception {{ {toggle} }} @Test void fine() {{}} }}")),
+        (
+            "CTest",
+            &format!("class CTest {{ @Test void toggles() throws Exception {{ {toggle} }} @Test void fine() {{}} }}"),
+        ),
         ("SumTest", &expecting("2", "Shared.one()")),
     ]);
-    sandbox.edit("pom.xml", "3.5.4</version>", "3.5.4</version><configuration><runOrder>alphabetical</runOrder></configuration>");
+    sandbox.edit(
+        "pom.xml",
+        "3.5.4</version>",
+        "3.5.4</version><configuration><runOrder>alphabetical</runOrder></configuration>",
+    );
     sandbox.commit("Red already");
     sandbox.edit("src/main/java/p/Shared.java", "return 1", "return 2 - 1");
     let tests = ["p.BTest#needsClean", "p.CTest#toggles", "p.CTest#fine", "p.SumTest#adds"];
     let report = prove(&sandbox, &tests, &[]);
     let of = |test: &str| report["proofs"].as_array().unwrap().iter().find(|proof| proof["test"] == test).unwrap();
-    assert_eq!(tests.map(|test| of(test)["verdict"].as_str().unwrap()), ["order", "flaky", "passes", "already_failing"], "{report:#}");
-    assert_eq!((&of(tests[0])["polluter"], &report["suspects"][0]["name"]), (&json!("p.ATest#soils"), &json!("p.ATest.soils()")));
+    assert_eq!(
+        tests.map(|test| of(test)["verdict"].as_str().unwrap()),
+        ["order", "flaky", "passes", "already_failing"],
+        "{report:#}"
+    );
+    assert_eq!(
+        (&of(tests[0])["polluter"], &report["suspects"][0]["name"]),
+        (&json!("p.ATest#soils"), &json!("p.ATest.soils()"))
+    );
     assert!(of(tests[1])["passes"].as_u64() > Some(0) && of(tests[1])["fails"].as_u64() > Some(0));
 }
 
@@ -116,11 +145,24 @@ fn two_causes_are_found_among_a_thousand_hunks_that_need_each_other() {
     let sandbox = project(&[("SumTest", &expecting("500", "C0.all()"))]);
     let write = |name: &str, faults: &[(usize, usize)]| {
         for class in 0..CLASSES {
-            let value = |at| if faults.contains(&(class, at)) { "3 - 1" } else if name == "old" { "1" } else { "2 - 1" };
-            let methods = String::from_iter((0..10).map(|at| format!("static int {name}{at}() {{ return {}; }}\n// {at}\n", value(at))));
-            let calls = String::from_iter((0..10).map(|at| format!("+ C{}.{name}{at}()\n// {at}\n", (class + 1) % CLASSES)));
+            let value = |at| {
+                if faults.contains(&(class, at)) {
+                    "3 - 1"
+                } else if name == "old" {
+                    "1"
+                } else {
+                    "2 - 1"
+                }
+            };
+            let methods = String::from_iter(
+                (0..10).map(|at| format!("static int {name}{at}() {{ return {}; }}\n// {at}\n", value(at))),
+            );
+            let calls =
+                String::from_iter((0..10).map(|at| format!("+ C{}.{name}{at}()\n// {at}\n", (class + 1) % CLASSES)));
             let rest = if class + 1 < CLASSES { format!("C{}.all()", class + 1) } else { "0".into() };
-            let text = format!("package p;\nclass C{class} {{\n{methods}static int all() {{\nreturn {rest}\n{calls};\n}}\n}}\n");
+            let text = format!(
+                "package p;\nclass C{class} {{\n{methods}static int all() {{\nreturn {rest}\n{calls};\n}}\n}}\n"
+            );
             sandbox.write(&format!("src/main/java/p/C{class}.java"), text);
         }
     };
@@ -142,7 +184,11 @@ fn trials_that_loop_exit_or_skip_the_test_prove_nothing_and_new_code_is_ranked()
     for gone in ["while (Math.abs(1) > 0) {}\n", "System.exit(3);\n"] {
         sandbox.edit("src/main/java/p/Sum.java", gone, "");
     }
-    sandbox.edit("src/main/java/p/Sum.java", "return 42;\n}\n// c\n", "return product();\n}\n// c\nstatic int product() {\nreturn 6 * 9;\n}\n");
+    sandbox.edit(
+        "src/main/java/p/Sum.java",
+        "return 42;\n}\n// c\n",
+        "return product();\n}\n// c\nstatic int product() {\nreturn 6 * 9;\n}\n",
+    );
     sandbox.edit(TEST, "@Disabled\n", "");
     let report = prove(&sandbox, &["p.SumTest#adds"], &[]);
     assert_undoes(&report["proofs"][0], &[("Sum.java", 6)]);
@@ -182,10 +228,16 @@ fn a_renamed_resource_a_dependency_and_an_expectation_are_proven() {
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
 fn a_command_of_the_user_s_own_proves_too_and_no_base_is_explained() {
-    let sandbox = project(&[("Sum", "class Sum {\nstatic int of() { return 42; }\n}"), ("SumTest", &expecting("42", "Sum.of()"))]);
+    let sandbox = project(&[
+        ("Sum", "class Sum {\nstatic int of() { return 42; }\n}"),
+        ("SumTest", &expecting("42", "Sum.of()")),
+    ]);
     sandbox.commit("Green");
     sandbox.edit("src/main/java/p/Sum.java", "42", "24");
-    assert_undoes(&prove(&sandbox, &["p.SumTest#adds"], &["--test-command", "mvn -B -q test"])["proofs"][0], &[("Sum.java", 3)]);
+    assert_undoes(
+        &prove(&sandbox, &["p.SumTest#adds"], &["--test-command", "mvn -B -q test"])["proofs"][0],
+        &[("Sum.java", 3)],
+    );
     let proof = &prove(&sandbox, &["p.SumTest#adds"], &["--since=none"])["proofs"][0];
     assert!(proof["verdict"] == "unknown" && proof["notes"].to_string().contains("with --since"), "{proof:#}");
 }
@@ -205,7 +257,13 @@ fn every_framework_runs_in_the_worker_under_either_tool() {
         // Only a warm worker runs the test this often.
         assert!(proof["fails"].as_u64() > Some(6), "{proof:#}");
     };
-    ["three.ThreeTest#testFails", "four.TableTest#parameterized", "five.FiveTest$Inner#nested", "ng.NgTest#parameterized"].map(check);
+    [
+        "three.ThreeTest#testFails",
+        "four.TableTest#parameterized",
+        "five.FiveTest$Inner#nested",
+        "ng.NgTest#parameterized",
+    ]
+    .map(check);
     sandbox.git(&["rm", "--quiet", "*pom.xml"]);
     sandbox.git(&["commit", "--message", "Gradle"]);
     check("five.FiveTest#parameterized");
@@ -216,6 +274,9 @@ fn the_budget_ends_with_what_is_known() {
     let sandbox = project(&[("SumTest", &expecting("1", "2"))]);
     sandbox.write("red.txt", "--- p.SumTest::adds\njava.lang.AssertionError\n");
     let report = Outcome::of(locate(&sandbox).args(["--failures=red.txt", "--prove", "--prove-budget=1ms"])).json();
-    assert!(report["proofs"][0]["verdict"] == "unknown" && report["proofs"].to_string().contains("ran out"), "{report:#}");
+    assert!(
+        report["proofs"][0]["verdict"] == "unknown" && report["proofs"].to_string().contains("ran out"),
+        "{report:#}"
+    );
     assert!(sandbox.run(&["locate", "-o", "a.patch"]).stderr.contains("add --prove"));
 }

@@ -55,13 +55,22 @@ fn a_rerun_that_fails_differently_does_not_replace_the_failure_or_run_nested_fix
     let sandbox = moods();
     let fixture = "static class Sample { @org.junit.jupiter.api.Test void alwaysRed() { throw new Error(); } }";
     sandbox.edit("src/test/java/moods/MoodTest.java", "class MoodTest {", &format!("class MoodTest {{ {fixture}"));
-    let red = RED_REPORT.replace("<failure/>", "<failure type=\"java.io.IOException\">java.io.IOException: no jar</failure>");
+    let red =
+        RED_REPORT.replace("<failure/>", "<failure type=\"java.io.IOException\">java.io.IOException: no jar</failure>");
     sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", red);
     let outcome = Outcome::of(in_mood(&sandbox, "fail").args(["--test-budget", "0s"]));
     assert_eq!(outcome.json()["failures"][0]["exception"], "java.io.IOException");
     assert_warns(&outcome, "failed differently in the rerun (java.lang.IllegalStateException: in a bad mood)");
-    assert!(!sandbox.repo.join("target/surefire-reports").read_dir().unwrap().any(|it| format!("{it:?}").contains("Sample")));
-    let log = fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path().join("tests.log");
+    assert!(
+        !sandbox
+            .repo
+            .join("target/surefire-reports")
+            .read_dir()
+            .unwrap()
+            .any(|it| format!("{it:?}").contains("Sample"))
+    );
+    let log =
+        fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path().join("tests.log");
     assert!(!fs::read_to_string(log).unwrap().contains("alwaysRed"));
 }
 
