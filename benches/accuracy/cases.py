@@ -44,7 +44,9 @@ def read_case(bug: dict[str, Any], project: str, report: dict[str, Any] | None) 
     faults = {(method["path"], method["end_line"]) for method in bug["faulty"]}
     names = report.get("feature_names", [])
     # The scorer is linear, so the mean of the failures' scores is the score of their mean.
-    rows = [np.array(suspect["features"], np.float32).reshape(-1, len(names)).mean(axis=0) for suspect in ranking if names]
+    rows = [
+        np.array(suspect["features"], np.float32).reshape(-1, len(names)).mean(axis=0) for suspect in ranking if names
+    ]
     signals = dict(zip(names, np.array(rows).T, strict=True))
     faulty = np.array([(suspect["path"], suspect["end_line"]) in faults for suspect in ranking], np.bool_)
     band = (report.get("confidence") or {}).get("band", "low")

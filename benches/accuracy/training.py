@@ -16,7 +16,6 @@ RUNS_PENALTY = 1.0
 MODEL_IMPORTANCE = {"gpt-4": 1.0, "llama3.1": 0.5, "qwen2.5-coder": 0.5}
 
 
-
 def needs_passing_tests(signal: str) -> bool:
     return signal.startswith("coverage.ochiai")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 APPS = Path(__file__).resolve().parent / "apps"
+HALVES = ("tuning", "held-out")
 KINDS = (
     "method",
     "constant",
@@ -65,8 +66,8 @@ class Application:
     faults: list[Fault]
 
     @staticmethod
-    def load(name: str, only: list[str]) -> "Application":
-        """With all its faults if `only` is empty."""
+    def load(name: str, only: list[str], half: str | None) -> "Application":
+        """With all the faults of that half, or of both, if `only` is empty."""
         folder = APPS / name
         patches = sorted(folder.glob("commits/*.patch"))
         if not patches:
@@ -75,6 +76,7 @@ class Application:
         faults = [parse_fault(table, {patch.stem for patch in patches}) for table in tables]
         if repeated := [key for key, count in Counter(fault.id for fault in faults).items() if count > 1]:
             raise BenchmarkError(f"{name} has several faults named {repeated[0]}")
+        faults = faults[HALVES.index(half) :: 2] if half else faults
         return Application(name, folder / "base", patches, [fault for fault in faults if not only or fault.id in only])
 
     def case_folder(self, fault: Fault, work: Path) -> Path:

@@ -39,7 +39,7 @@ from pathlib import Path
 
 import cases
 import score
-from application import APPS, Application, BenchmarkError
+from application import APPS, HALVES, Application, BenchmarkError
 
 STEPS = ("make", "score")
 PROJECT = Path(__file__).resolve().parents[2]
@@ -51,6 +51,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS, help="default: all")
     parser.add_argument("--apps", nargs="+", choices=names, default=names, help="default: all")
     parser.add_argument("--only", nargs="+", metavar="ID", default=[], help="these faults only")
+    parser.add_argument("--half", choices=HALVES, help="every other fault; the odds were set on the first half")
     parser.add_argument("--client", type=Path, default=PROJECT / "target/release/autofl-client")
     work = Path(tempfile.gettempdir()) / "applications"
     parser.add_argument("--work", type=Path, default=work, help="where all is cached (default: %(default)s)")
@@ -61,8 +62,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def chosen(names: list[str], only: list[str]) -> list[Application]:
-    applications = [Application.load(name, only) for name in names]
+def chosen(names: list[str], only: list[str], half: str | None) -> list[Application]:
+    applications = [Application.load(name, only, half) for name in names]
     if unknown := set(only) - {fault.id for application in applications for fault in application.faults}:
         raise BenchmarkError(f"no such fault: {', '.join(sorted(unknown))}")
     return [application for application in applications if application.faults]
@@ -71,7 +72,7 @@ def chosen(names: list[str], only: list[str]) -> list[Application]:
 def main() -> None:
     arguments = parse_arguments()
     work = arguments.work.resolve()
-    applications = chosen(arguments.apps, arguments.only)
+    applications = chosen(arguments.apps, arguments.only, arguments.half)
     if "make" in arguments.steps:
         broken = [name for application in applications for name in cases.make(application, work)]
         if broken:

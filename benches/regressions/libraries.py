@@ -11,6 +11,8 @@ class Library:
     earlier: tuple[str, ...]
     """Newest first."""
     dependencies: tuple[str, ...] = ()
+    later: tuple[str, ...] = ()
+    """Oldest first: the releases whose changes a fault is hidden among."""
 
 
 LANG = "org.apache.commons:commons-lang3:3.17.0"
@@ -28,13 +30,21 @@ TEST_DEPENDENCIES = (
 )
 
 LIBRARIES = (
-    Library("cli", "commons-cli:commons-cli", "1.9.0", ("1.8.0", "1.6.0", "1.4", "1.3", "1.2"), (IO, *MOCKITO)),
+    Library(
+        "cli",
+        "commons-cli:commons-cli",
+        "1.9.0",
+        ("1.8.0", "1.6.0", "1.4", "1.3", "1.2"),
+        (IO, *MOCKITO),
+        later=("1.10.0", "1.11.0"),
+    ),
     Library(
         "csv",
         "org.apache.commons:commons-csv",
         "1.10.0",
         ("1.9.0", "1.8", "1.6", "1.4", "1.1"),
-        (LANG, IO, "com.h2database:h2:2.1.214", *MOCKITO),
+        (LANG, IO, "com.h2database:h2:2.1.214", "commons-codec:commons-codec:1.17.1", *MOCKITO),
+        later=("1.11.0", "1.12.0"),
     ),
     Library(
         "text",
@@ -49,6 +59,7 @@ LIBRARIES = (
         "1.9.0",
         ("1.7", "1.6", "1.5.0", "1.4.0"),
         (LANG, IO, LOGGING, "commons-digester:commons-digester:2.1", "commons-beanutils:commons-beanutils:1.9.4"),
+        later=("1.10.0", "1.10.1"),
     ),
     Library("codec", "commons-codec:commons-codec", "1.17.1", ("1.16.0", "1.13", "1.11", "1.9", "1.6"), (LANG, IO)),
     Library(

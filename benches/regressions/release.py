@@ -23,10 +23,12 @@ TEST = "src/test/java"
 class Release:
     library: Library
     folder: Path
+    later_version: str = ""
+    """If it is set, the tree has that release's code with this one's tests."""
 
     @property
     def tree(self) -> Path:
-        return self.folder / "tree"
+        return self.folder / f"tree{self.later_version}"
 
     @property
     def jars(self) -> str:
@@ -42,7 +44,7 @@ class Release:
         return ["-g", "-nowarn", "-proc:none", "-encoding", encoding, "-cp", f"{self.classes}:{self.jars}"]
 
     def sources_of(self, version: str) -> Path:
-        return self.folder / "earlier" / version
+        return self.folder / "sources" / version
 
     def green_classes(self) -> set[str]:
         return set(json.loads((self.folder / "green.json").read_text()))
@@ -82,7 +84,7 @@ def download(release: Release) -> None:
     places = [f"-DoutputDirectory={jars}", f"-Dmdep.outputFile={release.folder}/classpath.txt"]
     maven(release.tree, "dependency:copy", "dependency:build-classpath", *places)
     name = library.artifact.split(":")[1]
-    for version in library.earlier:
+    for version in library.earlier + library.later:
         with zipfile.ZipFile(jars / f"{name}-{version}-sources.jar") as jar:
             jar.extractall(release.sources_of(version))
     unpack(jars / f"{name}-{library.version}-sources.jar", release.tree / "src/main", release.tree / "target/classes")
@@ -106,7 +108,7 @@ def write_pom(release: Release, excluded: list[str]) -> None:
         return f"\n<{tag}>{''.join(f'<{name}>{value}</{name}>' for name, value in parts)}</{tag}>"
 
     library = release.library
-    downloads = [f"{version}:sources" for version in (library.version, *library.earlier)]
+    downloads = [f"{version}:sources" for version in (library.version, *library.earlier, *library.later)]
     downloads.append(f"{library.version}:test-sources")
     pom = Template((HERE / "pom.template.xml").read_text()).substitute(
         name=library.name,
