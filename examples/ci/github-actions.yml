@@ -28,13 +28,15 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           cargo install --locked --git "$SOURCE"
-          autofl-client locate ${BASE:+--since "$BASE"} \
+          autofl-client locate --prove ${BASE:+--since "$BASE"} --output autofl.patch \
             --output "markdown=$GITHUB_STEP_SUMMARY" --output autofl.sarif --output autofl.html || [ $? -eq 1 ]
       - if: failure() && steps.autofl.outcome == 'success'
         uses: actions/upload-artifact@v4
         with:
           name: autofl
-          path: autofl.html
+          path: |
+            autofl.html
+            autofl.patch
       - if: failure() && steps.autofl.outcome == 'success'
         uses: github/codeql-action/upload-sarif@v4
         with:

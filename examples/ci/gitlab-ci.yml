@@ -1,5 +1,5 @@
 # Merge into .gitlab-ci.yml, and set the CI/CD variable AUTOFL_GIT_URL.
-stages: [test, diagnose]
+stages: [test, install, diagnose]
 
 test:
   stage: test
@@ -12,16 +12,25 @@ test:
       - "**/target/surefire-reports/"
       - "**/target/failsafe-reports/"
 
+install-autofl:
+  stage: install
+  image: rust:1-bookworm
+  when: on_failure
+  script:
+    - cargo install --locked --git "$AUTOFL_GIT_URL" --root .autofl
+  artifacts:
+    paths: [.autofl/bin]
+
 autofl:
   stage: diagnose
-  image: rust:1
+  image: maven:3-eclipse-temurin-21
   when: on_failure
   variables:
     GIT_DEPTH: "0"
   script:
-    - cargo install --locked --git "$AUTOFL_GIT_URL"
+    - mv .autofl/bin/* /usr/local/bin/ && rm -r .autofl
     - base=$CI_MERGE_REQUEST_DIFF_BASE_SHA
-    - autofl-client locate ${base:+--since "$base"} --output autofl.html || [ $? -eq 1 ]
+    - autofl-client locate --prove ${base:+--since "$base"} --output autofl.html --output autofl.patch || [ $? -eq 1 ]
   artifacts:
     expose_as: AutoFL report
-    paths: [autofl.html]
+    paths: [autofl.html, autofl.patch]
