@@ -1,6 +1,6 @@
 //! What the experiments on one group of failures showed, and the record that is kept while they run.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use autofl::text::count;
 use autofl::v1::{Proof, ProofVerdict};
@@ -30,12 +30,15 @@ pub struct Journal {
     pub finding: RefCell<Finding>,
     /// Hunks that were undone alone: those with which the test still failed, and those that did not compile.
     pub ruled_out: RefCell<(usize, usize)>,
+    /// The size of a set whose undoing made the test pass, until the real build has judged what is left of it.
+    pub passes_without: Cell<usize>,
     spinner: ProgressBar,
 }
 
 impl Journal {
     pub fn new() -> Self {
-        Self { finding: RefCell::default(), ruled_out: RefCell::default(), spinner: terminal::spinner("Proving") }
+        let (finding, ruled_out, passes_without) = Default::default();
+        Self { finding, ruled_out, passes_without, spinner: terminal::spinner("Proving") }
     }
 
     /// Tells the user what happens next.
@@ -69,7 +72,7 @@ impl Journal {
     /// Ends the current finding, which is about these failures.
     pub fn close(&self, failures: Vec<u32>) -> Finding {
         let (counts, (innocent, broken)) = (self.counts(), self.ruled_out.take());
-        let mut finding = self.finding.take();
+        let (mut finding, undone) = (self.finding.take(), self.passes_without.take());
         finding.proof.failures = failures;
         if finding.proof.verdict() == ProofVerdict::Unspecified {
             finding.summary = format!("Nothing is proven of {}.", finding.test.as_deref().unwrap_or("these failures"));
@@ -77,6 +80,8 @@ impl Journal {
                 (finding.passes + finding.fails > 0).then(|| format!("With nothing changed it {counts}.")),
                 (innocent > 0).then(|| format!("Ruled out, each undone alone: {}.", count(innocent, "hunk"))),
                 (broken > 0).then(|| format!("Undone alone, {} did not compile.", count(broken, "hunk"))),
+                (undone > 0)
+                    .then(|| format!("It passed with {} undone, which is not confirmed.", count(undone, "hunk"))),
             ];
             finding.notes.splice(..0, tried.into_iter().flatten());
         }

@@ -181,6 +181,7 @@ impl Case<'_> {
                     if let Some(explained) = self.confirm(lab, &hunks, &failing, &first).await? {
                         return Ok(explained);
                     }
+                    self.journal.passes_without.take();
                 }
                 search::Cause::Base { is_test_new } => {
                     self.journal

@@ -163,6 +163,7 @@ impl Search<'_, '_> {
         if set.len() > 1 {
             self.lab.journal.step(&format!("It passes with {} hunks undone; narrowing them down", set.len()));
         }
+        self.lab.journal.passes_without.set(set.len());
         Ok(pool.shrink(set, self.lab).await?.into_iter().map(|at| pool.0[at].hunk.clone()).collect())
     }
 

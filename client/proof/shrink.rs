@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::candidates::Candidate;
 use super::lab::Lab;
 use super::outcome::Outcome;
-use super::repair::companions;
+use super::repair::Repair;
 use super::undo::Undo;
 
-const MOST_REPAIRS: u32 = 8;
+const MOST_REPAIRS: u32 = 12;
 /// By the real build, each round of repair costs a build.
 const MOST_SLOW_REPAIRS: u32 = 2;
 
@@ -26,7 +26,7 @@ impl Pool {
 
     /// Undoes the set, and whatever else it takes to compile. Gives the set that was tried last.
     pub async fn try_repaired(&self, mut set: Vec<usize>, lab: &mut Lab<'_>) -> Result<(Outcome, Vec<usize>)> {
-        let mut round = 0;
+        let (mut round, mut repair) = (0, Repair::default());
         loop {
             let undo = self.undo(&set, lab);
             let outcome = if undo.0.is_empty() { Outcome::Absent } else { lab.outcome(&undo).await? };
@@ -34,7 +34,7 @@ impl Pool {
                 Outcome::Broken(errors)
                     if round < if lab.is_slow(&undo) { MOST_SLOW_REPAIRS } else { MOST_REPAIRS } =>
                 {
-                    companions(errors, &self.0, &set, round, &lab.scratch)
+                    repair.companions(errors, &self.0, &set, &lab.scratch)
                 }
                 _ => Vec::new(),
             };

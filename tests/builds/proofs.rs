@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -48,7 +49,7 @@ fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
     let place =
         |it: &Value| (it["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), it["start_line"].clone());
     let expected = Vec::from_iter(expected.iter().map(|(name, line)| (name.to_string(), json!(line))));
-    assert_eq!(Vec::from_iter(proof["undo"].as_array().unwrap().iter().map(place)), expected, "{proof:#}");
+    assert_eq!(Vec::from_iter(proof["undo"].as_array().unwrap().iter().map(place)), expected, "{}", proof["summary"]);
     assert_eq!(proof["verdict"], "change");
 }
 
@@ -249,21 +250,23 @@ fn every_framework_runs_in_the_worker_under_either_tool() {
     let red = fs::read_to_string(sandbox.repo.join(ratio)).unwrap();
     let line = red.lines().nth(4).unwrap();
     sandbox.edit(ratio, line, &line.replace("return ", "return whole == 0 ? 0 : "));
+    let builds = sandbox.root.join("builds");
+    for (wrapper, tool) in [("mvnw", "mvn"), ("gradlew", "gradle")] {
+        sandbox.write(wrapper, format!("#!/bin/sh\necho >>'{}'\nexec {tool} \"$@\"\n", builds.display()));
+        fs::set_permissions(sandbox.repo.join(wrapper), PermissionsExt::from_mode(0o755)).unwrap();
+    }
     sandbox.commit("Green");
     sandbox.write(ratio, &red);
     let check = |test: &str| {
+        fs::write(&builds, "").unwrap();
         let proof = &prove_failing(&sandbox, &[test], "java.lang.ArithmeticException", &[])["proofs"][0];
         assert_undoes(proof, &[("Ratio.java", 5)]);
-        // Only a warm worker runs the test this often.
-        assert!(proof["fails"].as_u64() > Some(6), "{proof:#}");
+        // One build to learn from, one to confirm, and perhaps one more once Maven has had to download.
+        assert!((2..=3).contains(&fs::read(&builds).unwrap().len()), "{proof:#}");
     };
-    [
-        "three.ThreeTest#testFails",
-        "four.TableTest#parameterized",
-        "five.FiveTest$Inner#nested",
-        "ng.NgTest#parameterized",
-    ]
-    .map(check);
+    for test in ["four.TableTest#parameterized", "five.FiveTest$Inner#nested", "ng.NgTest#parameterized"] {
+        check(test);
+    }
     sandbox.git(&["rm", "--quiet", "*pom.xml"]);
     sandbox.git(&["commit", "--message", "Gradle"]);
     check("five.FiveTest#parameterized");

@@ -71,7 +71,7 @@ fn uncommitted_work_reads_alike_however_it_is_saved_and_git_is_left_alone() {
 fn a_submodule_s_changes_are_read() {
     let sandbox = Sandbox::copy_of(&fixture("store"));
     let in_core = |arguments: &[&str]| sandbox.git(&[&["-C", "core"], arguments].concat());
-    [&["init"][..], &["add", "."], &["commit", "-m", "Core"]].map(in_core);
+    [&["init"][..], &["add", "."], &["commit", "-m", "Core"]].into_iter().for_each(|arguments| _ = in_core(arguments));
     sandbox.commit("Open the store");
     sandbox.edit(SHIPPING, "450", "540");
     in_core(&["commit", "-am", "Inside"]);

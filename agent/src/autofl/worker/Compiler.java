@@ -26,7 +26,7 @@ final class Compiler {
      * The classes are written to {@code output} and compared with those in {@code earlier}.
      */
     static String compile(String log, String output, String earlier, List<String> options) throws IOException {
-        List<String> arguments = new ArrayList<>(Arrays.asList("-d", output));
+        List<String> arguments = new ArrayList<>(Arrays.asList("-d", output, "-Xmaxerrs", "5000"));
         arguments.addAll(options);
         try (OutputStream errors = new FileOutputStream(log)) {
             int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments.toArray(new String[0]));
