@@ -1,11 +1,14 @@
 //! Runs trials in the scratch copy, by the real build or by a worker.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use autofl::folders::is_build_file;
+use autofl::text::some_of;
 
 use super::classes::Classes;
 use super::finding::Journal;
@@ -14,6 +17,7 @@ use super::outcome::{DIED, HUNG, Outcome, Test, Trial};
 use super::quick::Quick;
 use super::scratch::Scratch;
 use super::undo::Undo;
+use crate::terminal::excerpt;
 use crate::test_reports::Report;
 use crate::test_runner::guard::Guard;
 use crate::test_runner::process::{Ending, Limits};
@@ -29,7 +33,7 @@ const PATIENCE: u32 = 5;
 const LEAST_PATIENCE: Duration = Duration::from_secs(5);
 
 /// From the quickest to the most faithful.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Engine {
     /// One JVM, in which the project's classes are loaded anew for each trial.
     Warm,
@@ -50,6 +54,8 @@ pub struct Lab<'a> {
     pub sources: &'a Sources,
     guard: &'a Guard,
     runner: Runner<'a>,
+    /// A line for each trial of the studied test.
+    record: File,
     /// The user's, as if they lay in the scratch copy. They show how each class is run.
     reports: Vec<Report>,
     /// The files of the failing tests' classes.
@@ -100,6 +106,7 @@ impl<'a> Lab<'a> {
             build,
             sources,
             guard,
+            record: File::create(runner.log("trials.log"))?,
             runner,
             reports,
             classes,
@@ -157,7 +164,11 @@ impl<'a> Lab<'a> {
     /// The same, whether or not it has been tried.
     pub async fn again(&mut self, engine: Engine, undo: &Undo) -> Result<Outcome> {
         let test = self.test.clone();
-        Ok(self.run(engine, std::slice::from_ref(&test), undo).await?.outcome(&test, self.invocations))
+        let (start, shown) = (Instant::now(), if self.is_slow(undo) { Engine::Build } else { engine });
+        let outcome = self.run(engine, std::slice::from_ref(&test), undo).await?.outcome(&test, self.invocations);
+        let (files, said) = (some_of(undo.0.keys()), excerpt(&format!("{outcome:?}"), 1000));
+        writeln!(self.record, "{shown:?}, {:.2?}, undoing [{files}]: {said}", start.elapsed())?;
+        Ok(outcome)
     }
 
     pub async fn run(&mut self, engine: Engine, tests: &[Test], undo: &Undo) -> Result<Trial> {

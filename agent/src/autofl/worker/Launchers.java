@@ -68,7 +68,9 @@ final class Launchers {
             Object node = nodes.get(at);
             nodes.addAll((List<?>) node.getClass().getMethod("getChildren").invoke(node));
             if (names.contains(node.toString().split("[\\[(]", -1)[0].trim())) {
-                chosen.add(requests.getMethod("filterWith", node.getClass()).invoke(whole, node));
+                // Filtering changes a request's runner for good.
+                Object fresh = requests.getMethod("aClass", Class.class).invoke(null, test);
+                chosen.add(requests.getMethod("filterWith", node.getClass()).invoke(fresh, node));
             }
         }
         for (Object request : chosen) {
