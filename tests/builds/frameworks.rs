@@ -47,7 +47,7 @@ fn gradle_records_every_framework() {
 }
 
 #[test]
-#[ignore = "downloads another Surefire; run with --ignored"]
+#[ignore = "needs Maven 3.9; run with --ignored"]
 fn testng_s_discovery_is_no_pass() {
     let sandbox = checkout();
     let passes = || run_tests(&sandbox, &["--test", "NgTest"]).json()["coverage"]["passing_tests"].clone();
