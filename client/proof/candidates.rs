@@ -1,11 +1,14 @@
 //! Hunks in the order that they are worth trying.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 use autofl::v1::{Cause, CauseKind};
 
 use crate::history::{Before, Hunk};
 use crate::test_runner::sources::source_set;
+
+const MEMBERS: [CauseKind; 4] = [CauseKind::Method, CauseKind::Constructor, CauseKind::Initializer, CauseKind::Field];
 
 pub struct Candidate {
     pub hunk: Hunk,
@@ -13,7 +16,15 @@ pub struct Candidate {
     pub is_test: bool,
     /// It lies inside a method that the test never ran.
     pub is_idle: bool,
+    /// The lines, from 0, of the member that it lies in.
+    member: Option<Range<u32>>,
     score: f64,
+}
+
+impl Candidate {
+    pub fn shares_member_with(&self, other: &Self) -> bool {
+        self.member.is_some() && self.member == other.member && self.hunk.path == other.hunk.path
+    }
 }
 
 /// What is known of the hunks before any trial.
@@ -87,7 +98,12 @@ impl<'a> Evidence<'a> {
                 && !has_run(method)
         };
         let is_idle = !self.ran.is_empty() && self.in_file(&hunk).any(is_idle_in);
-        Candidate { hunk, is_test, is_idle, score }
+        let members = self.in_file(&hunk).filter(|it| MEMBERS.contains(&it.kind()));
+        let member = members
+            .map(|it| it.start_line.saturating_sub(1)..it.end_line)
+            .filter(|lines| lines.start < hunk.lines.end && hunk.lines.start < lines.end)
+            .min_by_key(|lines| lines.start);
+        Candidate { hunk, is_test, is_idle, member, score }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Takes the groups of failures in turn, from the first run of their tests to a verdict on each.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
-use autofl::coverage;
 use autofl::home::Home;
 use autofl::text::some_of;
 use autofl::v1::{Cause, Failure, FailureGroup, ProofVerdict};
@@ -38,6 +38,15 @@ pub struct Inquiry<'a> {
     findings: Vec<Finding>,
 }
 
+/// What the real build has shown with nothing changed.
+#[derive(Default)]
+struct Built {
+    /// The options of each run of javac, in any build.
+    compilations: Vec<Vec<String>>,
+    /// The last run, and the place of the JVM in it that the worker imitates.
+    last: Option<(Rc<Trial>, usize)>,
+}
+
 struct Case<'a> {
     session: &'a Session,
     args: &'a Args,
@@ -67,7 +76,7 @@ impl<'a> Inquiry<'a> {
         let scratch = Scratch::copy(workspace.root(), &guard.folder, Home::from_env()?.root())?;
         let sources = Sources { repo: scratch.root.clone(), files: workspace.sources().await? };
         let mut lab = case.lab(scratch, &sources, guard).await?;
-        let mut compilations = Vec::new();
+        let mut built = Built::default();
         loop {
             let mut tests: Vec<Test> = Vec::new();
             for test in self.open.iter().flatten().filter_map(|&at| Test::of(&case.failures[at as usize])) {
@@ -76,7 +85,7 @@ impl<'a> Inquiry<'a> {
             if tests.is_empty() {
                 return if self.open.is_empty() { Ok(()) } else { bail!("A bare trace names no test to run.") };
             }
-            let explained = case.examine(&mut lab, &tests, &self.open[0], &mut compilations).await?;
+            let explained = case.examine(&mut lab, &tests, &self.open[0], &mut built).await?;
             let is_explained =
                 |at: &mut u32| Test::of(&case.failures[*at as usize]).is_some_and(|it| explained.contains(&it));
             let mut failures: Vec<_> =
@@ -135,11 +144,21 @@ impl Case<'_> {
         lab: &mut Lab<'_>,
         tests: &[Test],
         largest: &[u32],
-        compilations: &mut Vec<Vec<String>>,
+        built: &mut Built,
     ) -> Result<Vec<Test>> {
         let in_largest =
             |test: &Test| largest.iter().any(|&at| Test::of(&self.failures[at as usize]).as_ref() == Some(test));
-        let (first, test) = self.first_run(lab, tests, in_largest, compilations).await?;
+        // A test that failed beside the last one needs no new build, and no new worker.
+        let beside = built.last.take().and_then(|(trial, jvm)| {
+            let test = trial.first_failed(tests, in_largest).filter(|test| trial.jvm_of(test) == Some(jvm))?;
+            Some((trial, test.clone()))
+        });
+        let is_beside = beside.is_some();
+        let (first, test) = match beside {
+            Some(known) => known,
+            None => self.first_run(lab, tests, in_largest, &mut built.compilations).await?,
+        };
+        self.note_if_different(&first, &test);
         self.journal.finding.borrow_mut().test = Some(test.to_string());
         let outcome = first.outcome(&test, 1);
         match &outcome {
@@ -156,10 +175,14 @@ impl Case<'_> {
         );
         let failing = Vec::from_iter(tests.iter().filter(|it| first.outcome(it, 1).is_failure()).cloned());
 
-        lab.study(test.clone(), &first, compilations);
+        if !is_beside {
+            lab.set_up_worker(first.jvm_of(&test).map(|at| &first.recording.jvms[at]), &built.compilations);
+        }
+        built.last = first.jvm_of(&test).map(|jvm| (first.clone(), jvm));
+        lab.study(test.clone(), &first);
         self.journal.step(&format!("Running {test} alone"));
         let is_command = matches!(lab.build, Build::Command(_));
-        let failures = match stability::examine(lab, outcome, tests.len() == 1 || is_command).await? {
+        let failures = match stability::examine(lab, outcome, tests.len() == 1 && !is_beside || is_command).await? {
             Alone::Fails(failures) => failures,
             Alone::Flaky => return Ok(self.decide_flaky(test)),
             Alone::Passes => return self.examine_order(lab, test).await,
@@ -207,31 +230,33 @@ impl Case<'_> {
         tests: &[Test],
         is_preferred: impl Fn(&Test) -> bool,
         compilations: &mut Vec<Vec<String>>,
-    ) -> Result<(Trial, Test)> {
+    ) -> Result<(Rc<Trial>, Test)> {
         self.journal.step(&format!("Building, and running {}", some_of(tests)));
         loop {
             let first = lab.run(Engine::Build, tests, &Undo::default()).await?;
             compilations.extend(first.recording.compilations.iter().cloned());
-            let failed = first
-                .recording
-                .with_outcome(coverage::Outcome::Failed)
-                .filter_map(|ran| tests.iter().find(|it| it.is(ran)));
-            let test = failed.min_by_key(|test| !is_preferred(test)).unwrap_or(&tests[0]).clone();
-            let mut reported = self.failures.iter().filter(|it| Test::of(it).as_ref() == Some(&test));
-            let differs = match first.outcome(&test, 1) {
-                Outcome::Failed(now) => (now.contains(':')
-                    && !reported.any(|it| it.message_is_dump || now.starts_with(&it.root_cause)))
-                .then_some(now),
-                Outcome::Broken(problem) => Some(problem).filter(|problem| !problem.contains("does not compile")),
-                _ => None,
-            };
-            if differs.is_none() || !lab.start_packaging() {
-                differs.iter().filter(|_| first.trouble.is_none()).for_each(|now| {
-                    self.journal
-                        .note(format!("It now fails in another way than its report says: {}", excerpt(now, 300)))
-                });
-                return Ok((first, test));
+            let test = first.first_failed(tests, &is_preferred).unwrap_or(&tests[0]).clone();
+            if self.difference(&first, &test).is_none() || !lab.start_packaging() {
+                return Ok((first.into(), test));
             }
+        }
+    }
+
+    /// How it ended, if that is not what its report says.
+    fn difference(&self, trial: &Trial, test: &Test) -> Option<String> {
+        let mut reported = self.failures.iter().filter(|it| Test::of(it).as_ref() == Some(test));
+        match trial.outcome(test, 1) {
+            Outcome::Failed(now) => (now.contains(':')
+                && !reported.any(|it| it.message_is_dump || now.starts_with(&it.root_cause)))
+            .then_some(now),
+            Outcome::Broken(problem) => Some(problem).filter(|problem| !problem.contains("does not compile")),
+            _ => None,
+        }
+    }
+
+    fn note_if_different(&self, trial: &Trial, test: &Test) {
+        if let Some(now) = self.difference(trial, test).filter(|_| trial.trouble.is_none()) {
+            self.journal.note(format!("It now fails in another way than its report says: {}", excerpt(&now, 300)));
         }
     }
 

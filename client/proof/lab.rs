@@ -21,7 +21,7 @@ use crate::terminal::excerpt;
 use crate::test_reports::Report;
 use crate::test_runner::guard::Guard;
 use crate::test_runner::process::{Ending, Limits};
-use crate::test_runner::recording::top_level;
+use crate::test_runner::recording::{Jvm, top_level};
 use crate::test_runner::runner::{Execution, Job, Runner};
 use crate::test_runner::selection::{Reporting, Selection};
 use crate::test_runner::sources::{Sources, TestClass};
@@ -122,17 +122,19 @@ impl<'a> Lab<'a> {
         })
     }
 
-    /// From now on the trials are of this test, whose run in `first` shows how to set up a worker.
-    pub fn study(&mut self, test: Test, first: &Trial, compilations: &[Vec<String>]) {
-        let jvm = first.recording.tests.iter().find(|ran| test.is(ran)).and_then(|ran| ran.jvm);
-        let jvm = jvm.map(|at| first.recording.jvms[at].clone()).filter(|_| matches!(self.build, Build::Tool(_)));
-        self.quick = jvm.map(|jvm| {
+    /// With no JVM to imitate, every trial takes the real build.
+    pub fn set_up_worker(&mut self, jvm: Option<&Jvm>, compilations: &[Vec<String>]) {
+        self.quick = jvm.filter(|_| matches!(self.build, Build::Tool(_))).cloned().map(|jvm| {
             let (classes, logs) = (
                 Classes::new(&self.scratch.root, &jvm, compilations),
                 ["worker.log", "compiler.log"].map(|it| self.runner.log(it)),
             );
             Quick::new(self.runner.workspace, self.guard, logs, jvm, classes, &self.sources.files)
         });
+    }
+
+    /// From now on the trials are of this test, which ran in `first`.
+    pub fn study(&mut self, test: Test, first: &Trial) {
         (self.invocations, self.test, self.slowest_quick) = (test.invocations(&first.recording), test, None);
         self.use_engine(if self.quick.is_some() { Engine::Warm } else { Engine::Build });
     }

@@ -77,6 +77,16 @@ pub struct Trial {
 }
 
 impl Trial {
+    pub fn first_failed<'t>(&self, tests: &'t [Test], is_preferred: impl Fn(&Test) -> bool) -> Option<&'t Test> {
+        let failed = self.recording.with_outcome(coverage::Outcome::Failed);
+        failed.filter_map(|ran| tests.iter().find(|it| it.is(ran))).min_by_key(|test| !is_preferred(test))
+    }
+
+    /// A place among the recording's JVMs.
+    pub fn jvm_of(&self, test: &Test) -> Option<usize> {
+        self.recording.tests.iter().find(|ran| test.is(ran))?.jvm
+    }
+
     pub fn outcome(&self, test: &Test, least_invocations: usize) -> Outcome {
         match (self.recording.with_outcome(coverage::Outcome::Failed).find(|ran| test.is(ran)), &self.trouble) {
             (Some(failed), _) => Outcome::Failed(failed.thrown.clone()),

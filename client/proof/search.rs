@@ -7,13 +7,14 @@ use anyhow::Result;
 use autofl::folders::is_build_file;
 
 use super::bisect::last_good;
-use super::candidates::Evidence;
-use super::lab::Lab;
+use super::candidates::{Candidate, Evidence};
+use super::lab::{Engine, Lab};
 use super::outcome::Outcome;
 use super::shrink::Pool;
+use super::undo::Undo;
 use crate::history::{Base, Change, Hunk};
 
-/// So many of the likeliest hunks are tried before anything else, unless that takes longer than a build.
+/// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
 const LIKELIEST: usize = 8;
 const LEAST_LIKELIEST: usize = 3;
 
@@ -50,12 +51,11 @@ impl Search<'_, '_> {
         let pool = Pool(self.evidence.of_commits());
         let (main, tests) = (pool.places(|it| !it.is_test), pool.places(|it| it.is_test));
         self.lab.journal.step("Undoing the likeliest hunks");
-        return_if_found!(self.likeliest(&pool, &main));
+        let net = Pool(self.evidence.of_net(Change::net(self.repo, &self.base.commit)?, None));
+        return_if_found!(self.likeliest(&pool, &net));
 
         self.lab.journal.step(&format!("Undoing all since {}", self.base.name));
-        let net = Pool(self.evidence.of_net(Change::net(self.repo, &self.base.commit)?, None));
-        let (of_code, set) =
-            net.try_repaired(net.places(|it| !it.is_test && !is_build_file(&it.hunk.path)), self.lab).await?;
+        let (of_code, set) = net.try_repaired(net.places(|it| !it.is_test && self.is_cheap(it)), self.lab).await?;
         if of_code == Outcome::Passed {
             return self.shrunk(&net, set).await.map(Cause::Hunks);
         }
@@ -63,8 +63,8 @@ impl Search<'_, '_> {
         if tests.first().is_some_and(|&at| at < LEAST_LIKELIEST) {
             return_if_found!(self.each(&pool, &tests[..1], true));
         }
-        let has_build_hunks = net.0.iter().any(|it| is_build_file(&it.hunk.path));
-        let (of_code, set) = match has_build_hunks && of_code != Outcome::Absent {
+        let has_more = net.0.iter().any(|it| !it.is_test && !self.is_cheap(it));
+        let (of_code, set) = match has_more && of_code != Outcome::Absent {
             true => net.try_repaired(net.places(|it| !it.is_test), self.lab).await?,
             false => (of_code, set),
         };
@@ -106,10 +106,13 @@ impl Search<'_, '_> {
         Ok(Cause::Unknown)
     }
 
-    /// A hunk that takes the real build waits for the quick ones, unless it leads.
-    async fn likeliest(&mut self, pool: &Pool, main: &[usize]) -> Result<Option<Vec<Hunk>>> {
-        let start = Instant::now();
-        let mut list: Vec<_> = main.iter().copied().filter(|&at| !pool.0[at].is_idle).take(LIKELIEST).collect();
+    /// The likeliest hunk of each member. One that takes the real build waits for the quick ones, unless it leads.
+    async fn likeliest(&mut self, pool: &Pool, net: &Pool) -> Result<Option<Vec<Hunk>>> {
+        let (start, mut list) = (Instant::now(), Vec::<usize>::new());
+        for at in pool.places(|it| !it.is_test && !it.is_idle) {
+            let is_new = list.len() < LIKELIEST && !list.iter().any(|&it| pool.0[it].shares_member_with(&pool.0[at]));
+            list.extend(is_new.then_some(at));
+        }
         list.sort_by_key(|&at| at > 0 && self.lab.is_slow(&pool.undo(&[at], self.lab)));
         for (tried, at) in list.into_iter().enumerate() {
             let test_leads = pool.0[0].is_test;
@@ -118,11 +121,24 @@ impl Search<'_, '_> {
             {
                 break;
             }
-            if let Some(found) = self.each(pool, &[at], true).await? {
+            // A rewritten member is many hunks, which seldom compile or work apart.
+            let member = net.places(|it| it.shares_member_with(&pool.0[at]));
+            if let Some(found) = self.each(pool, &[at], member.len() <= 1).await? {
                 return Ok(Some(found));
+            }
+            if member.len() > 1
+                && let (Outcome::Passed, set) = net.try_repaired(member, self.lab).await?
+            {
+                return self.shrunk(net, set).await.map(Some);
             }
         }
         Ok(None)
+    }
+
+    /// Whether undoing it costs no more than undoing source does.
+    fn is_cheap(&self, candidate: &Candidate) -> bool {
+        let undo = || Undo::of([&candidate.hunk].into_iter(), |path| self.lab.scratch.today(path));
+        !is_build_file(&candidate.hunk.path) && (self.lab.engine == Engine::Build || !self.lab.is_slow(&undo()))
     }
 
     /// Undoes each by itself or, with `repairs`, with what it needs to compile.
@@ -150,8 +166,7 @@ impl Search<'_, '_> {
         self.lab.journal.note(format!("It last passed at commit {}.", &good[..7]));
         let favoured = self.change.commits.iter().position(|commit| Some(&commit.id) == next.as_ref());
         let pool = Pool(self.evidence.of_net(Change::net(self.repo, &good)?, favoured.map(|at| at as u32)));
-        let is_quick = |hunk: &Hunk| !is_build_file(&hunk.path);
-        for set in [pool.places(|it| is_quick(&it.hunk)), pool.places(|_| true)] {
+        for set in [pool.places(|it| self.is_cheap(it)), pool.places(|_| true)] {
             if self.lab.outcome(&pool.undo(&set, self.lab)).await? == Outcome::Passed {
                 return self.shrunk(&pool, set).await.map(Some);
             }
