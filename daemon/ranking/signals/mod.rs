@@ -72,7 +72,7 @@ pub fn measure(pool: &Pool, failures: &[Clues]) -> Vec<Matrix> {
     let mut matrices = Vec::from_iter(failures.iter().map(|_| Matrix { suspects: suspects.clone(), columns: vec![] }));
     for signal in of_mode(pool.session.mode()) {
         let columns = match signal.measure {
-            Measure::Once(measure) => vec![Rc::new(measure(pool)); failures.len()],
+            Measure::Once(measure) => std::iter::repeat_n(Rc::new(measure(pool)), failures.len()).collect(),
             Measure::PerFailure(measure) => failures.iter().map(|clues| measure(pool, clues).into()).collect(),
         };
         matrices.iter_mut().zip(columns).for_each(|(matrix, column)| matrix.columns.push((signal.name, column)));
