@@ -1,5 +1,6 @@
 //! What the hunks of a resource or a build file changed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use autofl::secrets::masked;
@@ -51,7 +52,7 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
     let path = &hunks[0].1.path;
     let (role, format, file) = (Role::of(path), Format::of(path), FileText::read(session, path));
     let keys = format.keys(&file.masked.text);
-    let poms = if path.ends_with("pom.xml") { modules.poms_around(modules.holding(path)) } else { Default::default() };
+    let poms = if path.ends_with("pom.xml") { modules.poms_around(modules.holding(path)) } else { HashMap::new() };
     let subject = if role == Role::Build { Subject::Build } else { Subject::Resource };
     let read = |&(number, hunk): &(usize, &Hunk)| {
         let lines = named_lines(&telling_lines(&file.masked, &hunk.lines, symptoms), file.raw.last_line());

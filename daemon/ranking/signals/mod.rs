@@ -71,7 +71,7 @@ pub fn measure(pool: &Pool, failures: &[Clues]) -> Vec<Matrix> {
     let suspects: Rc<[_]> = pool.candidates.iter().map(|candidate| candidate.member.id).collect();
     let mut matrices = Vec::from_iter(failures.iter().map(|_| Matrix { suspects: suspects.clone(), columns: vec![] }));
     for signal in of_mode(pool.session.mode()) {
-        let columns = match signal.measure {
+        let columns: Vec<_> = match signal.measure {
             Measure::Once(measure) => std::iter::repeat_n(Rc::new(measure(pool)), failures.len()).collect(),
             Measure::PerFailure(measure) => failures.iter().map(|clues| measure(pool, clues).into()).collect(),
         };
