@@ -66,6 +66,8 @@ pub struct Graph<'a> {
     types: FxHashMap<(FileId, Option<TypeId>), TypesByName<'a>>,
     visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
     descendants: FxHashMap<TypeId, Rc<[Type<'a>]>>,
+    /// The members of one name in a class's descendants.
+    namesakes_below: FxHashMap<(TypeId, &'a str), Vec<Member<'a>>>,
     routes: Option<Routes<'a>>,
 }
 
@@ -233,12 +235,12 @@ impl<'a> Graph<'a> {
 
     fn add_overriders(&mut self, targets: &mut Vec<Member<'a>>, receiver: Type<'a>) {
         let declared: Vec<_> = targets.iter().copied().filter(|target| target.is_virtual()).collect();
-        if declared.is_empty() {
-            return;
-        }
-        let subtypes = self.descendants.entry(receiver.id).or_insert_with(|| receiver.descendants().into());
-        let overriders = subtypes.iter().flat_map(|subtype| subtype.members());
-        let overriders = overriders.filter(|&other| declared.iter().any(|target| target.is_same_method(other)));
+        let Some(name) = declared.first().map(|target| target.name()) else { return };
+        let namesakes = self.namesakes_below.entry((receiver.id, name)).or_insert_with(|| {
+            let subtypes = self.descendants.entry(receiver.id).or_insert_with(|| receiver.descendants().into());
+            subtypes.iter().flat_map(|subtype| subtype.members()).filter(|member| member.name() == name).collect()
+        });
+        let overriders = namesakes.iter().filter(|&&other| declared.iter().any(|target| target.is_same_method(other)));
         targets.extend(overriders.take(MOST_OVERRIDERS));
     }
 

@@ -25,8 +25,8 @@ impl Job {
     }
 
     /// The same. Resources and build files are read then.
-    pub(super) fn leads(&self) -> Result<&[Lead]> {
-        let leads = self.leads.get_or_init(|| leads::gather(self, &self.assessment()?.suspicion));
+    pub fn leads(&self) -> Result<&[Lead]> {
+        let leads = self.leads.get_or_init(|| leads::gather(self, || Ok(&self.assessment()?.suspicion)));
         leads.as_deref().map_err(Clone::clone)
     }
 

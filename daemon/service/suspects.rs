@@ -13,7 +13,7 @@ use crate::index::{File, is_test_path};
 use crate::languages::facts::{MemberKind, SourceText};
 use crate::project::Owners;
 use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{self, FileText, Job, Part, Proven, Ranking, Subject, Suspect};
+use crate::ranking::{self, FileText, Job, Part, Proven, Ranker, Ranking, Subject, Suspect};
 use crate::session::HunkKind;
 
 const CONTEXT_LINES: u32 = 2;
@@ -28,6 +28,10 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
+        // Leads come first, so that a `Rank` call beside this one makes the assessment meanwhile.
+        if ranker == Ranker::Fused {
+            job.leads()?;
+        }
         let ranking = Ranking::of(&job, ranker, &runs)?;
         let all = ranking::suspects(&job, &ranking, &proofs)?;
         let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners: Owners::of(&job.repo) };

@@ -51,8 +51,8 @@ pub struct Lead {
     pub is_cosmetic: bool,
 }
 
-/// `suspicion` is the evidence's view of the methods.
-pub fn gather(session: &Session, suspicion: &Suspicion) -> Result<Vec<Lead>> {
+/// `suspicion` gives the evidence's view of the methods. It is asked late, since another thread may be working it out.
+pub fn gather<'a>(session: &Session, suspicion: impl FnOnce() -> Result<&'a Suspicion>) -> Result<Vec<Lead>> {
     let (modules, mut graph) = (Modules::of(&session.repo), Graph::default());
     let symptoms = telling(session).map(|failure| Symptoms::of(session, failure, &mut graph));
     let symptoms = symptoms.collect::<Result<Vec<_>>>()?;
@@ -62,13 +62,16 @@ pub fn gather(session: &Session, suspicion: &Suspicion) -> Result<Vec<Lead>> {
     let nearby = needed.values().flatten().flatten().map(String::as_str).chain(homes.iter().copied());
     let resources = project::resources_of(&session.repo, std::collections::BTreeSet::from_iter(nearby).into_iter());
 
-    let pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
     let edits = edits_of(session, &symptoms, &modules)?;
+    let mut trails = Vec::new();
+    for symptoms in symptoms.iter().filter(|_| !edits.is_empty()) {
+        trails.push(Trail::follow(session, symptoms, &mut graph, search_budget(trails.len()))?);
+    }
+    let pointed = pointers::find(session, &symptoms, suspicion()?, &resources, &mut graph)?;
     let comparison = Comparison::new(session, &edits, &pointed);
     let mut ties = Vec::new();
-    for (symptoms, home) in symptoms.iter().zip(homes).filter(|_| !edits.is_empty()) {
-        let trail = Trail::follow(session, symptoms, &mut graph, search_budget(ties.len()))?;
-        ties.push(comparison.ties(symptoms, &trail, &resources, &modules, needed[home].as_ref())?);
+    for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
+        ties.push(comparison.ties(symptoms, trail, &resources, &modules, needed[home].as_ref())?);
     }
     let priors = edits::priors(session, &edits);
     let changed =
