@@ -88,7 +88,9 @@ impl Sandbox {
     pub fn git(&self, arguments: &[&str]) -> String {
         let mut git = self.command("git");
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(["-c", "user.name=Team", "-c", "user.email=team@example.com"]);
-        let outcome = Outcome::of(git.args(["-c", "init.defaultBranch=main"]).args(arguments));
+        // A large commit starts `git gc`, which must not go on beside what is measured next.
+        let outcome =
+            Outcome::of(git.args(["-c", "init.defaultBranch=main", "-c", "gc.autoDetach=false"]).args(arguments));
         assert_eq!(outcome.code, Some(0), "{outcome:#?}");
         outcome.stdout.trim_end().into()
     }
