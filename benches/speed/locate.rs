@@ -54,7 +54,9 @@ pub async fn with_a_large_change(rig: &mut Rig, table: &mut Table) -> Result<()>
         let Ok(text) = std::fs::read_to_string(file) else { continue };
         let pieces: Vec<_> = text.splitn(1 + HUNKS_PER_FILE.min(left), "\n        return ").collect();
         left -= pieces.len() - 1;
-        std::fs::write(file, pieces.join("\n        assert true; return "))?;
+        if pieces.len() > 1 {
+            std::fs::write(file, pieces.join("\n        assert true; return "))?;
+        }
     }
     anyhow::ensure!(left == 0, "the corpus is too small for {HUNKS} hunks");
     rig.client.index(autofl::v1::IndexRequest { repo: sandbox.repo_name() }).await?;
