@@ -49,11 +49,12 @@ def measure(folder: Path, client: Path, bisects: bool) -> Result:
         report = json.loads(located.stdout)
         proofs = report["proofs"]
         build = build_of(report["failures"][proofs[0]["failures"][0]], repo)
-        cold, built = timed(build, repo)
+        cold, built = timed([*build, "--offline"], repo)
         if "Tests run:" not in built.stdout:
             sys.exit(f"error: the cold build of {case['id']} ran no failing test:\n{built.stdout[-2000:]}")
         bisect_builds, said = None, ""
         if bisects:
+            # Not offline, since older commits may need other versions of libraries.
             subprocess.run(
                 ["git", "bisect", "start", "HEAD", history["base"]], cwd=repo, capture_output=True, check=True
             )
@@ -81,7 +82,7 @@ def build_of(failure: Json, repo: Path) -> list[str]:
     source = next(repo.rglob(f"{failure['class'].split('$')[0].replace('.', '/')}.java"))
     module = next(parent for parent in source.parents if (parent / "pom.xml").exists())
     options = [f"-Dtest={name}", "-Dsurefire.failIfNoSpecifiedTests=false", "-pl", str(module.relative_to(repo)), "-am"]
-    return ["mvn", "--batch-mode", "--quiet", "--offline", "test", *options]
+    return ["mvn", "--batch-mode", "--quiet", "test", *options]
 
 
 def overlap(undone: Json, place: Json) -> bool:
