@@ -44,7 +44,7 @@ pub struct Settings {
     /// An extra HTTP header for the model's API; repeatable
     #[arg(long = "header", value_name = "NAME: VALUE")]
     headers: Option<Vec<String>>,
-    /// Independent investigations, which then vote; 100 at most [default: 5]
+    /// Independent investigations, which then vote; 100 at most [default: up to 5, fewer if the first agree]
     #[arg(long, env = "AUTOFL_RUNS", value_name = "R")]
     runs: Option<NonZeroUsize>,
     /// Runs under way at once [default: all]
@@ -170,6 +170,7 @@ impl Settings {
         ensure!(runs <= MOST_RUNS, "{runs} runs are too many; the limit is {MOST_RUNS}");
         Ok(Plan {
             runs,
+            stops_early: self.runs.is_none(),
             concurrency: self.concurrency.map_or(runs, NonZeroUsize::get),
             max_calls: self.max_calls.unwrap_or(10),
             style: self.prompt.unwrap_or_default(),

@@ -40,6 +40,8 @@ pub enum PromptStyle {
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
     pub runs: usize,
+    /// Whether no more runs start once the first ones agree.
+    pub stops_early: bool,
     pub concurrency: usize,
     pub max_calls: usize,
     pub style: PromptStyle,

@@ -9,8 +9,6 @@ use super::{Investigation, PromptStyle, prompt};
 use crate::llm::{Ask, Conversation, Reply, ToolCall, ToolResult};
 use crate::terminal::excerpt;
 
-/// Under a token cap, no reply may take more than this.
-const CAPPED_REPLY_TOKENS: u64 = 4096;
 /// A reply with less room than this says nothing.
 const SHORTEST_REPLY_TOKENS: u64 = 64;
 /// Well under the daemon's limit on a request.
@@ -87,7 +85,7 @@ impl Inquiry<'_> {
 
     async fn ask(&mut self, may_call: bool) -> Result<Reply> {
         ensure!(self.can_afford(1), "its share of --max-tokens ran out");
-        let reply_limit = self.tokens_left_after(1).map(|left| left.min(CAPPED_REPLY_TOKENS));
+        let reply_limit = self.tokens_left_after(1);
         let ask = Ask { tools: &self.job.tools, may_call, reply_limit };
         let show = |wait: &str| self.progress.set_message(wait.to_owned());
         let reply = self.job.model.reply(&mut self.conversation, ask, &show).await?;

@@ -23,6 +23,8 @@ use refusal::{Kind, Refusal};
 
 /// Code and JSON take three to four bytes a token. The low end errs on the safe side.
 const BYTES_PER_TOKEN: u64 = 3;
+/// Under a token cap, no reply may take more than this unless the user says so.
+const CAPPED_REPLY_TOKENS: u64 = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
@@ -140,7 +142,8 @@ impl Model {
     }
 
     fn encode(&self, conversation: &Conversation, mut ask: Ask, quirks: Quirks) -> Value {
-        ask.reply_limit = ask.reply_limit.into_iter().chain(self.tuning.max_reply_tokens).min();
+        let most = self.tuning.max_reply_tokens;
+        ask.reply_limit = ask.reply_limit.map(|left| left.min(most.unwrap_or(CAPPED_REPLY_TOKENS))).or(most);
         let temperature = self.tuning.temperature.filter(|_| !quirks.no_temperature);
         let model = &self.endpoint.model;
         let request = Request { model, conversation, ask, temperature, context_tokens: self.context_tokens, quirks };
