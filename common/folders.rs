@@ -37,3 +37,8 @@ pub fn is_build_file(path: &str) -> bool {
     let is_named_so = NAMES.contains(&name) || ENDINGS.iter().any(|ending| name.ends_with(ending));
     is_named_so && !path.contains("/resources/") || path.split('/').any(|folder| matches!(folder, ".mvn" | "buildSrc"))
 }
+
+/// Whether a path is the written one, which may lack its first folders.
+pub fn is_meant(path: &str, written: &str) -> bool {
+    path.strip_suffix(written).is_some_and(|folders| folders.is_empty() || folders.ends_with('/'))
+}

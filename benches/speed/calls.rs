@@ -72,7 +72,7 @@ pub async fn tool_call(client: &mut Client, session: &str, method: &Method) -> R
         scope: Some(Scope { of: Some(scope::Of::SessionId(session.into())) }),
         name: "get_code_snippet".into(),
         arguments_json: serde_json::json!({ "signature": method.signature }).to_string(),
-        paper: false,
+        ..Default::default()
     };
     let began = Instant::now();
     let answer = client.call_tool(request).await?.into_inner();

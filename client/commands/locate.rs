@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use futures_util::future::OptionFuture;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::{EXIT_NOTHING, evidence, showing};
 use crate::config::{Config, Settings};
 use crate::daemon::{self, JobInputs, Session, Workspace};
-use crate::investigation::{Findings, Investigation, save_transcripts};
+use crate::investigation::{Findings, Investigation, PromptStyle, save_transcripts};
 use crate::llm::Model;
-use crate::report::{Extent, Format, Output, Report, View};
+use crate::proof::Patching;
+use crate::report::{Extent, Format, Output, Ranker, Report, View};
 use crate::terminal::EXIT_ERROR;
 use crate::{proof, repository, terminal, test_runner};
 
@@ -34,7 +36,7 @@ pub struct Args {
     #[command(flatten)]
     settings: Settings,
     /// Rank by evidence alone, even if a model is configured
-    #[arg(long, help_heading = "Model")]
+    #[arg(long, conflicts_with = "try_patches", help_heading = "Model")]
     no_llm: bool,
     /// Print the first request to the model, and send nothing
     #[arg(long, conflicts_with = "no_llm", help_heading = "Model")]
@@ -78,9 +80,17 @@ impl Args {
         }
         let Some(endpoint) = config.endpoint.take() else {
             ensure!(!self.dry_run, "--dry-run shows a model's request; name the model with --model");
+            ensure!(!self.build.try_patches, "--try-patches needs a model to write them; name one with --model");
             config.warnings.push(NO_MODEL.into());
             return Ok(None);
         };
+        let has_tools = config.plan.style == PromptStyle::Guided && config.plan.max_calls > 0;
+        ensure!(
+            has_tools || !self.build.try_patches,
+            "--try-patches adds a tool; it needs --prompt guided and --max-calls above 0"
+        );
+        // The paper's votes are those of all its runs.
+        config.plan.stops_early &= config.ranker != Ranker::Paper;
         if !self.dry_run {
             endpoint.require_key()?;
         }
@@ -93,7 +103,10 @@ impl Args {
         }
         let has_patch =
             self.outputs.iter().map(|output| output.format).chain([self.format]).any(|it| it == Format::Patch);
-        ensure!(!has_patch || self.build.prove, "a patch undoes a proven cause; add --prove");
+        ensure!(
+            !has_patch || self.build.prove || self.build.try_patches,
+            "a patch undoes a proven cause, or is a model's; add --prove or --try-patches"
+        );
         self.outputs.iter().try_for_each(Output::prepare)
     }
 
@@ -118,22 +131,29 @@ impl Args {
         mut config: Config,
         interrupt: &CancellationToken,
     ) -> Result<ExitCode> {
-        let mut findings = Findings::default();
+        let (mut findings, mut patch) = (Findings::default(), None);
         if session.opened.failure_count == 0 {
             config.warnings.retain(|warning| warning != NO_MODEL);
         } else if let Some(model) = model {
-            let investigation = Investigation::prepare(session, model, config.plan).await?;
+            let (patcher, patching) = self.build.try_patches.then(|| Patching::new(variables_with_keys(model))).unzip();
+            let investigation = Investigation::prepare(session, model, config.plan, patcher).await?;
             if self.dry_run {
                 terminal::warn_all(&[config.warnings, session.warnings()].concat());
                 terminal::note(&format!("This would be sent to {}:", model.endpoint().address()));
                 return terminal::print_json(&investigation.first_request()).map(|()| ExitCode::SUCCESS);
             }
-            findings = investigation.conduct(interrupt).await;
+            let serving = OptionFuture::from(patching.map(|it| it.serve(session, &self.build.options, interrupt)));
+            (findings, patch) = tokio::join!(async move { investigation.conduct(interrupt).await }, serving);
         }
         let saved = self.transcripts.as_ref().map_or(Ok(()), |folder| save_transcripts(&findings, folder));
         findings.warnings.extend(config.warnings);
         let proves = self.build.prove && session.opened.failure_count > 0;
-        let proofs = if proves { proof::prove(session, &self.build, interrupt).await? } else { Vec::new() };
+        let mut proofs = if proves { proof::prove(session, &self.build.options, interrupt).await? } else { Vec::new() };
+        match patch {
+            Some(Ok(patch)) => proofs = proof::with_patch(proofs, patch),
+            Some(Err(warning)) => findings.warnings.push(warning),
+            None => {}
+        }
         let report = Report::compile(session, findings, proofs, config.ranker, self.extent(config.top)).await?;
         Ok(self.publish(&report, session.workspace.root(), saved))
     }
@@ -155,6 +175,14 @@ impl Args {
             _ => ExitCode::from(EXIT_ERROR),
         }
     }
+}
+
+fn variables_with_keys(model: &Model) -> Vec<String> {
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let is_secret =
+        |(name, value): &(String, String)| name == "AUTOFL_API_KEY" || model.endpoint().redact(value) != *value;
+    variables.filter(is_secret).map(|(name, _)| name).collect()
 }
 
 /// The first Ctrl-C or SIGTERM ends the work, so that what is known is reported. The second ends the program.

@@ -48,7 +48,7 @@ enum Command {
     #[command(subcommand)]
     Coverage(coverage::Command),
     /// Serve locate and the navigation tools to a coding agent, over MCP on stdio
-    Mcp(repository::Args),
+    Mcp(mcp::Args),
     /// Index a repository, and return once that is done
     Index(status::IndexArgs),
     /// Show the daemon and its indexes
@@ -80,7 +80,7 @@ impl Cli {
             Command::Coverage(command) => coverage::run(command, daemon).await?,
             Command::Index(args) => status::index(args, daemon).await?,
             Command::Status(printing) => status::status(printing, daemon).await?,
-            Command::Mcp(repo) => mcp::run(repo, daemon).await?,
+            Command::Mcp(args) => mcp::run(args, daemon).await?,
             Command::Stop => status::stop(daemon).await?,
             Command::Completions { shell } => print_completions(shell)?,
             Command::Guard { name } => guard::serve(&name)?,

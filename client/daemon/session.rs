@@ -74,19 +74,23 @@ impl Session {
         .await
     }
 
-    pub async fn describe(&self, index: u32) -> Result<DescribeFailureResponse> {
-        let request = |session_id| DescribeFailureRequest { session_id, index };
+    pub async fn describe(&self, index: u32, paper: bool) -> Result<DescribeFailureResponse> {
+        let request = |session_id| DescribeFailureRequest { session_id, index, paper };
         self.call(request, async |mut client, request| client.describe_failure(request).await).await
     }
 
     pub async fn call_tool(&self, name: &str, arguments: &str, paper: bool) -> Result<CallToolResponse> {
-        let request = |session_id| CallToolRequest {
-            scope: Some(Scope { of: Some(scope::Of::SessionId(session_id)) }),
-            name: name.into(),
-            arguments_json: arguments.into(),
-            paper,
+        let call = |withheld: Vec<String>| {
+            let request = move |session_id| CallToolRequest {
+                scope: Some(Scope { of: Some(scope::Of::SessionId(session_id)) }),
+                name: name.into(),
+                arguments_json: arguments.into(),
+                paper,
+                withheld: withheld.clone(),
+            };
+            self.call(request, async |mut client, request| client.call_tool(request).await)
         };
-        self.call(request, async |mut client, request| client.call_tool(request).await).await
+        self.workspace.without_untracked(call).await
     }
 
     /// The first page, with the suspects of the later ones appended.

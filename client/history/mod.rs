@@ -20,7 +20,7 @@ use autofl::v1::Commit;
 pub use base::Base;
 use base::Choice;
 pub use git::Git;
-pub use hunk::{Before, Hunk, as_text, lines};
+pub use hunk::{Before, Hunk, as_text, differences, lines};
 use records::Record;
 
 /// Older commits, and those past so many versions of files, count as one change with no commit.

@@ -9,14 +9,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use autofl::text::count;
-use autofl::v1::Tool;
+use autofl::v1::{Ranker, Tool};
 use futures_util::{StreamExt, stream};
 use indicatif::{MultiProgress, ProgressBar};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::daemon::Session;
+use crate::daemon::{RankOptions, Session};
 use crate::llm::{Ask, Model};
+use crate::proof::Patcher;
 use crate::terminal;
 use prompt::Briefing;
 pub use record::{Call, RunRecord, save_transcripts};
@@ -24,6 +25,10 @@ use run::Inquiry;
 
 /// Runs start this far apart, so that a server sees them in order and a repeated job pairs up the same way.
 const STAGGER: Duration = Duration::from_millis(3);
+/// If so many agree, and the user has not asked for a number of runs, no more are made.
+const FIRST_RUNS: usize = 2;
+/// It is not offered when nothing has changed.
+const DIFF_TOOL: &str = "get_diff";
 /// Under a token cap, a run is worth starting if it can afford its first prompt this many times.
 const PROMPTS_PER_USEFUL_RUN: u64 = 6;
 
@@ -54,6 +59,7 @@ pub struct Investigation<'a> {
     model: &'a Model,
     plan: Plan,
     tools: Vec<Tool>,
+    patcher: Option<Patcher>,
     /// One for each run.
     briefings: Vec<Briefing>,
 }
@@ -68,16 +74,18 @@ pub struct Findings {
 }
 
 impl<'a> Investigation<'a> {
-    pub async fn prepare(session: &'a Session, model: &'a Model, plan: Plan) -> Result<Self> {
+    pub async fn prepare(session: &'a Session, model: &'a Model, plan: Plan, patcher: Option<Patcher>) -> Result<Self> {
         let mut tools = session.workspace.tools().await?;
+        tools.retain(|tool| tool.name != DIFF_TOOL || !session.inputs.change.hunks.is_empty());
+        tools.extend(patcher.as_ref().map(|_| Patcher::tool()));
         tools.retain(|tool| plan.max_calls > 0 && (tool.in_paper || plan.style == PromptStyle::Guided));
-        let mut briefings = prompt::brief_runs(session, &plan).await?;
+        let mut briefings = prompt::brief_runs(session, &plan, patcher.is_some()).await?;
         if let Some(cap) = plan.max_tokens {
             // A few runs that finish are worth more than many that are cut off.
             let first_prompt = model.fit(&mut briefings[0].conversation(), &tools).max(1);
             briefings.truncate((cap / (first_prompt * PROMPTS_PER_USEFUL_RUN)).clamp(1, plan.runs as u64) as usize);
         }
-        Ok(Self { session, model, plan, tools, briefings })
+        Ok(Self { session, model, plan, tools, patcher, briefings })
     }
 
     pub fn first_request(&self) -> Value {
@@ -87,28 +95,20 @@ impl<'a> Investigation<'a> {
 
     /// Returns when every run has ended, or at once with what is known when `interrupt` fires.
     pub async fn conduct(&self, interrupt: &CancellationToken) -> Findings {
-        let mut records: Vec<_> = self.briefings.iter().map(RunRecord::new).collect();
-        let allowance = self.plan.max_tokens.map(|cap| cap / records.len() as u64);
-        let lines = &MultiProgress::new();
+        let (all, lines) = (self.briefings.len(), &MultiProgress::new());
+        let first =
+            if self.plan.stops_early && self.plan.style == PromptStyle::Guided { FIRST_RUNS.min(all) } else { all };
         if lines.is_hidden() {
-            terminal::note(&format!(
-                "Investigating with {}: {}",
-                self.model.endpoint().model,
-                count(records.len(), "run")
-            ));
+            let most = if first < all { "up to " } else { "" };
+            terminal::note(&format!("Investigating with {}: {most}{}", self.model.endpoint().model, count(all, "run")));
         }
-        let runs = stream::iter(self.briefings.iter().zip(&mut records).enumerate()).then(|run| async {
-            if run.0 > 0 {
-                tokio::time::sleep(STAGGER).await;
+        let mut records = Vec::new();
+        let runs = async {
+            self.run_until(first, &mut records, lines).await;
+            if first < all && !self.agree(&records).await {
+                self.run_until(all, &mut records, lines).await;
             }
-            run
-        });
-        let runs = runs.for_each_concurrent(self.plan.concurrency, |(place, (briefing, record))| async move {
-            let line = lines.add(ProgressBar::new_spinner().with_prefix(format!("run {}: ", place + 1)));
-            let progress = terminal::start_spinning(line, "starting");
-
-            Inquiry { job: self, conversation: briefing.conversation(), record, allowance, progress }.complete().await;
-        });
+        };
         interrupt.run_until_cancelled(runs).await;
         for record in records.iter_mut().filter(|record| record.answer.is_none()) {
             record.error.get_or_insert_with(|| "interrupted".into());
@@ -117,11 +117,50 @@ impl<'a> Investigation<'a> {
         Findings { model: Some(self.model.endpoint().model.clone()), runs: records, warnings }
     }
 
+    /// Makes further runs, until there are so many.
+    async fn run_until(&self, runs: usize, records: &mut Vec<RunRecord>, lines: &MultiProgress) {
+        let (done, allowance) = (records.len(), self.plan.max_tokens.map(|cap| cap / self.briefings.len() as u64));
+        records.extend(self.briefings[done..runs].iter().map(RunRecord::new));
+        let runs = stream::iter(self.briefings.iter().zip(records).enumerate().skip(done)).then(|run| async move {
+            if run.0 > done {
+                tokio::time::sleep(STAGGER).await;
+            }
+            run
+        });
+        let complete = |(place, (briefing, record)): (usize, (&Briefing, _))| {
+            let line = lines.add(ProgressBar::new_spinner().with_prefix(format!("run {}: ", place + 1)));
+            let progress = terminal::start_spinning(line, "starting");
+            Inquiry {
+                job: self,
+                conversation: briefing.conversation(),
+                record,
+                allowance,
+                progress,
+                has_explained: false,
+            }
+            .complete()
+        };
+        runs.for_each_concurrent(self.plan.concurrency, complete).await;
+    }
+
+    /// Whether all the runs name the same thing first.
+    async fn agree(&self, records: &[RunRecord]) -> bool {
+        let runs: Vec<_> = records.iter().map(RunRecord::for_ranking).collect();
+        let options = RankOptions { ranker: Ranker::Weighed, top: 1, with_source: 0, with_signals: false };
+        let Ok(ranked) = self.session.rank(&runs, options).await else { return false };
+        let firsts: Vec<_> = ranked.runs.iter().map(|run| run.names.first().and_then(|it| it.place.as_ref())).collect();
+        firsts.iter().all(|first| first.is_some() && *first == firsts[0])
+    }
+
     fn warnings(&self, records: &[RunRecord]) -> Vec<String> {
         let total = records.len();
         let mut warnings = self.model.warnings();
-        if total < self.plan.runs {
-            warnings.push(format!("--max-tokens allows only {} of {}", total, count(self.plan.runs, "run")));
+        if self.briefings.len() < self.plan.runs {
+            warnings.push(format!(
+                "--max-tokens allows only {} of {}",
+                self.briefings.len(),
+                count(self.plan.runs, "run")
+            ));
         }
         let errors: Vec<_> = records.iter().filter_map(|record| record.error.as_ref()).collect();
         for (place, error) in errors.iter().enumerate() {

@@ -1,22 +1,25 @@
 //! What each run is told. The words are in `prompts/`.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
-use autofl::v1::{Cause, DescribeFailureResponse, Ranker, Suspect};
+use autofl::v1::{Cause, CauseKind, DescribeFailureResponse, Failure, Place, Ranker};
 use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
 use super::{Plan, PromptStyle};
 use crate::daemon::{RankOptions, Session};
-
 use crate::llm::Conversation;
 use crate::templates;
+use crate::terminal::excerpt;
 
 pub const OUT_OF_CALLS: &str = include_str!("prompts/out_of_calls.txt");
 pub const NOT_RUN: &str = include_str!("prompts/not_run.txt");
 pub const CALL_TOO_LONG: &str = include_str!("prompts/call_too_long.txt");
 
-const SHORTLIST: RankOptions = RankOptions { ranker: Ranker::Fused, top: 10, with_source: 0, with_signals: false };
-const CHANGES: RankOptions = RankOptions { top: 200, ..SHORTLIST };
+const SUSPECTS: RankOptions = RankOptions { ranker: Ranker::Fused, top: 200, with_source: 0, with_signals: false };
+const SHORTLISTED: usize = 10;
+const OTHER_FAILURES_SHOWN: usize = 15;
 const LONGEST_DIFF: usize = 12_000;
 
 struct Prompts {
@@ -47,6 +50,9 @@ pub struct Briefing {
     pub failures: Vec<u32>,
     pub system: String,
     pub task: String,
+    pub has_shortlist: bool,
+    /// The suspects whose changes the task shows.
+    pub shown: Vec<Place>,
 }
 
 impl Briefing {
@@ -60,58 +66,86 @@ pub fn final_question(style: PromptStyle) -> &'static str {
 }
 
 /// Deals the failures out to the runs, round-robin.
-pub async fn brief_runs(session: &Session, plan: &Plan) -> Result<Vec<Briefing>> {
+pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Result<Vec<Briefing>> {
     let total = session.opened.failure_count as usize;
     let per_run = plan.tests_per_run.min(total);
     let shown = 0..total.min(plan.runs * per_run) as u32;
-    let described = try_join_all(shown.map(|index| session.describe(index))).await?;
-    let shortlist = match plan.style {
-        PromptStyle::Guided => session.rank(&[], SHORTLIST).await?.ranking,
-        PromptStyle::Paper => Vec::new(),
+    let is_guided = plan.style == PromptStyle::Guided;
+    let described = try_join_all(shown.map(|index| session.describe(index, !is_guided))).await?;
+    let all = if is_guided && total > per_run { session.failures().await? } else { Vec::new() };
+    let suspects = match (is_guided, session.inputs.change.hunks.is_empty()) {
+        (false, true) => Vec::new(),
+        (_, is_unchanged) => {
+            let options = RankOptions { top: if is_unchanged { SHORTLISTED } else { SUSPECTS.top }, ..SUSPECTS };
+            session.suspects(&[], &[], options).await?.suspects
+        }
     };
-    let diff = match session.inputs.change.hunks.is_empty() {
-        true => String::new(),
-        false => diff_excerpt(&session.suspects(&[], &[], CHANGES).await?.suspects),
-    };
-    let shared = context! {
-        max_calls => plan.max_calls,
-        other_failures => total - per_run,
-        shortlist => shortlist.iter().map(suspect_context).collect::<Vec<_>>(),
-        diff => diff,
-    };
+    let (diff, shown) = diff_excerpt(&suspects);
+    let shortlist: Vec<_> = suspects.iter().take(SHORTLISTED).filter(|_| is_guided).map(suspect_context).collect();
+    let shared = context! { max_calls => plan.max_calls, may_patch, shortlist, diff };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
     let brief = |run: usize| {
         let failures: Vec<_> = (run * per_run..(run + 1) * per_run).map(|place| (place % total) as u32).collect();
         let tests: Vec<_> = failures.iter().map(|&index| failure_context(&described[index as usize])).collect();
-        let task = engine.render_str(prompts.task, context! { tests, ..shared.clone() })?;
-        Ok(Briefing { failures, system: system.clone(), task })
+        let others = unlike_first(all.iter().filter(|failure| !failures.contains(&failure.index)));
+        let (unlisted, others) =
+            (total - per_run - others.len(), Vec::from_iter(others.into_iter().map(other_context)));
+        let task = engine.render_str(prompts.task, context! { tests, others, unlisted, ..shared.clone() })?;
+        Ok(Briefing { failures, system: system.clone(), task, has_shortlist: is_guided, shown: shown.clone() })
     };
     (0..plan.runs).map(brief).collect()
 }
 
 fn failure_context(described: &DescribeFailureResponse) -> Value {
     let failure = described.failure.clone().unwrap_or_default();
-    let written = Vec::from_iter(failure.class_name.into_iter().chain(failure.method)).join(".");
-    let name = failure.test.map_or(written, |test| test.signature);
+    let name = failure.test.as_ref().map_or_else(|| reported_name(&failure), |test| test.signature.clone());
+    let is_inherited = |class: &String| !name.replace('$', ".").starts_with(&format!("{}.", class.replace('$', ".")));
+    let subclass = failure.class_name.filter(|class| failure.test.is_some() && is_inherited(class));
     let DescribeFailureResponse { test_source, trace, output, .. } = described.clone();
-    context! { name, reported_as => failure.reported_as, source => test_source, trace, output }
+    context! { name, subclass, reported_as => failure.reported_as, source => test_source, trace, output }
 }
 
-fn suspect_context(suspect: &Suspect) -> Value {
-    let signature = suspect.method.as_ref().map(|method| method.signature.clone());
-    context! { signature, reasons => suspect.reasons.clone() }
+fn reported_name(failure: &Failure) -> String {
+    Vec::from_iter(failure.class_name.as_deref().into_iter().chain(failure.method.as_deref())).join(".")
 }
 
-/// As much of the diff as fits, with the best suspects first.
-fn diff_excerpt(suspects: &[Cause]) -> String {
-    let mut diff = String::new();
+/// As many as are shown. Those of a test or a kind that is already there come last.
+fn unlike_first<'a>(failures: impl Iterator<Item = &'a Failure>) -> Vec<&'a Failure> {
+    let (mut tests, mut kinds) = (HashSet::new(), HashSet::new());
+    let repeats = |it: &'a Failure| {
+        let kind = (&it.root_cause, it.top_frame.as_ref().map(|frame| (&frame.path, frame.line)));
+        ((!kinds.insert(kind), !tests.insert((&it.class_name, &it.method))), it)
+    };
+    let mut failures = Vec::from_iter(failures.map(repeats));
+    failures.sort_by_key(|&(repeats, _)| repeats);
+    failures.into_iter().map(|(_, failure)| failure).take(OTHER_FAILURES_SHOWN).collect()
+}
+
+fn other_context(failure: &Failure) -> Value {
+    let (name, message) = (reported_name(failure), excerpt(&failure.root_message, 200));
+    context! { number => failure.index + 1, name, cause => failure.root_cause.clone(), message }
+}
+
+/// It is named as an answer may name it.
+fn suspect_context(suspect: &Cause) -> Value {
+    let name = match suspect.kind() {
+        CauseKind::Class | CauseKind::Resource | CauseKind::Build => format!("{}:{}", suspect.path, suspect.start_line),
+        _ => suspect.name.clone(),
+    };
+    context! { name, reasons => suspect.reasons.clone() }
+}
+
+/// As much of the diff as fits, with the best suspects first, and those of them that fit whole.
+fn diff_excerpt(suspects: &[Cause]) -> (String, Vec<Place>) {
+    let (mut diff, mut shown) = (String::new(), Vec::new());
     for suspect in suspects.iter().filter(|suspect| !suspect.diff.is_empty()) {
         diff += &format!("+++ {}\n{}\n", suspect.path, suspect.diff.trim_end());
         if diff.len() > LONGEST_DIFF {
             diff.truncate(diff.floor_char_boundary(LONGEST_DIFF));
-            return diff + "\n[...]";
+            return (diff + "\n[...]", shown);
         }
+        shown.push(Place { path: suspect.path.clone(), start_line: suspect.start_line, end_line: suspect.end_line });
     }
-    diff
+    (diff, shown)
 }

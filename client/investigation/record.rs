@@ -27,6 +27,8 @@ pub struct RunRecord {
     pub error: Option<String>,
     pub usage: Usage,
     listed: Vec<String>,
+    saw_shortlist: bool,
+    shown: Vec<v1::Place>,
     /// Every message in full, whatever was later dropped to fit the context.
     transcript: Vec<Value>,
 }
@@ -47,7 +49,8 @@ impl RunRecord {
     pub(super) fn new(briefing: &Briefing) -> Self {
         let transcript =
             vec![json!({"role": "system", "text": briefing.system}), json!({"role": "user", "text": briefing.task})];
-        Self { failures: briefing.failures.clone(), transcript, ..Self::default() }
+        let (saw_shortlist, shown) = (briefing.has_shortlist, briefing.shown.clone());
+        Self { failures: briefing.failures.clone(), saw_shortlist, shown, transcript, ..Self::default() }
     }
 
     pub(super) fn note_question(&mut self, question: &str) {
@@ -60,11 +63,12 @@ impl RunRecord {
     }
 
     pub(super) fn note_call(&mut self, call: &ToolCall, remark: &str, response: CallToolResponse) {
-        let CallToolResponse { text, is_error, read, listed } = response;
+        let CallToolResponse { text, is_error, read, listed, shown, .. } = response;
         let arguments = serde_json::from_str(&call.arguments).unwrap_or_else(|_| call.arguments.as_str().into());
         self.transcript.push(json!({"role": "tool", "name": call.name, "arguments": arguments, "text": text}));
         self.calls.push(Call { name: call.name.clone(), arguments, remark: remark.into(), read, is_error });
         self.listed.extend(listed);
+        self.shown.extend(shown);
     }
 
     /// A failed run has no answer, but what it read still counts.
@@ -75,6 +79,8 @@ impl RunRecord {
             answer: head(self.answer.as_deref().unwrap_or_default()),
             read: self.calls.iter().flat_map(|call| call.read.clone()).collect(),
             listed: self.listed.clone(),
+            saw_shortlist: self.saw_shortlist,
+            shown: self.shown.clone(),
         }
     }
 }

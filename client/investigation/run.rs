@@ -7,6 +7,7 @@ use indicatif::ProgressBar;
 use super::record::RunRecord;
 use super::{Investigation, PromptStyle, prompt};
 use crate::llm::{Ask, Conversation, Reply, ToolCall, ToolResult};
+use crate::proof::Patcher;
 use crate::terminal::excerpt;
 
 /// A reply with less room than this says nothing.
@@ -22,6 +23,7 @@ pub struct Inquiry<'a> {
     /// This run's share of the token cap.
     pub allowance: Option<u64>,
     pub progress: ProgressBar,
+    pub has_explained: bool,
 }
 
 impl Inquiry<'_> {
@@ -59,6 +61,7 @@ impl Inquiry<'_> {
 
     /// Stage 2.
     async fn name_culprits(&mut self) -> Result<()> {
+        self.has_explained = true;
         let question = prompt::final_question(self.job.plan.style);
         self.conversation.tell(question);
         self.record.note_question(question);
@@ -85,7 +88,11 @@ impl Inquiry<'_> {
 
     async fn ask(&mut self, may_call: bool) -> Result<Reply> {
         ensure!(self.can_afford(1), "its share of --max-tokens ran out");
-        let reply_limit = self.tokens_left_after(1);
+        let reply_limit = match self.has_explained {
+            true => self.tokens_left_after(1),
+            // This reply is paid for again in the next prompt, and the answer must still fit.
+            false => self.tokens_left_after(2).map(|left| (left / 3).max(SHORTEST_REPLY_TOKENS)),
+        };
         let ask = Ask { tools: &self.job.tools, may_call, reply_limit };
         let show = |wait: &str| self.progress.set_message(wait.to_owned());
         let reply = self.job.model.reply(&mut self.conversation, ask, &show).await?;
@@ -113,6 +120,9 @@ impl Inquiry<'_> {
         if call.name.len() + call.arguments.len() > LONGEST_ARGUMENTS {
             let text = prompt::CALL_TOO_LONG.trim().into();
             return Ok(CallToolResponse { text, is_error: true, ..CallToolResponse::default() });
+        }
+        if let Some(patcher) = self.job.patcher.as_ref().filter(|_| Patcher::is_called(&call.name)) {
+            return Ok(patcher.try_patch(&call.arguments).await);
         }
         self.job.session.call_tool(&call.name, &call.arguments, self.job.plan.style == PromptStyle::Paper).await
     }

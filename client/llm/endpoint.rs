@@ -154,7 +154,7 @@ impl Endpoint {
     }
 
     /// Servers quote a refused key in their error.
-    pub(super) fn redact(&self, text: &str) -> String {
+    pub fn redact(&self, text: &str) -> String {
         let secrets = self.secrets.iter().flat_map(|secret| secret.split(' '));
         let secrets = secrets.filter(|secret| secret.len() >= SHORTEST_SECRET);
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))

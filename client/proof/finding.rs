@@ -21,7 +21,7 @@ pub struct Finding {
     pub fails: u32,
     /// The proven hunks as people are shown them: masked, and cut if long.
     pub diff: String,
-    /// The files as they are with those hunks undone.
+    /// The files as they are with those hunks undone, or with a model's patch.
     pub undoing: super::undo::Undo,
 }
 
@@ -37,8 +37,12 @@ pub struct Journal {
 
 impl Journal {
     pub fn new() -> Self {
+        Self { spinner: terminal::spinner("Proving"), ..Self::quiet() }
+    }
+
+    pub fn quiet() -> Self {
         let (finding, ruled_out, passes_without) = Default::default();
-        Self { finding, ruled_out, passes_without, spinner: terminal::spinner("Proving") }
+        Self { finding, ruled_out, passes_without, spinner: ProgressBar::hidden() }
     }
 
     /// Tells the user what happens next.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
-use autofl::home::Home;
 use autofl::text::some_of;
 use autofl::v1::{Cause, Failure, FailureGroup, ProofVerdict};
 
@@ -13,23 +12,16 @@ use super::finding::{Finding, Journal};
 use super::lab::{Build, Engine, Lab};
 use super::order::{self, Order};
 use super::outcome::{Outcome, Test, Trial};
-use super::scratch::Scratch;
 use super::search::{self, Search};
+use super::setup;
 use super::stability::{self, Alone};
 use super::undo::Undo;
 use super::wording;
 use crate::daemon::Session;
 use crate::history::Hunk;
 use crate::terminal::excerpt;
-use crate::test_reports;
+use crate::test_runner::Options;
 use crate::test_runner::guard::Guard;
-use crate::test_runner::plan::failing_classes;
-use crate::test_runner::runner::Runner;
-use crate::test_runner::sources::Sources;
-use crate::test_runner::{Args, Project};
-
-/// More would not fit in one argument of the build.
-const MOST_TESTS_AT_ONCE: usize = 200;
 
 pub struct Inquiry<'a> {
     case: Case<'a>,
@@ -49,7 +41,7 @@ struct Built {
 
 struct Case<'a> {
     session: &'a Session,
-    args: &'a Args,
+    options: &'a Options,
     failures: Vec<Failure>,
     suspects: Vec<Cause>,
     journal: Journal,
@@ -58,32 +50,30 @@ struct Case<'a> {
 impl<'a> Inquiry<'a> {
     pub fn new(
         session: &'a Session,
-        args: &'a Args,
+        options: &'a Options,
         failures: Vec<Failure>,
         groups: Vec<FailureGroup>,
         suspects: Vec<Cause>,
     ) -> Self {
         let mut open: Vec<_> = groups.into_iter().map(|group| group.failures).collect();
         open.extend(open.is_empty().then(|| (0..failures.len() as u32).collect()));
-        Self { case: Case { session, args, failures, suspects, journal: Journal::new() }, open, findings: Vec::new() }
+        Self {
+            case: Case { session, options, failures, suspects, journal: Journal::new() },
+            open,
+            findings: Vec::new(),
+        }
     }
 
     pub async fn conduct(&mut self, guard: &Guard) -> Result<()> {
-        let (case, workspace) = (&self.case, &self.case.session.workspace);
-        if case.failures.iter().all(|failure| failure.class_name.is_none()) {
-            bail!("A bare trace names no test to run.");
-        }
-        let scratch = Scratch::copy(workspace.root(), &guard.folder, Home::from_env()?.root())?;
-        let sources = Sources { repo: scratch.root.clone(), files: workspace.sources().await? };
-        let mut lab = case.lab(scratch, &sources, guard).await?;
+        let case = &self.case;
+        let (scratch, sources) = setup::copy(case.session, &case.failures, guard).await?;
+        let mut lab =
+            setup::lab(case.session, case.options, &case.failures, &case.journal, scratch, &sources, guard).await?;
         let mut built = Built::default();
         loop {
-            let mut tests: Vec<Test> = Vec::new();
-            for test in self.open.iter().flatten().filter_map(|&at| Test::of(&case.failures[at as usize])) {
-                tests.extend((tests.len() < MOST_TESTS_AT_ONCE && !tests.contains(&test)).then_some(test));
-            }
+            let tests = setup::distinct_tests(self.open.iter().flatten().map(|&at| &case.failures[at as usize]));
             if tests.is_empty() {
-                return if self.open.is_empty() { Ok(()) } else { bail!("A bare trace names no test to run.") };
+                return if self.open.is_empty() { Ok(()) } else { bail!(setup::BARE_TRACE) };
             }
             let explained = case.examine(&mut lab, &tests, &self.open[0], &mut built).await?;
             let is_explained =
@@ -109,35 +99,6 @@ impl<'a> Inquiry<'a> {
 }
 
 impl Case<'_> {
-    async fn lab<'l>(&'l self, scratch: Scratch, sources: &'l Sources, guard: &'l Guard) -> Result<Lab<'l>> {
-        let (workspace, root) = (&self.session.workspace, scratch.root.clone());
-        let (repo, classes) = (workspace.root(), failing_classes(&self.failures, sources));
-        let build = match (&self.args.test_command, classes.first()) {
-            (Some(line), _) => Build::Command(line.replace(&*repo.to_string_lossy(), &root.to_string_lossy())),
-            (None, Some(class)) => Build::Tool(Project::around(&root, &root.join(&class.path))?),
-            (None, None) => Build::Tool(Project::find(&root)?),
-        };
-        let mut reports = test_reports::scan(repo);
-        let given = self
-            .session
-            .inputs
-            .failures
-            .iter()
-            .filter_map(|source| source.path())
-            .filter(|it| it.is_dir() && !it.starts_with(repo));
-        reports.extend(given.flat_map(test_reports::scan));
-        let slowest =
-            test_reports::summarize(reports.iter(), workspace).await?.iter().map(test_reports::duration).max();
-        for report in &mut reports {
-            report.path = root.join(report.path.strip_prefix(repo).unwrap_or(&report.path));
-        }
-        let runner = Runner::new(workspace, sources, &self.args.build_args, guard)?;
-        let mut lab =
-            Lab::new(&self.journal, scratch, build, sources, guard, runner, (reports, self.args.limits(slowest)))?;
-        lab.classes = classes;
-        Ok(lab)
-    }
-
     /// Reaches a verdict on one of the tests, of the largest group if it can. Gives the tests that it holds for.
     async fn examine(
         &self,

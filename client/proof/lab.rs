@@ -13,10 +13,11 @@ use autofl::text::some_of;
 use super::classes::Classes;
 use super::finding::Journal;
 use super::maven_repository::stand_in;
-use super::outcome::{DIED, HUNG, Outcome, Test, Trial};
+use super::outcome::{DIED, HUNG, Outcome, Test, Trial, output_in};
 use super::quick::Quick;
 use super::scratch::Scratch;
 use super::undo::Undo;
+use crate::daemon::Workspace;
 use crate::terminal::excerpt;
 use crate::test_reports::Report;
 use crate::test_runner::guard::Guard;
@@ -25,7 +26,7 @@ use crate::test_runner::recording::{Jvm, top_level};
 use crate::test_runner::runner::{Execution, Job, Runner};
 use crate::test_runner::selection::{Reporting, Selection};
 use crate::test_runner::sources::{Sources, TestClass};
-use crate::test_runner::{Project, Tool, diagnosis};
+use crate::test_runner::{Project, Tool, diagnosis, nearby};
 
 const OFFLINE: &str = "--offline";
 /// A trial in a worker may take so many times as long as the slowest that changed nothing.
@@ -120,6 +121,18 @@ impl<'a> Lab<'a> {
             engine,
             outcomes,
         })
+    }
+
+    /// A worker takes its environment from the build's JVM, so it lacks them too.
+    pub fn hide_variables(&mut self, names: Vec<String>) {
+        self.runner.hidden_variables = names;
+    }
+
+    /// The passing test classes that say most about what this trial's failing tests ran. A command chooses its own.
+    pub async fn nearby_classes(&self, workspace: &Workspace, trial: &Trial, budget: Duration) -> Result<Vec<String>> {
+        let Build::Tool(project) = &self.build else { return Ok(Vec::new()) };
+        let classes = nearby::choose(workspace, &trial.recording, project, self.sources, &self.reports, budget).await?;
+        Ok(classes.into_iter().map(|class| class.name).collect())
     }
 
     /// With no JVM to imitate, every trial takes the real build.
@@ -250,7 +263,7 @@ impl<'a> Lab<'a> {
             }
             _ => None,
         };
-        Ok(Trial { recording: run.recording, trouble })
+        Ok(Trial { recording: run.recording, trouble, output: output_in(&run.log, 0) })
     }
 
     async fn execute(&self, tests: &[Test]) -> Result<Execution> {

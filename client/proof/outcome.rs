@@ -1,6 +1,9 @@
 //! A test, and how it ended in one trial.
 
 use std::fmt;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use autofl::coverage;
@@ -9,6 +12,9 @@ use autofl::v1::Failure;
 use regex::Regex;
 
 use crate::test_runner::recording::{self, Recording, test_name};
+
+const LOG_READ: u64 = 64 << 10;
+const LONGEST_OUTPUT: usize = 3000;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct Test {
@@ -74,6 +80,21 @@ pub struct Trial {
     pub recording: Recording,
     /// The outcome of a test that the recording lacks, if something kept it from ending.
     pub trouble: Option<Outcome>,
+    /// The end of what the tests printed.
+    pub output: String,
+}
+
+/// The end of what a log has gained since it was so long, without Maven's own lines.
+pub fn output_in(log: &Path, since: u64) -> String {
+    let mut bytes = Vec::new();
+    let _ = File::open(log).and_then(|mut file| {
+        file.seek(SeekFrom::Start(since.max(file.metadata()?.len().saturating_sub(LOG_READ))))?;
+        file.take(LOG_READ).read_to_end(&mut bytes)
+    });
+    let is_printed =
+        |line: &&str| !["[INFO]", "[WARNING]", "[ERROR]", "Picked up JAVA_"].iter().any(|it| line.starts_with(it));
+    let text = String::from_iter(autofl::text::decode(&bytes).split_inclusive('\n').filter(is_printed));
+    text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_OUTPUT))..].into()
 }
 
 impl Trial {

@@ -11,7 +11,7 @@ use autofl::v1::SourceFile;
 use tempfile::TempDir;
 
 use super::classes::{Classes, joined};
-use super::outcome::{DIED, HUNG, Outcome, Test, Trial};
+use super::outcome::{DIED, HUNG, Outcome, Test, Trial, output_in};
 use super::scratch::{Scratch, copy_tree};
 use super::undo::Undo;
 use crate::daemon::Workspace;
@@ -108,6 +108,7 @@ impl<'a> Quick<'a> {
         };
         let folder = self.guard.subfolder()?;
         let head = ["test".into(), folder.path().display().to_string(), own, self.jvm.framework.clone()];
+        let logged = self.logs[0].metadata().map_or(0, |log| log.len());
         let reply = tester.ask(&Vec::from_iter(head.into_iter().chain(tests.iter().map(Test::to_string))), limit).await;
         let recording = Recording::read(folder.path(), Keep::All)?;
         let is_spent =
@@ -118,7 +119,7 @@ impl<'a> Quick<'a> {
             Reply::TimedOut => Some(Outcome::Failed(HUNG.into())),
             Reply::Died => Some(Outcome::Failed(DIED.into())),
         };
-        Ok(Trial { recording, trouble })
+        Ok(Trial { recording, trouble, output: output_in(&self.logs[0], logged) })
     }
 
     /// Call it before the real build, which then finds the output as it left it.

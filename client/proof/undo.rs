@@ -40,7 +40,8 @@ impl Undo {
 
     /// For `git apply`, anywhere in the repository's checkout.
     pub fn patch(&self, repo: &Path) -> Result<Vec<u8>> {
-        let (folder, prefix) = (tempfile::tempdir()?, Git::at(repo).text(&["rev-parse", "--show-prefix"])?);
+        let (folder, prefix) =
+            (tempfile::tempdir()?, Git::at(repo).text(&["rev-parse", "--show-prefix"]).unwrap_or_default());
         for (path, content) in &self.0 {
             for (side, content) in [("a", &fs::read(repo.join(path)).ok()), ("b", content)] {
                 let file = folder.path().join(side).join(&prefix).join(path);
@@ -80,11 +81,15 @@ fn with_old_lines(bytes: &[u8], hunks: &[&Hunk]) -> Vec<u8> {
     }
     pieces.extend(lines[..end].iter().rev().map(|line| line.to_vec()));
     pieces.iter_mut().skip(1).filter(|line| !line.ends_with(b"\n")).for_each(|line| line.push(b'\n'));
-    let undone = Vec::from_iter(pieces.into_iter().rev().flatten());
-    let units = || Vec::from_iter(format!("\u{feff}{}", String::from_utf8_lossy(&undone)).encode_utf16());
-    match bytes {
+    encoded_like(bytes, pieces.into_iter().rev().flatten().collect())
+}
+
+/// The reverse of `history::as_text`, for a changed text of this file.
+pub fn encoded_like(file: &[u8], text: Vec<u8>) -> Vec<u8> {
+    let units = || Vec::from_iter(format!("\u{feff}{}", String::from_utf8_lossy(&text)).encode_utf16());
+    match file {
         [0xff, 0xfe, ..] => units().into_iter().flat_map(u16::to_le_bytes).collect(),
         [0xfe, 0xff, ..] => units().into_iter().flat_map(u16::to_be_bytes).collect(),
-        _ => undone,
+        _ => text,
     }
 }

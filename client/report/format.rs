@@ -18,7 +18,7 @@ pub enum Format {
     Markdown,
     Sarif,
     Html,
-    /// With --prove: what undoes the proven causes, for `git apply`
+    /// What undoes the causes that --prove has shown, or else the patch that --try-patches found, for `git apply`
     Patch,
 }
 

@@ -29,9 +29,11 @@ pub use text::View;
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum, serde::Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Ranker {
-    /// By all the evidence, the model's votes included
+    /// By all the evidence; a model that has read the code and explains the failure by it comes first
     #[default]
     Fused,
+    /// The same, but a model is only ever one more signal; for small local models
+    Weighed,
     /// By the model's votes, as in the AutoFL paper
     Paper,
 }
@@ -73,6 +75,10 @@ pub struct Report {
     /// The explanation that argues best for the top suspect.
     pub explanation: Option<String>,
     pub disagreement: Option<String>,
+    /// Why the best suspect that a run explains is not the first.
+    pub why_not_first: Option<String>,
+    #[serde(skip)]
+    explained: Option<v1::Explanation>,
     pub coverage: Coverage,
     pub model: Option<String>,
     pub runs: Vec<RunSummary>,
@@ -127,9 +133,11 @@ pub struct RunSummary {
     pub calls: Vec<Call>,
     pub explanation: String,
     pub answer: Option<String>,
-    /// The signatures that the answer was taken for.
+    /// What the answer was taken for: signatures, or else `path:line`.
     pub named: Vec<String>,
     pub unresolved: Vec<String>,
+    /// Why the answer is only one more signal. `None` for a judgement.
+    pub doubt: Option<String>,
     pub error: Option<String>,
     pub usage: Usage,
 }
@@ -170,6 +178,8 @@ impl Report {
                 session.suspects(&runs, &proven, options)
             )?;
             report.band = band_name(listed.confidence_band());
+            report.why_not_first = listed.explanation.as_ref().and_then(|it| non_empty(it.why_not_first.clone()));
+            report.explained = listed.explanation;
             report.suspects = listed.suspects.into_iter().map(Suspect::from).collect();
             if report.suspects.iter().any(|it| it.is_called_by_proven) {
                 let first = report.proofs.iter_mut().find(|proof| proof.verdict == "change");
@@ -183,7 +193,18 @@ impl Report {
         Ok(report)
     }
 
-    /// Empty if no change is proven. Where two proofs undo parts of one file, the larger group's is written.
+    /// The JSON, in which the suspects that the text report shows with code have it too.
+    pub fn with_source_lines(&self) -> Result<serde_json::Value> {
+        let mut json = serde_json::to_value(self)?;
+        for (place, suspect) in self.suspects.iter().enumerate().filter(|(_, it)| !it.source.is_empty()) {
+            let lines = suspect.excerpt().into_iter().flatten();
+            json["suspects"][place]["source"] =
+                lines.map(|it| serde_json::json!({"line": it.number, "text": it.text})).collect();
+        }
+        Ok(json)
+    }
+
+    /// Empty if no change is proven and no patch passed. Where two proofs change one file, the larger group's is written.
     fn patch(&self) -> Result<Vec<u8>> {
         let files = Undo(self.proofs.iter().rev().flat_map(|proof| proof.undoing.0.clone()).collect());
         if files.0.is_empty() { Ok(Vec::new()) } else { files.patch(&self.repo) }
@@ -220,7 +241,7 @@ fn band_name(band: ConfidenceBand) -> Option<&'static str> {
 async fn list_failures(session: &Session, detailed: usize) -> Result<Vec<Failure>> {
     let mut failures: Vec<Failure> = session.failures().await?.into_iter().map(Failure::from).collect();
     for (index, failure) in failures.iter_mut().enumerate().take(detailed) {
-        let described = session.describe(index as u32).await?;
+        let described = session.describe(index as u32, false).await?;
         (failure.test_source, failure.trace) = (described.test_source, described.trace);
     }
     Ok(failures)
@@ -230,6 +251,7 @@ impl Extent {
     fn options(self, ranker: Ranker) -> RankOptions {
         let ranker = match ranker {
             Ranker::Fused => v1::Ranker::Fused,
+            Ranker::Weighed => v1::Ranker::Weighed,
             Ranker::Paper => v1::Ranker::Paper,
         };
         RankOptions { ranker, top: self.top, with_source: self.detailed.suspects, with_signals: self.signals }
@@ -262,13 +284,14 @@ impl RunSummary {
         let (mut named, mut unresolved) = (Vec::new(), Vec::new());
         for name in reading.names {
             let resolution = name.resolution.unwrap_or_default();
-            match (resolution.verdict(), resolution.matches.into_iter().next()) {
-                (Verdict::Exact | Verdict::Likely, Some(method)) => named.push(method.signature),
+            match (resolution.verdict(), resolution.matches.into_iter().next(), name.place) {
+                (Verdict::Exact | Verdict::Likely, Some(method), _) => named.push(method.signature),
+                (.., Some(place)) => named.push(format!("{}:{}", place.path, place.start_line)),
                 _ => unresolved.push(name.text),
             }
         }
         let RunRecord { failures, calls, explanation, answer, error, usage, .. } = record;
-        Self { failures, calls, explanation, answer, named, unresolved, error, usage }
+        Self { failures, calls, explanation, answer, named, unresolved, doubt: reading.doubt, error, usage }
     }
 }
 

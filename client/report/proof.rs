@@ -75,6 +75,7 @@ impl Proof {
         match self.verdict {
             "change" => "Proven: a change",
             "order" => "Proven: the order of the tests",
+            "patch" => "A patch that passes",
             "flaky" => "Flaky",
             "passes" => "It passes here",
             "already_failing" => "Already failing",

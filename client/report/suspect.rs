@@ -33,7 +33,6 @@ pub struct Suspect {
     #[serde(skip)]
     pub votes: f64,
     /// Places in `runs`.
-    #[serde(skip)]
     pub named_by: Vec<u32>,
     #[serde(skip)]
     pub source: Vec<SourceLine>,

@@ -32,14 +32,19 @@ impl Report {
 
     /// What the model adds to the ranking, under headings.
     pub fn commentary(&self) -> impl Iterator<Item = (String, &str)> {
+        let explanation = self.explanation_shown().map(|(suspect, text)| match suspect {
+            Some(0) => ("The model's explanation".into(), text),
+            Some(place) => (format!("The model's explanation, for suspect {}", place + 1), text),
+            None => ("The model's explanation, for none of these suspects".into(), text),
+        });
+        let why = self.why_not_first.as_deref().map(|text| ("Why that is not first".into(), text));
         let disagreement = self.disagreement.as_deref().map(|text| ("The model and the evidence differ".into(), text));
-        self.best_explanation().into_iter().chain(disagreement)
+        explanation.into_iter().chain(why).chain(disagreement)
     }
 
-    /// The explanation, if the method that it argues for is also the first suspect.
+    /// The explanation, if it argues for the first suspect.
     pub fn top_explanation(&self) -> Option<&str> {
-        let (method, suspect) = self.ranking.first().zip(self.suspects.first())?;
-        self.explanation.as_deref().filter(|_| method.method.signature == suspect.name)
+        self.explanation_shown().filter(|(suspect, _)| *suspect == Some(0)).map(|(_, text)| text)
     }
 
     /// The groups know methods only, so they are left out beside proofs, or a change that fits all the failures.
@@ -48,23 +53,10 @@ impl Report {
         if is_explained || !self.proofs.is_empty() { &[] } else { &self.groups }
     }
 
-    /// That for the top suspect; failing that, for the best one that a run named; failing that, any.
-    fn best_explanation(&self) -> Option<(String, &str)> {
-        if let Some(text) = self.top_explanation() {
-            return Some(("The model's explanation".into(), text));
-        }
-        let explained =
-            |run: &u32| Some(self.runs.get(*run as usize)?.explanation.as_str()).filter(|text| !text.is_empty());
-        let for_suspect = self.suspects.iter().zip(1..).find_map(|(suspect, place)| {
-            Some((
-                format!("The model's explanation, for suspect {place}"),
-                suspect.named_by.iter().find_map(explained)?,
-            ))
-        });
-        for_suspect.or_else(|| {
-            let text = (0..self.runs.len() as u32).find_map(|run| explained(&run))?;
-            Some(("The model's explanation, for none of these suspects".into(), text))
-        })
+    /// With the place of the suspect that it argues for.
+    fn explanation_shown(&self) -> Option<(Option<u32>, &str)> {
+        let explained = self.explained.as_ref()?;
+        Some((explained.suspect, &self.runs.get(explained.run as usize)?.explanation))
     }
 
     /// What the ranking rests on.
@@ -85,9 +77,9 @@ impl Report {
         match (self.ranker, if self.ranker == Ranker::Paper { suspect.votes } else { suspect.score }) {
             (Ranker::Paper, 1.0) => "1 vote".into(),
             (Ranker::Paper, votes) => format!("{} votes", (votes * 100.0).round() / 100.0),
-            (Ranker::Fused, ..0.005) => "<1%".into(),
-            (Ranker::Fused, 0.995..1.0) => ">99%".into(),
-            (Ranker::Fused, share) => format!("{:.0}%", share * 100.0),
+            (_, ..0.005) => "<1%".into(),
+            (_, 0.995..1.0) => ">99%".into(),
+            (_, share) => format!("{:.0}%", share * 100.0),
         }
     }
 

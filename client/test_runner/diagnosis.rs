@@ -122,8 +122,16 @@ pub fn not_reproduced(earlier: &[Failure], recording: &Recording, was_to_run_all
 
 /// Names the earlier failures whose tests now fail for another cause.
 pub fn failing_differently(earlier: &[Failure], now: &[Failure]) -> Option<String> {
-    let place =
-        |failure: &Failure| failure.top_frame.as_ref().map(|frame| (frame.class_name.clone(), frame.method.clone()));
+    let place = |failure: &Failure| {
+        // The stack, the memory or the time runs out at another frame each time.
+        let is_by_chance =
+            ["StackOverflow", "OutOfMemory", "Timeout", "TimedOut"].iter().any(|it| failure.root_cause.contains(it));
+        failure
+            .top_frame
+            .as_ref()
+            .filter(|_| !is_by_chance)
+            .map(|frame| (frame.class_name.clone(), frame.method.clone()))
+    };
     let differs = |then: &&Failure| {
         let is_same_test =
             |it: &&Failure| it.class_name == then.class_name && (it.method == then.method || it.method.is_none());

@@ -31,7 +31,7 @@ pub async fn run_tests(args: &Args, workspace: &Workspace, mut inputs: JobInputs
         false => read_failures(workspace, &mut inputs.failures).await?,
     };
     let (run, mut results) = rerun(args, workspace, &earlier, &mut inputs.warnings).await?;
-    let user_chose = args.test_command.is_some() || !args.tests.is_empty() || !args.modules.is_empty();
+    let user_chose = args.options.test_command.is_some() || !args.tests.is_empty() || !args.modules.is_empty();
     inputs.warnings.extend(diagnosis::not_reproduced(&earlier, &run.recording, !user_chose));
 
     let failed = run.recording.has_failure();
@@ -79,9 +79,9 @@ async fn rerun(
     if !earlier.is_empty() || summaries.iter().any(|summary| summary.red) {
         kept_reports::set_aside(&sources.repo, &guard.folder).context("cannot keep a copy of the test reports")?;
     }
-    let limits = args.limits(summaries.iter().map(test_reports::duration).max());
-    let runner = Runner::new(workspace, &sources, &args.build_args, &guard)?;
-    let run = match &args.test_command {
+    let limits = args.options.limits(summaries.iter().map(test_reports::duration).max());
+    let runner = Runner::new(workspace, &sources, &args.options.build_args, &guard)?;
+    let run = match &args.options.test_command {
         Some(line) => {
             let run = runner.run("the test command", &Job::Shell(line), limits).await?;
             warnings.extend(diagnosis::check(&run)?);
@@ -148,17 +148,17 @@ async fn run_build(
     let job = Job::Build { project: &project, selection, reporting: Reporting::On };
     let mut run = runner.run(&description, &job, limits).await?;
     warnings.extend(diagnosis::check(&run)?);
-    if !is_rerun || args.test_budget.is_zero() || matches!(run.ending, Ending::TimedOut(_)) {
+    if !is_rerun || args.options.test_budget.is_zero() || matches!(run.ending, Ending::TimedOut(_)) {
         return Ok(run);
     }
 
     let classes =
-        nearby::choose(runner.workspace, &run.recording, &project, sources, &reports, args.test_budget).await?;
+        nearby::choose(runner.workspace, &run.recording, &project, sources, &reports, args.options.test_budget).await?;
     if !classes.is_empty() {
         let selection = Selection::of_classes(&classes, &project, &sources.repo, &reports);
         let job = Job::Build { project: &project, selection, reporting: Reporting::Off };
-        let description = format!("nearby tests for up to {}", humantime::format_duration(args.test_budget));
-        let nearby = runner.run(&description, &job, Limits { whole: args.test_budget, ..limits }).await?;
+        let description = format!("nearby tests for up to {}", humantime::format_duration(args.options.test_budget));
+        let nearby = runner.run(&description, &job, Limits { whole: args.options.test_budget, ..limits }).await?;
         warnings.extend(diagnosis::check_nearby(&nearby));
         run.recording.coverage.extend(nearby.recording.coverage);
     }

@@ -44,6 +44,7 @@ pub struct Runner<'a> {
     guard: &'a Guard,
     pub build_args: Vec<String>,
     pub environment: Vec<(&'static str, String)>,
+    pub hidden_variables: Vec<String>,
     /// A trial is run quietly, and tells how the build compiles and starts its JVMs.
     pub is_trial: bool,
     logs: PathBuf,
@@ -66,6 +67,7 @@ impl<'a> Runner<'a> {
             guard,
             build_args: build_args.into(),
             environment: Vec::new(),
+            hidden_variables: Vec::new(),
             is_trial: false,
             logs,
         })
@@ -128,6 +130,7 @@ impl<'a> Runner<'a> {
             }
         };
         command.args(&self.build_args).envs(self.environment.clone());
+        self.hidden_variables.iter().for_each(|name| _ = command.env_remove(name));
         Ok(command)
     }
 }

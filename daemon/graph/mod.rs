@@ -34,8 +34,15 @@ pub fn callees(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     Ok(sites)
 }
 
-/// The members that may call this one, in path order. Of a very common name, only the nearest files are read.
+/// The members that may call this one, in path order, each with its first call.
 pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
+    let mut sites = if member.is_code() { uses(member)? } else { Vec::new() };
+    sites.dedup_by_key(|site| site.member.id);
+    Ok(sites)
+}
+
+/// Each line that may call or name a member, in path order. Of a very common name, only the nearest files are read.
+pub fn uses(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     let (snapshot, name) = (member.file.snapshot, member.name());
     let mut files = snapshot.files_mentioning(&[name])?;
     if files.len() > MOST_CALLER_FILES {
@@ -56,10 +63,11 @@ pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
         };
         for caller in file.members().filter(may_call) {
             let edges = graph.edges(caller)?;
-            let call = edges.iter().find(|edge| edge.is_call() && edge.target.id == member.id);
-            sites.extend(call.map(|edge| CallSite { member: caller, line: edge.line }));
+            let calls = edges.iter().filter(|edge| edge.target.id == member.id);
+            sites.extend(calls.map(|edge| CallSite { member: caller, line: edge.line }));
         }
     }
     sites.sort_by_key(|site| site.member.position());
+    sites.dedup_by_key(|site| (site.member.id, site.line));
     Ok(sites)
 }

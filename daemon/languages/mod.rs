@@ -1,5 +1,6 @@
 //! Turns source text into facts. Only a language's own folder sees its tokens and syntax trees.
 
+mod assignment;
 pub mod facts;
 mod java;
 
@@ -37,6 +38,11 @@ pub trait Language: Sync {
     fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)>;
 
     fn line_role(&self, line: &str) -> LineRole;
+
+    /// Whether the line stores into this variable.
+    fn assigns(&self, line: &str, name: &str) -> bool {
+        assignment::assigns(line, name)
+    }
 
     /// In order, and none overlapping.
     fn highlights(&self, text: &str) -> Vec<(Range<u32>, Highlight)>;

@@ -21,7 +21,7 @@ impl<'a> Finder<'a> {
         if name.is_file || self.is_class(name) {
             return self.capitalised(name).or_else(|| self.at_line(name));
         }
-        self.verbatim(name).or_else(|| self.loosely(name))
+        self.verbatim(name).or_else(|| self.field_initializers(name)).or_else(|| self.loosely(name))
     }
 
     /// A signature with its whole package, all of which fits. No namesake of its class need be weighed.
@@ -115,7 +115,7 @@ impl<'a> Finder<'a> {
         in_each(owners, |class| fitting(class.members(), fit, 0).chain(reachable(class, fit)).collect())
     }
 
-    fn choose(self, name: &Name, found: Found<'a>) -> Resolution {
+    pub fn choose(self, name: &Name, found: Found<'a>) -> Resolution {
         let candidate = |(member, flaws): (Member<'a>, Flaws)| self.candidate(member, flaws + misfit(name, member));
         let resolution = Resolution::among(&found.into_iter().map(candidate).collect::<Vec<_>>());
         self.implementations(&resolution).or_else(|| resolution)

@@ -6,6 +6,7 @@
 mod answer;
 mod choice;
 mod classes;
+mod initializers;
 mod library;
 mod members;
 mod name;
@@ -13,11 +14,13 @@ mod name_fit;
 mod namesakes;
 mod param_fit;
 mod params;
+mod paths;
 mod phrase;
 mod spelling;
 
 pub use answer::name_in_fields;
 pub use choice::{Resolution, Verdict};
+pub use paths::{files_meant, path_and_lines};
 
 use phrase::Mention;
 

@@ -2,12 +2,14 @@
 
 pub mod dependencies;
 pub mod keys;
+mod listing;
 mod modules;
 mod owners;
 mod resources;
 
 use std::path::{Component, Path};
 
+pub use listing::listing;
 pub use modules::Modules;
 pub use owners::Owners;
 pub use resources::{Resource, Role, resource_name, resources_of};

@@ -1,11 +1,12 @@
 //! Ranks a session's suspects.
 //!
 //! The `signals` fill a `matrix` of the `candidates` for each failure, and the `scorer` reads it with fitted weights.
-//! The `votes` of model runs make a second matrix. `suspects` joins the methods with `leads` of every kind.
-//! Whatever is set by hand and not fitted is in `rules`.
+//! The `votes` of model runs make a second matrix, or a judgement that outweighs it. `suspects`
+//! joins the methods with `leads` of every kind. Whatever is set by hand and not fitted is in `rules`.
 
 mod assessment;
 mod candidates;
+mod explanation;
 pub mod focus;
 mod groups;
 mod job;
@@ -16,14 +17,17 @@ mod reasons;
 mod rules;
 mod scorer;
 mod shares;
+mod shown;
 mod signals;
 mod suspects;
 mod votes;
 
+pub use explanation::Explanation;
 pub use job::Job;
-pub use leads::{FileText, Part, Subject};
+pub use leads::{Part, Place, Subject};
 pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
 pub use rules::{Band, band};
+pub use shown::Shown;
 pub use suspects::{Proven, Suspect, suspects};
 pub use votes::Testimony;

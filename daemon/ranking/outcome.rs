@@ -3,29 +3,35 @@
 use super::assessment::Assessment;
 use super::groups::Group;
 use super::job::Job;
+use super::leads::Place;
 use super::matrix::Matrix;
+use super::rules::judgement::LEFT_TO_EVIDENCE;
 use super::rules::{self, Band};
 use super::scorer::Scorer;
 use super::shares::{self, Suspicion};
-use super::votes::{self, Ballots, Testimony};
+use super::votes::{self, Ballots, Judgement, Testimony};
 use crate::error::Result;
 use crate::index::{Member, MemberId};
 use crate::session::Session;
 
-pub const NAMED_BY: &str = "named by";
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ranker {
     Fused,
+    /// The same, but no run is taken for a judgement.
+    Weighed,
     Paper,
 }
 
 pub struct Ranking<'a> {
     pub session: &'a Session,
     pub assessment: &'a Assessment,
+    pub ranker: Ranker,
     pub ballots: Ballots<'a>,
+    pub judgement: Judgement,
     /// Most suspicious first.
     pub suspects: Vec<(MemberId, f64)>,
+    /// The same before the judgement.
+    pub weighed: Vec<(MemberId, f64)>,
     /// What the scorer read, if the runs took part in the scores.
     fused: Option<Matrix>,
     /// The top suspect's share of the suspicion, or of the votes.
@@ -40,7 +46,7 @@ impl<'a> Ranking<'a> {
         let (assessment, ballots) = (job.assessment()?, Ballots::of(job, runs));
         let (evidence, answers) = (&assessment.suspicion, ballots.answered().count());
         let is_by_votes = ranker == Ranker::Paper && answers > 0;
-        let (suspects, whole, fused) = if is_by_votes {
+        let (weighed, whole, fused) = if is_by_votes {
             (votes::vote(job, evidence, &ballots), answers as f64, None)
         } else if ballots.accused().is_empty() {
             (evidence.iter().collect(), 1.0, None)
@@ -51,8 +57,21 @@ impl<'a> Ranking<'a> {
             rules::put_first_if_unanimous(&mut shares, places);
             (Suspicion::new(&matrix.suspects, &shares).iter().collect(), 1.0, Some(matrix))
         };
+        let judgement = if ranker == Ranker::Fused { Judgement::of(job, &ballots) } else { Judgement::default() };
+        let suspects = judged(job, &weighed, &judgement);
         let confidence = suspects.first().map_or(0.0, |(_, score)| score / whole);
-        Ok(Self { session: job, assessment, ballots, suspects, fused, confidence, is_by_votes })
+        Ok(Self {
+            session: job,
+            assessment,
+            ranker,
+            ballots,
+            judgement,
+            suspects,
+            weighed,
+            fused,
+            confidence,
+            is_by_votes,
+        })
     }
 
     /// What the scores were made from: the runs' matrix if they took part, or else one for each studied failure.
@@ -81,12 +100,8 @@ impl<'a> Ranking<'a> {
 
     /// In plain words, strongest first. Never empty.
     pub fn reasons(&self, member: Member) -> Vec<String> {
-        let mut reasons = self.assessment.reasons(self.session, member);
-        match (self.ballots.named_by(member.id).len(), self.ballots.answered().count()) {
-            (0, _) => {}
-            (1, 1) => reasons.insert(0, format!("{NAMED_BY} the model")),
-            (naming, all) => reasons.insert(0, format!("{NAMED_BY} {naming} of {all} runs")),
-        }
+        let mut reasons = self.reasons_of_runs(&Place::of_member(member));
+        reasons.extend(self.assessment.reasons(self.session, member));
         if reasons.is_empty() {
             let ran = self.session.is_covered(member.id);
             reasons.push(if ran { "a test ran it" } else { "nothing points at it, but nothing rules it out" }.into());
@@ -94,12 +109,30 @@ impl<'a> Ranking<'a> {
         reasons
     }
 
+    pub fn reasons_of_runs(&self, place: &Place) -> Vec<String> {
+        let who = match (self.ballots.named_by(place).len(), self.ballots.answered().count()) {
+            (0, _) => return Vec::new(),
+            (1, 1) => "the model".into(),
+            (naming, all) => format!("{naming} of {all} runs"),
+        };
+        let accusations = self.ballots.0.iter().flat_map(|ballot| ballot.accusations());
+        let missing = accusations.filter(|it| it.means(place)).find_map(|it| it.missing.as_deref());
+        let lacks = missing
+            .map(|name| format!("the model says that it lacks {}", if name.is_empty() { "a method" } else { name }));
+        [format!("named by {who}")].into_iter().chain(lacks).collect()
+    }
+
     /// A sentence, if the runs' favourite is not the evidence's.
     pub fn disagreement(&self) -> Option<String> {
-        let (of_runs, of_evidence) = (*self.ballots.accused().first()?, *self.assessment.suspicion.best_first.first()?);
-        if self.ballots.votes(of_evidence) >= self.ballots.votes(of_runs) {
-            return None;
-        }
+        let of_evidence = *self.assessment.suspicion.best_first.first()?;
+        let of_runs = match self.judgement.stands() {
+            true => self.judgement.accused[0].0.place.member().filter(|&first| first != of_evidence)?,
+            false => *self
+                .ballots
+                .accused()
+                .first()
+                .filter(|&&it| self.ballots.votes(it) > self.ballots.votes(of_evidence))?,
+        };
         let signature = |id| self.session.snapshot.member(id).signature();
         let place = match self.assessment.suspicion.best_first.iter().position(|&id| id == of_runs) {
             Some(place) => format!("puts it at number {}", place + 1),
@@ -111,4 +144,23 @@ impl<'a> Ranking<'a> {
             signature(of_evidence)
         ))
     }
+}
+
+/// A ranking holds members of main code only, so the judgement's share for anything else is left out.
+fn judged(session: &Session, weighed: &[(MemberId, f64)], judgement: &Judgement) -> Vec<(MemberId, f64)> {
+    let mut suspects = weighed.to_vec();
+    if judgement.stands() {
+        suspects.iter_mut().for_each(|(_, share)| *share *= LEFT_TO_EVIDENCE);
+        for (accused, share) in &judgement.accused {
+            let Some(id) = accused.place.member().filter(|&id| !session.snapshot.member(id).file.is_test()) else {
+                continue;
+            };
+            match suspects.iter_mut().find(|(other, _)| *other == id) {
+                Some((_, own)) => *own += share * (1.0 - LEFT_TO_EVIDENCE),
+                None => suspects.push((id, share * (1.0 - LEFT_TO_EVIDENCE))),
+            }
+        }
+        suspects.sort_by(|a, b| b.1.total_cmp(&a.1));
+    }
+    suspects
 }

@@ -45,6 +45,22 @@ pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl ExactSizeIterator<Item 
     as_one
 }
 
+/// For runs that have read the code and explain the failure by it.
+pub mod judgement {
+    /// What a judgement leaves to the evidence: little enough that a judge's first name always comes first.
+    pub const LEFT_TO_EVIDENCE: f64 = 0.25;
+    /// The odds of what a run names without a judgement, if it is no method. All the ranked methods together have 1.
+    pub const ODDS_OF_A_GUESS: f64 = 0.1;
+    /// A method is read if so many of its lines were shown together.
+    pub const LINES_TO_READ: usize = 3;
+    pub const MOST_LINES: usize = 3;
+
+    /// Each name of an answer has a third of the share of the one before.
+    pub fn shares_by_order(names: usize) -> Vec<f64> {
+        super::normalized((0..names as i32).map(|place| 3.0_f64.powi(-place)).collect())
+    }
+}
+
 /// What a proof leaves to all the other suspects.
 pub const LEFT_BY_A_PROOF: f64 = 0.01;
 

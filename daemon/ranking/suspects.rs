@@ -5,9 +5,11 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::job::Job;
-use super::leads::{Lead, Part, Place, Subject};
+use super::leads::{Lead, Part, Place};
 use super::outcome::Ranking;
+use super::rules::judgement::{LEFT_TO_EVIDENCE, ODDS_OF_A_GUESS};
 use super::rules::{self, odds};
+use super::votes::Accusation;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId};
@@ -36,10 +38,10 @@ pub enum Proven {
 /// Best first. `proofs` has the largest group's first.
 pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Result<Vec<Suspect<'a>>> {
     let leads = if ranking.is_by_votes { &[] } else { job.leads()? };
-    let mut shares: FxHashMap<_, _> = ranking.suspects.iter().copied().collect();
+    let mut shares: FxHashMap<_, _> = ranking.weighed.iter().copied().collect();
     let mut suspects = Vec::new();
     for lead in leads {
-        let share = if let Subject::Member(id) = lead.place.subject { shares.remove(&id) } else { None };
+        let share = lead.place.member().and_then(|id| shares.remove(&id));
         let score = share.map_or(lead.odds, |share| lead.odds * odds::of_share(share) + share);
         suspects.push(Suspect {
             place: lead.place.clone(),
@@ -50,16 +52,50 @@ pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Resul
         });
     }
     let of_leads: f64 = leads.iter().map(|lead| lead.odds).sum();
-    for &(id, score) in ranking.suspects.iter().filter(|(id, _)| shares.contains_key(id)) {
+    for &(id, score) in ranking.weighed.iter().filter(|(id, _)| shares.contains_key(id)) {
         let place = Place::of_member(job.snapshot.member(id));
         suspects.push(Suspect { place, score, lead: None, is_ranked: true, finding: None });
     }
+    add_guesses(job, ranking, &mut suspects);
     let votes = if ranking.is_by_votes { ranking.ballots.answered().count() as f64 } else { 0.0 };
     let whole = suspects.iter().map(|it| it.score).sum::<f64>().max(votes) + odds::NONE_OF_THESE * of_leads;
     suspects.iter_mut().for_each(|suspect| suspect.score /= whole.max(f64::MIN_POSITIVE));
+    if ranking.judgement.stands() {
+        suspects.iter_mut().for_each(|suspect| suspect.score *= LEFT_TO_EVIDENCE);
+        for (accused, share) in &ranking.judgement.accused {
+            entry(&mut suspects, accused).score += share * (1.0 - LEFT_TO_EVIDENCE);
+        }
+    }
     sort(&mut suspects);
     put_proven_first(job, &mut suspects, proofs)?;
     Ok(suspects)
+}
+
+/// What the runs name besides main methods, whose votes are in the ranking already. Weak models often blame the test.
+fn add_guesses(job: &Job, ranking: &Ranking, suspects: &mut Vec<Suspect>) {
+    let is_in_test = |it: &Accusation| job.snapshot.file_at(&it.place.path).is_some_and(|file| file.is_test());
+    for ballot in ranking.ballots.answered().filter(|ballot| ballot.run.saw_shortlist && !ranking.is_by_votes) {
+        let odds = ODDS_OF_A_GUESS / (ballot.accusations().count() * ranking.ballots.answered().count()) as f64;
+        let is_counted = |it: &Accusation| it.place.member().is_some_and(|id| ballot.accused.contains(&id));
+        for accused in ballot.accusations().filter(|it| !is_counted(it) && !is_in_test(it)) {
+            entry(suspects, accused).score += odds;
+        }
+    }
+}
+
+/// The first suspect that a run means, which is added if there is none.
+fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'s mut Suspect<'a> {
+    let at = suspects.iter().position(|it| accused.means(&it.place)).unwrap_or_else(|| {
+        suspects.push(Suspect {
+            place: accused.place.clone(),
+            score: 0.0,
+            lead: None,
+            is_ranked: false,
+            finding: None,
+        });
+        suspects.len() - 1
+    });
+    &mut suspects[at]
 }
 
 fn sort(suspects: &mut [Suspect]) {
@@ -68,7 +104,7 @@ fn sort(suspects: &mut [Suspect]) {
 
 impl Suspect<'_> {
     pub fn member<'s>(&self, job: &'s Job) -> Option<Member<'s>> {
-        if let Subject::Member(id) = self.place.subject { Some(job.snapshot.member(id)) } else { None }
+        self.place.member().map(|id| job.snapshot.member(id))
     }
 
     pub fn is_called_by_proven(&self) -> bool {
@@ -88,8 +124,8 @@ impl Suspect<'_> {
     /// Strongest first. Never empty.
     pub fn reasons(&self, job: &Job, ranking: &Ranking) -> Vec<String> {
         let ranked = self.member(job).filter(|_| self.is_ranked).map(|member| ranking.reasons(member));
-        let (of_runs, of_evidence): (Vec<_>, Vec<_>) =
-            ranked.into_iter().flatten().partition(|it| it.starts_with(super::outcome::NAMED_BY));
+        let of_runs = ranking.reasons_of_runs(&self.place);
+        let of_evidence = Vec::from_iter(ranked.into_iter().flatten().skip(of_runs.len()));
         let mut reasons: Vec<_> = self.finding.map(String::from).into_iter().chain(of_runs).collect();
         let Some(lead) = self.lead else { return [reasons, of_evidence].concat() };
         let of_evidence = of_evidence.into_iter().filter(|_| lead.is_cosmetic || lead.reasons.is_empty());

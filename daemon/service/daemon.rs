@@ -41,6 +41,7 @@ pub struct Daemon {
 /// The code that a call looks at.
 pub struct Scope {
     pub snapshot: Arc<Snapshot>,
+    pub repo: PathBuf,
     pub session: Option<Arc<Job>>,
 }
 
@@ -93,15 +94,15 @@ impl Daemon {
         match scope.and_then(|scope| scope.of) {
             Some(api::scope::Of::SessionId(id)) => {
                 let session = self.sessions.get(&id)?;
-                Ok(Scope { snapshot: session.snapshot.clone(), session: Some(session) })
+                Ok(Scope { snapshot: session.snapshot.clone(), repo: session.repo.clone(), session: Some(session) })
             }
             Some(api::scope::Of::Repo(repo)) => {
                 // Only admitted repositories are ever loaded.
                 let snapshot = match self.registry.loaded(Path::new(&repo)).and_then(|loaded| loaded.ready()) {
                     Some(snapshot) => snapshot,
-                    None => self.with_repository(repo, |_, repository| repository.latest()).await?,
+                    None => self.with_repository(repo.clone(), |_, repository| repository.latest()).await?,
                 };
-                Ok(Scope { snapshot, session: None })
+                Ok(Scope { snapshot, repo: repo.into(), session: None })
             }
             None => Err(Error::Invalid("the scope is empty; give a session_id or a repo".into())),
         }

@@ -8,7 +8,7 @@ use super::{Daemon, wire};
 use crate::error::{Error, Result};
 use crate::index::{Member, MemberId};
 use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{Band, Matrix, Ranker, Ranking, Testimony};
+use crate::ranking::{Band, Matrix, Place, Ranker, Ranking, Testimony};
 
 const MOST_RUNS: usize = 100;
 pub const MOST_WITH_SOURCE: usize = 50;
@@ -17,6 +17,7 @@ const MOST_SOURCE_LINES: usize = 200;
 pub fn read_ranker(ranker: i32) -> Result<Ranker> {
     match api::Ranker::try_from(ranker) {
         Ok(api::Ranker::Unspecified | api::Ranker::Fused) => Ok(Ranker::Fused),
+        Ok(api::Ranker::Weighed) => Ok(Ranker::Weighed),
         Ok(api::Ranker::Paper) => Ok(Ranker::Paper),
         Err(_) => Err(Error::Invalid(format!("this daemon has no ranker {ranker}"))),
     }
@@ -26,7 +27,10 @@ pub fn read_runs(runs: Vec<api::Run>) -> Result<Vec<Testimony>> {
     if runs.len() > MOST_RUNS {
         return Err(Error::Invalid(format!("{} runs were sent; send {MOST_RUNS} at most", runs.len())));
     }
-    let as_run = |api::Run { explanation, answer, read, listed }| Testimony { explanation, answer, read, listed };
+    let as_run = |api::Run { explanation, answer, read, listed, saw_shortlist, shown }| {
+        let shown = shown.into_iter().map(wire::read_place).collect();
+        Testimony { explanation, answer, read, listed, saw_shortlist, shown }
+    };
     Ok(runs.into_iter().map(as_run).collect())
 }
 
@@ -78,11 +82,16 @@ impl Answer<'_> {
             Ok(api::FailureGroup { failures, ranking: suspects.collect::<Result<_>>()? })
         });
         let readings = ranking.ballots.0.iter().map(|ballot| {
-            let names = ballot.names.iter().map(|(text, found)| api::NamedMethod {
-                text: text.clone(),
-                resolution: Some(wire::resolution(&ranking.session.snapshot, found)),
+            let names = ballot.names.iter().map(|name| api::NamedMethod {
+                text: name.text.clone(),
+                resolution: Some(wire::resolution(&ranking.session.snapshot, &name.resolution)),
+                place: name
+                    .accusation
+                    .as_ref()
+                    .map(|it| wire::place((it.place.path.to_string(), it.place.lines.clone()))),
             });
-            api::RunReading { names: names.collect() }
+            let doubt = ballot.doubt(ranking.session).map(|doubt| doubt.words().into());
+            api::RunReading { names: names.collect(), doubt }
         });
         Ok(api::RankResponse {
             runs: readings.collect(),
@@ -96,14 +105,15 @@ impl Answer<'_> {
     }
 
     fn suspect(&self, id: MemberId, score: f64, with_source: bool) -> Result<api::Suspect> {
-        let Ranking { session, ballots, .. } = &self.ranking;
+        let Ranking { session, ballots, judgement, .. } = &self.ranking;
         let member = session.snapshot.member(id);
-        let (lines, focus_lines) = self.focus.on(member)?;
+        let (place, (lines, weighed)) = (Place::of_member(member), self.focus.on(member)?);
+        let focus_lines = Some(judgement.lines_of(&place)).filter(|cited| !cited.is_empty()).unwrap_or(weighed);
         Ok(api::Suspect {
             method: Some(wire::method(member)),
             score,
             votes: ballots.votes(id),
-            named_by: ballots.named_by(id).into_iter().map(|run| run as u32).collect(),
+            named_by: ballots.named_by(&place).into_iter().map(|run| run as u32).collect(),
             reasons: self.ranking.reasons(member),
             source: if with_source { source_around(member, &lines, focus_lines[0])? } else { Vec::new() },
             focus_lines,

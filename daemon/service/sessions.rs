@@ -52,7 +52,7 @@ pub fn describe_failure(
     };
     Ok(api::DescribeFailureResponse {
         failure: Some(failure(&session, index)),
-        test_source: describe::minimized_test(&session.snapshot, described)?,
+        test_source: describe::minimized_test(&session.snapshot, described, request.paper)?,
         trace: describe::folded_trace(&session.snapshot, described),
         output: described.output.clone(),
     })

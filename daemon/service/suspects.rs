@@ -1,8 +1,5 @@
 //! The ListSuspects call.
 
-use std::sync::Arc;
-
-use autofl::text::first_chars;
 use autofl::v1 as api;
 
 use super::paging::{DEFAULT_SIZE, Window};
@@ -10,11 +7,10 @@ use super::ranking::{MOST_WITH_SOURCE, band, read_ranker, read_runs, source_arou
 use super::{Daemon, wire};
 use crate::error::Result;
 use crate::index::{File, is_test_path};
-use crate::languages::facts::{MemberKind, SourceText};
+use crate::languages::facts::MemberKind;
 use crate::project::Owners;
 use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{self, FileText, Job, Part, Proven, Ranker, Ranking, Subject, Suspect};
-use crate::session::HunkKind;
+use crate::ranking::{self, Explanation, Job, Part, Proven, Ranker, Ranking, Shown, Subject, Suspect};
 
 const CONTEXT_LINES: u32 = 2;
 const MOST_FOCUS_LINES: usize = 3;
@@ -29,7 +25,7 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
         // Leads come first, so that a `Rank` call beside this one makes the assessment meanwhile.
-        if ranker == Ranker::Fused {
+        if ranker != Ranker::Paper {
             job.leads()?;
         }
         let ranking = Ranking::of(&job, ranker, &runs)?;
@@ -39,16 +35,25 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
         let (suspects, next_page_token) = window.cut(all.iter().enumerate(), cause)?;
         let best = all.first().map(|first| if first.is_proven() { 1.0 } else { first.score });
         let confidence_band = band(best.map(ranking::band)).into();
-        Ok(api::ListSuspectsResponse { suspects, next_page_token, total: all.len() as u32, confidence_band })
+        let explanation = Explanation::choose(&ranking, &all).map(|it| api::Explanation {
+            run: it.run as u32,
+            suspect: it.suspect.map(|place| place as u32),
+            why_not_first: it.why_not_first,
+        });
+        Ok(api::ListSuspectsResponse {
+            suspects,
+            next_page_token,
+            total: all.len() as u32,
+            confidence_band,
+            explanation,
+        })
     };
     daemon.compute.run(work).await
 }
 
 fn proven(proof: api::Proof) -> Option<Proven> {
     match proof.verdict() {
-        api::ProofVerdict::Change => {
-            Some(Proven::Undoing(proof.undo.into_iter().map(|it| (it.path, it.start_line..=it.end_line)).collect()))
-        }
+        api::ProofVerdict::Change => Some(Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect())),
         api::ProofVerdict::Order => proof.polluter.map(Proven::Polluter),
         _ => None,
     }
@@ -59,21 +64,6 @@ struct Writer<'a> {
     ranking: &'a Ranking<'a>,
     focus: Focus<'a>,
     owners: Owners,
-}
-
-/// A suspect's file as it may be shown.
-enum Shown<'a> {
-    Source(File<'a>, Arc<SourceText>),
-    Other(FileText),
-}
-
-impl Shown<'_> {
-    fn text(&self) -> &SourceText {
-        match self {
-            Self::Source(_, source) => source,
-            Self::Other(file) => &file.masked,
-        }
-    }
 }
 
 impl Writer<'_> {
@@ -115,20 +105,14 @@ impl Writer<'_> {
             parts.first().map(|part| part.lines.start..part.lines.end.max(part.lines.start.saturating_add(1)));
         let changed = changed.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
         cause.focus_lines = changed.filter(|line| place.lines.contains(line)).collect();
-        let shown = || {
-            file.map_or_else(
-                || Ok(Shown::Other(FileText::read(job, &place.path))),
-                |file| file.source().map(|it| Shown::Source(file, it)),
-            )
-        };
+        cause.named_by = self.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
+        let shown = || Shown::of(job, &place.path);
 
         if let Some(member) = suspect.member(job) {
             let (lines, first) = self.focus.on(member)?;
-            if cause.focus_lines.is_empty() {
-                cause.focus_lines = first;
-            }
+            let choices = [self.ranking.judgement.lines_of(place), std::mem::take(&mut cause.focus_lines), first];
+            cause.focus_lines = choices.into_iter().find(|lines| !lines.is_empty()).unwrap_or_default();
             cause.source = if with_source { source_around(member, &lines, cause.focus_lines[0])? } else { Vec::new() };
-            cause.named_by = self.ranking.ballots.named_by(member.id).into_iter().map(|run| run as u32).collect();
             cause.votes = self.ranking.ballots.votes(member.id);
         } else {
             cause.focus_lines = place.lines.clone().take(MOST_FOCUS_LINES).collect();
@@ -148,32 +132,10 @@ impl Writer<'_> {
         parts.sort_by_key(|part| part.lines.start);
         let mut diff = String::new();
         for part in parts {
-            let hunk = &hunks[part.hunk];
-            let visible =
-                |text: &str| if let Shown::Other(file) = shown { file.mask(&hunk.lines, text) } else { text.into() };
-            if matches!(hunk.kind, HunkKind::Renamed | HunkKind::Opaque) {
-                diff += &if hunk.removed.is_empty() {
-                    String::new()
-                } else {
-                    format!("rename from {}\nrename to {}\n", hunk.removed, hunk.path)
-                };
-                continue;
-            }
             let is_long = part.lines.len() > MOST_LINES_A_SIDE && part.lines.contains(&focus);
             let first =
                 if is_long { focus.saturating_sub(CONTEXT_LINES).max(part.lines.start) } else { part.lines.start };
-            let added = hunk
-                .overwritten
-                .as_deref()
-                .map_or_else(|| shown.text().text_of(&(first..part.lines.end)).into(), visible);
-            diff += &format!("@@ line {first} @@\n");
-            for (sign, text) in [('-', visible(&hunk.removed)), ('+', added)] {
-                let lines = text.lines().take(MOST_LINES_A_SIDE);
-                diff.extend(lines.map(|line| format!("{sign}{}\n", first_chars(line, wire::MAX_LINE_CHARS))));
-                if let more @ 1.. = text.lines().count().saturating_sub(MOST_LINES_A_SIDE) {
-                    diff += &format!("{sign}… {more} more\n");
-                }
-            }
+            diff += &shown.diff(&hunks[part.hunk], &(first..part.lines.end), MOST_LINES_A_SIDE);
         }
         diff
     }

@@ -1,5 +1,7 @@
 //! Conversions that several calls share.
 
+use std::ops::RangeInclusive;
+
 use autofl::text::first_chars;
 use autofl::v1 as api;
 
@@ -89,4 +91,12 @@ pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {
 pub fn warnings(all: &[String]) -> Vec<String> {
     let shown = all.iter().take(MAX_WARNINGS).map(|warning| first_chars(warning, MAX_WARNING_CHARS).into());
     shown.chain((all.len() > MAX_WARNINGS).then(|| format!("and {} more warnings", all.len() - MAX_WARNINGS))).collect()
+}
+
+pub fn place((path, lines): (String, RangeInclusive<u32>)) -> api::Place {
+    api::Place { path, start_line: *lines.start(), end_line: *lines.end() }
+}
+
+pub fn read_place(place: api::Place) -> (String, RangeInclusive<u32>) {
+    (place.path, place.start_line..=place.end_line)
 }

@@ -104,6 +104,10 @@ impl Session {
         recorded.filter(|member| !self.on_traces.contains(member)).chain(&self.on_traces).copied()
     }
 
+    pub fn is_on_a_trace(&self, member: MemberId) -> bool {
+        self.on_traces.contains(&member)
+    }
+
     /// The members on any failure's trace, once each, in no fixed order.
     pub fn on_traces(&self) -> impl Iterator<Item = MemberId> {
         self.on_traces.iter().copied()

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::catalog::{Parameter, SIGNATURE, Tool};
+use super::catalog::{PATH, Parameter, SIGNATURE, TEST, Tool};
 use crate::names::{LONGEST_NAME, name_in_fields};
 
 /// What the AutoFL paper's own program calls two of the tools, which models trained since then remember.
@@ -26,12 +26,14 @@ fn letters(name: &str) -> String {
 pub fn read(tool: &str, parameter: &Parameter, arguments: &str) -> Result<String, String> {
     let Parameter { name, example, .. } = parameter;
     let refuse = |fault: &str| format!(r#"{fault} Call {tool} with {{"{name}": "{example}"}}."#);
+    let arguments = if arguments.trim().is_empty() && !parameter.is_required { "{}" } else { arguments };
     let value = serde_json::from_str(arguments).map_err(|_| refuse("The arguments are not valid JSON."))?;
     match text_in(&value, parameter).filter(|text| !text.trim().is_empty()) {
         Some(text) if text.len() > LONGEST_NAME => {
             Err(refuse(&format!("The {name} is over {LONGEST_NAME} bytes long.")))
         }
         Some(text) => Ok(text),
+        None if !parameter.is_required => Ok(String::new()),
         None => Err(refuse(&format!("The argument {name} is missing or is not one string."))),
     }
 }
@@ -43,6 +45,7 @@ fn text_in(value: &Value, parameter: &Parameter) -> Option<String> {
             Ok(Value::Object(fields)) => text_in_fields(&fields, parameter),
             _ => Some(text.clone()),
         },
+        Value::Number(number) if parameter.name == TEST.name => Some(number.to_string()),
         Value::Array(items) if items.len() == 1 => text_in(&items[0], parameter),
         Value::Object(fields) => text_in_fields(fields, parameter),
         _ => None,
@@ -53,5 +56,19 @@ fn text_in_fields(fields: &Map<String, Value>, parameter: &Parameter) -> Option<
     let joined = (parameter.name == SIGNATURE.name).then(|| name_in_fields(fields)).flatten();
     let named = fields.iter().find(|(key, _)| letters(key) == letters(parameter.name));
     let only = fields.iter().next().filter(|_| fields.len() == 1);
-    joined.or_else(|| text_in(named.or(only)?.1, parameter))
+    let text = joined.or_else(|| text_in(named.or(only)?.1, parameter))?;
+    Some(if *parameter == PATH { text + &lines_in(fields) } else { text })
+}
+
+/// Other programs take a file's lines as arguments of their own.
+fn lines_in(fields: &Map<String, Value>) -> String {
+    let number = |keys: &[&str]| {
+        let (_, value) = fields.iter().find(|(key, _)| keys.contains(&letters(key).as_str()))?;
+        value.as_u64().or_else(|| value.as_str()?.parse().ok())
+    };
+    match (number(&["startline", "start", "from", "line"]), number(&["endline", "end", "to"])) {
+        (Some(first), Some(last)) => format!(":{first}-{last}"),
+        (Some(line), None) => format!(":{line}"),
+        _ => String::new(),
+    }
 }

@@ -4,11 +4,17 @@
 
 mod arguments;
 mod catalog;
+mod change;
 pub mod covered;
+mod failures;
+mod files;
 mod lists;
 mod lookup;
+mod marks;
 pub mod reading;
 mod reply;
+
+use std::path::Path;
 
 pub use catalog::TOOLS;
 pub use reply::{Reply, summary};
@@ -23,7 +29,10 @@ use catalog::Handler;
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub snapshot: &'a Snapshot,
+    pub repo: &'a Path,
     pub job: Option<&'a Job>,
+    /// Files other than source whose text the caller must not be shown.
+    pub withheld: &'a [String],
     /// Answer as the AutoFL paper's tools do: only those four, in source order, with no hint of suspicion.
     pub paper: bool,
 }
@@ -31,6 +40,10 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn session(self) -> Option<&'a Session> {
         self.job.map(|job| &**job)
+    }
+
+    fn withholds(self, path: &str) -> bool {
+        self.withheld.iter().any(|withheld| withheld == path)
     }
 
     /// The job, if answers may show what its evidence suggests.

@@ -1,13 +1,12 @@
 //! A member's code and its Javadoc.
 
+use super::marks::Numbering;
 use super::reply::place;
-use super::{Outcome, Scope, lists, lookup};
+use super::{Outcome, Reply, Scope, lists, lookup};
 use crate::error::Result;
 use crate::index::Member;
-use crate::session::Session;
 
 const MOST_LINES: u32 = 250;
-const LONGEST_LINE: usize = 400;
 const LONGEST_COMMENT: usize = 12_000;
 const INHERIT_TAG: &str = "{@inheritDoc}";
 
@@ -36,43 +35,24 @@ pub fn comment(member: Member<'_>) -> Result<Option<Comment<'_>>> {
 pub(super) fn show_code(scope: Scope, name: &str) -> Outcome {
     let found = if scope.paper { Some(lookup::member(scope, name)) } else { lookup::member_unless_class(scope, name) };
     let Some((member, mut reply)) = found.transpose()? else { return lists::outline(scope, name) };
-    let (signature, source) = (member.signature(), member.file.source()?);
-    let (first, last) = window(member, name);
-    let ran = scope.hints().map(|session| lines_run(session, member)).unwrap_or_default();
-    reply.line(format!("{signature}  {}", place(member)));
-    if !ran.is_empty() {
-        reply.line("A failing test is known to have run the lines marked >.");
-    }
-    let width = last.to_string().len();
-    for number in first..=last {
-        let (mark, line) = (if ran.contains(&number) { '>' } else { ':' }, source.line(number).trim_end());
-        reply.line(format!("{number:>width$} {mark} {}", &line[..line.floor_char_boundary(LONGEST_LINE)]));
-    }
-    if last < member.end_line() {
-        reply.line(format!("... it ends at line {}. For more, ask for {signature}:{}", member.end_line(), last + 1));
-    }
-    reply.read.push(signature);
+    let asked = name.rsplit_once(':').and_then(|(_, line)| line.trim().parse().ok());
+    write_member(scope, member, asked, &mut reply)?;
     Ok(reply)
 }
 
-/// A member too long to show at once is shown from the line that ends its name, as in `Cart.total():310`.
-fn window(member: Member, name: &str) -> (u32, u32) {
-    let asked = name.rsplit_once(':').and_then(|(_, line)| line.trim().parse().ok());
-    let is_long = member.end_line() - member.start_line() >= MOST_LINES;
+/// A member too long to show at once is shown from the `asked` line, as in `Cart.total():310`.
+pub(super) fn write_member(scope: Scope, member: Member, asked: Option<u32>, reply: &mut Reply) -> Result<()> {
+    let (signature, is_long) = (member.signature(), member.end_line() - member.start_line() >= MOST_LINES);
     let first = asked.filter(|line| is_long && member.lines().contains(line)).unwrap_or(member.start_line());
-    (first, member.end_line().min(first + MOST_LINES - 1))
-}
-
-/// The member's lines that coverage or a trace shows a failing test to have run.
-fn lines_run(session: &Session, member: Member) -> Vec<u32> {
-    let recorded = session.coverage.iter().filter_map(|coverage| coverage.members.get(&member.id));
-    let covered = recorded.flat_map(|ran| &ran.lines).filter(|line| line.failing > 0).map(|line| line.line);
-    let frames = session.failures.iter().flat_map(|failure| failure.all_frames());
-    let traced = frames.filter(|frame| frame.member == Some(member.id)).map(|frame| frame.line);
-    let mut lines: Vec<_> = covered.chain(traced).filter(|line| member.lines().contains(line)).collect();
-    lines.sort_unstable();
-    lines.dedup();
-    lines
+    let last = member.end_line().min(first + MOST_LINES - 1);
+    reply.line(format!("{signature}  {}", place(member)));
+    Numbering::of(scope, Some(member.file), &(first..=last)).write(&*member.file.source()?, reply);
+    if last < member.end_line() {
+        reply.line(format!("... it ends at line {}. For more, ask for {signature}:{}", member.end_line(), last + 1));
+    }
+    reply.showed(scope, member.file.path(), first..=last);
+    reply.read.push(signature);
+    Ok(())
 }
 
 pub(super) fn show_comments(scope: Scope, name: &str) -> Outcome {

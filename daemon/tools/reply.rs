@@ -1,5 +1,8 @@
 //! A tool's answer, and the pieces that answers share.
 
+use std::ops::RangeInclusive;
+
+use super::Scope;
 use crate::error::Result;
 use crate::index::Member;
 
@@ -16,6 +19,10 @@ pub struct Reply {
     pub read: Vec<String>,
     /// The signatures of the methods that it only lists.
     pub listed: Vec<String>,
+    /// The lines that it shows, with their files.
+    pub shown: Vec<(String, RangeInclusive<u32>)>,
+    /// Those of the files that are not source.
+    pub other_files: Vec<String>,
 }
 
 impl Reply {
@@ -34,6 +41,14 @@ impl Reply {
     pub(super) fn item(&mut self, member: Member, line: impl AsRef<str>) {
         self.line(line);
         self.listed.extend(member.is_code().then(|| member.signature()));
+    }
+
+    /// Notes that the text shows these lines.
+    pub(super) fn showed(&mut self, scope: Scope, path: &str, lines: RangeInclusive<u32>) {
+        if scope.snapshot.file_at(path).is_none() && !self.other_files.iter().any(|known| known == path) {
+            self.other_files.push(path.into());
+        }
+        self.shown.push((path.into(), lines));
     }
 
     /// Says how many items a cap has left out, if any.

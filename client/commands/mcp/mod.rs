@@ -1,69 +1,70 @@
 //! `mcp`: the Model Context Protocol on stdio. A coding agent is the model, so nothing here calls one.
 
-use std::path::PathBuf;
+mod arguments;
+
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use autofl::v1;
+use futures_util::future::OptionFuture;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::schemars::JsonSchema;
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::RwLock;
+use tokio::runtime::Handle;
+use tokio::sync::{Mutex, RwLock};
+use tokio::task::spawn_blocking;
+use tokio_util::sync::CancellationToken;
 
 use super::{connect, evidence};
-use crate::config::DEFAULT_TOP;
-use crate::daemon::{self, JobInputs, Session, Source, Workspace};
+use crate::daemon::{self, Session, Workspace};
 use crate::investigation::Findings;
 use crate::report::{Extent, Format, Ranker, Report, View};
-use crate::repository;
+use crate::{proof, repository, test_runner};
+use arguments::Arguments;
 
-const LOCATE: &str = "locate";
-
-/// The arguments of `locate`. Their comments are what the agent reads.
-#[derive(Deserialize, JsonSchema)]
-#[schemars(crate = "rmcp::schemars")]
-#[serde(deny_unknown_fields)]
-struct LocateArguments {
-    /// Test reports, folders of them, or logs. With neither these nor a trace, the last build's reports are read.
-    #[serde(default, deserialize_with = "one_or_many")]
-    failures: Vec<PathBuf>,
-    /// The text of a stack trace, a build log or a test report.
-    #[serde(default)]
-    trace: String,
-    /// Coverage files.
-    #[serde(default, deserialize_with = "one_or_many")]
-    coverage: Vec<PathBuf>,
-    /// The last Git revision at which the tests passed. Changes since are favoured. By default they are the uncommitted work and
-    /// the branch's own commits; "none" turns that off.
-    #[serde(default)]
-    since: String,
-    /// How many suspects to return; 0 is all.
-    #[serde(default = "default_top")]
-    top: usize,
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    Locate,
+    RunTests,
+    Prove,
 }
 
-fn default_top() -> usize {
-    DEFAULT_TOP
+/// The tools that give a report, each with its name and description.
+const REPORTING: [(Work, &str, &str); 3] = [
+    (Work::Locate, "locate", include_str!("locate.txt")),
+    (Work::RunTests, "run_tests", include_str!("run_tests.txt")),
+    (Work::Prove, "prove", include_str!("prove.txt")),
+];
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(group(clap::ArgGroup::new("running").args(["allow_run"])))]
+pub struct Args {
+    #[command(flatten)]
+    repo: repository::Args,
+    /// Also offer run_tests and prove, which run the repository's build and tests
+    #[arg(long)]
+    allow_run: bool,
+    #[command(flatten)]
+    options: test_runner::Options,
 }
 
-/// Models often give one path bare where the schema has a list.
-fn one_or_many<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<PathBuf>, D::Error> {
-    match Value::deserialize(input)? {
-        Value::String(path) => Ok(vec![path.into()]),
-        many => serde_json::from_value(many).map_err(serde::de::Error::custom),
-    }
-}
-
-pub async fn run(repo: repository::Args, daemon: &daemon::Args) -> Result<()> {
-    let workspace = connect(&repo, daemon).await?;
-    let server = Arc::new(Server { tools: workspace.tools().await?, workspace, session: RwLock::default() });
-    match server.clone().serve(rmcp::transport::stdio()).await {
+pub async fn run(args: Args, daemon: &daemon::Args) -> Result<()> {
+    let workspace = connect(&args.repo, daemon).await?;
+    let (tools, Args { allow_run, options, .. }) = (workspace.tools().await?, args);
+    let server = Arc::new(Server {
+        tools,
+        workspace,
+        allow_run,
+        options,
+        session: RwLock::default(),
+        building: Mutex::default(),
+    });
+    match Handler(server.clone()).serve(rmcp::transport::stdio()).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         running => _ = running.context("the MCP client's greeting failed")?.waiting().await?,
     }
@@ -74,43 +75,48 @@ pub async fn run(repo: repository::Args, daemon: &daemon::Args) -> Result<()> {
 struct Server {
     workspace: Workspace,
     tools: Vec<v1::Tool>,
-    /// That of the last `locate`.
+    allow_run: bool,
+    options: test_runner::Options,
+    /// That of the last report.
     session: RwLock<Option<Session>>,
+    /// Two builds in one folder would spoil each other.
+    building: Mutex<()>,
 }
 
 impl Server {
-    async fn locate(&self, arguments: Value) -> Result<CallToolResult> {
-        let arguments: LocateArguments = serde_json::from_value(arguments).context("bad arguments")?;
+    fn reporting(&self) -> impl Iterator<Item = (Work, &'static str, &'static str)> {
+        REPORTING.into_iter().filter(|&(work, ..)| self.allow_run || work == Work::Locate)
+    }
+
+    async fn report(&self, work: Work, arguments: Value, cancel: &CancellationToken) -> Result<CallToolResult> {
+        let arguments: Arguments = serde_json::from_value(arguments).context("bad arguments")?;
+        ensure!(work != Work::RunTests || arguments.coverage.is_empty(), "run_tests records its own coverage");
         let extent = Extent { top: arguments.top, detailed: Format::Text.detailed(), signals: false };
-        let session = Session::open(self.workspace.clone(), self.gather(arguments).await?).await?;
-        let report = Report::compile(&session, Findings::default(), Vec::new(), Ranker::Fused, extent).await;
+        let _turn = OptionFuture::from((work != Work::Locate).then(|| self.building.lock())).await;
+        let given = arguments.open(&self.workspace)?;
+        let inputs = if work == Work::RunTests {
+            let args = test_runner::Args::rerun(self.options.clone());
+            cancel
+                .run_until_cancelled(test_runner::run_tests(&args, &self.workspace, given))
+                .await
+                .context("cancelled")??
+        } else {
+            evidence::or_last_build(given, &self.workspace).await?
+        };
+        let session = Session::open(self.workspace.clone(), inputs).await?;
+        let compile = async {
+            let proves = work == Work::Prove && session.opened.failure_count > 0;
+            let proofs = if proves { proof::prove(&session, &self.options, cancel).await? } else { Vec::new() };
+            Report::compile(&session, Findings::default(), proofs, Ranker::Fused, extent).await
+        };
+        let report = compile.await;
         self.replace_session(Some(session)).await;
 
         let report = report?;
-        let mut result = CallToolResult::success(vec![ContentBlock::text(String::from_utf8(
-            Format::Text.render(&report, &View::default())?,
-        )?)]);
-        result.structured_content = Some(serde_json::to_value(&report)?);
+        let text = String::from_utf8(Format::Text.render(&report, &View::default())?)?;
+        let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+        result.structured_content = Some(report.with_source_lines()?);
         Ok(result)
-    }
-
-    async fn gather(&self, arguments: LocateArguments) -> Result<JobInputs> {
-        let root = self.workspace.root();
-        // Only what is on disk: a pipe or a device, such as this program's own stdin, would never end.
-        let on_disk = |path: PathBuf| {
-            let found = Some(root.join(&path)).filter(|found| found.is_file() || found.is_dir());
-            found.with_context(|| format!("{} is not a file or folder in {}", path.display(), root.display()))
-        };
-        let args = evidence::Args {
-            failures: arguments.failures.into_iter().map(on_disk).collect::<Result<_>>()?,
-            coverage: arguments.coverage.into_iter().map(on_disk).collect::<Result<_>>()?,
-            since: Some(arguments.since).filter(|revision| !revision.is_empty()),
-        };
-        let mut inputs = args.open(&self.workspace)?;
-        if !arguments.trace.is_empty() {
-            inputs.failures.push(Source::spool("trace", arguments.trace.as_bytes())?);
-        }
-        evidence::or_last_build(inputs, &self.workspace).await
     }
 
     /// An agent edits between calls, so code is read from the files as they are now, not from the session's snapshot.
@@ -135,7 +141,9 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+struct Handler(Arc<Server>);
+
+impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("autofl", env!("CARGO_PKG_VERSION")))
@@ -147,24 +155,33 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let locate = Tool::new(LOCATE, include_str!("locate.txt").trim(), serde_json::Map::new());
-        let navigation =
-            self.tools.iter().map(|tool| Tool::new(tool.name.clone(), tool.description.clone(), tool.schema()));
-        let tools = [locate.with_input_schema::<LocateArguments>()].into_iter().chain(navigation);
         let read_only = ToolAnnotations::new().read_only(true).open_world(false);
-        Ok(ListToolsResult::with_all_items(tools.map(|tool| tool.annotate(read_only.clone())).collect()))
+        let reporting = self.0.reporting().map(|(work, name, description)| {
+            let hints = if work == Work::Locate { read_only.clone() } else { ToolAnnotations::new().read_only(false) };
+            Tool::new(name, description.trim(), serde_json::Map::new()).with_input_schema::<Arguments>().annotate(hints)
+        });
+        let navigation = self.0.tools.iter().map(|tool| {
+            Tool::new(tool.name.clone(), tool.description.clone(), tool.schema()).annotate(read_only.clone())
+        });
+        Ok(ListToolsResult::with_all_items(reporting.chain(navigation).collect()))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let outcome = match self.tools.iter().find(|tool| tool.name == request.name) {
-            Some(tool) => self.navigate(tool, arguments).await,
-            None if request.name == LOCATE => self.locate(arguments).await,
-            None => return Err(ErrorData::invalid_params(format!("there is no tool {}", request.name), None)),
+        let work = self.0.reporting().find(|&(_, name, _)| name == request.name).map(|(work, ..)| work);
+        let outcome = match (self.0.tools.iter().find(|tool| tool.name == request.name), work) {
+            (Some(tool), _) => self.0.navigate(tool, arguments).await,
+            (None, Some(work)) => {
+                // Trials must stay on one thread, which a handler may not ask.
+                let server = self.0.clone();
+                let report = move || Handle::current().block_on(server.report(work, arguments, &context.ct));
+                spawn_blocking(report).await.unwrap_or_else(|cause| Err(cause.into()))
+            }
+            (None, None) => return Err(ErrorData::invalid_params(format!("there is no tool {}", request.name), None)),
         };
         // As a result and not a protocol error, so that the agent reads it and can mend its call.
         Ok(outcome.unwrap_or_else(|error| CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))])).into())

@@ -44,6 +44,10 @@ impl Place {
         Self { subject: Subject::Class(class.id), path: class.file.path().into(), lines }
     }
 
+    pub fn member(&self) -> Option<MemberId> {
+        if let Subject::Member(id) = self.subject { Some(id) } else { None }
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.path == other.path && self.lines.start() <= other.lines.end() && other.lines.start() <= self.lines.end()
     }

@@ -1,10 +1,13 @@
 //! Reads the runs' answers as votes.
 
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashSet;
 
+use super::accusations::{self, Accusation, Written};
 use crate::index::{Member, MemberId};
-use crate::names::{self, Resolution, Verdict};
 use crate::ranking::candidates::can_be_at_fault;
+use crate::ranking::leads::Place;
 use crate::session::Session;
 
 /// What one model run did and said.
@@ -16,13 +19,16 @@ pub struct Testimony {
     pub read: Vec<String>,
     /// The signatures of those that they only listed.
     pub listed: Vec<String>,
+    /// Whether its prompt had the evidence's shortlist, and asked for causes of any kind, likeliest first.
+    pub saw_shortlist: bool,
+    /// The lines that its prompt and its tool calls showed, with their files.
+    pub shown: Vec<(String, RangeInclusive<u32>)>,
 }
 
 pub struct Ballot<'a> {
     pub run: &'a Testimony,
-    /// Each name as written and as resolved.
-    pub names: Vec<(String, Resolution)>,
-    /// The distinct methods that it accuses, in its order.
+    pub names: Vec<Written>,
+    /// The distinct main methods that it accuses, in its order.
     pub accused: Vec<MemberId>,
 }
 
@@ -30,17 +36,22 @@ pub struct Ballots<'a>(pub Vec<Ballot<'a>>);
 
 impl<'a> Ballot<'a> {
     fn of(session: &Session, run: &'a Testimony) -> Self {
-        let names = names::read_answer(session, &run.answer);
-        let sure = names.iter().filter(|(_, found)| matches!(found.verdict, Verdict::Exact | Verdict::Likely));
+        let names = accusations::read(session, &run.answer, &run.explanation, run.saw_shortlist);
+        let mut ballot = Self { run, names, accused: Vec::new() };
+        let members = ballot.accusations().filter_map(|it| it.place.member());
+        ballot.accused = members.filter(|&id| can_be_at_fault(session.snapshot.member(id))).collect();
+        ballot
+    }
+
+    /// All that it accuses, of any kind, once each and in its order.
+    pub fn accusations(&self) -> impl Iterator<Item = &Accusation> {
         let mut seen = FxHashSet::default();
-        let members = sure.filter_map(|(_, found)| found.matches.first().copied());
-        let accused = members.filter(|&id| can_be_at_fault(session.snapshot.member(id)) && seen.insert(id)).collect();
-        Self { run, names, accused }
+        self.names.iter().filter_map(|name| name.accusation.as_ref()).filter(move |it| seen.insert(&it.place))
     }
 
     /// A run that names n methods gives each 1/n. Names that it made up count in n, so a scattershot answer weighs less.
     fn papers_vote(&self, member: MemberId) -> f64 {
-        let made_up = self.names.iter().filter(|(_, found)| found.verdict == Verdict::None).count();
+        let made_up = self.names.iter().filter(|name| name.is_made_up()).count();
         if self.accused.contains(&member) { ((self.accused.len() + made_up) as f64).recip() } else { 0.0 }
     }
 
@@ -70,8 +81,8 @@ impl<'a> Ballots<'a> {
         answers.map(|ballot| ballot.accused.first().copied().filter(|_| ballot.accused.len() == 1))
     }
 
-    pub fn named_by(&self, member: MemberId) -> Vec<usize> {
-        (0..self.0.len()).filter(|&run| self.0[run].accused.contains(&member)).collect()
+    pub fn named_by(&self, place: &Place) -> Vec<usize> {
+        (0..self.0.len()).filter(|&run| self.0[run].accusations().any(|it| it.means(place))).collect()
     }
 
     /// Most votes first. A tie goes to the method that was named first.
@@ -84,14 +95,21 @@ impl<'a> Ballots<'a> {
         accused
     }
 
-    /// The run that argues best for a method: the one that staked most on it, and then speaks of it most.
+    /// The run that argues best for a method: one that names it first, stakes most on it and speaks of it most.
     pub fn advocate(&self, member: Member) -> Option<usize> {
+        let place = Place::of_member(member);
         let runs =
-            self.named_by(member.id).into_iter().rev().filter(|&run| !self.0[run].run.explanation.trim().is_empty());
+            self.named_by(&place).into_iter().rev().filter(|&run| !self.0[run].run.explanation.trim().is_empty());
         runs.min_by_key(|&run| {
             let ballot = &self.0[run];
             let mentions = ballot.run.explanation.matches(member.name()).count();
-            (mentions == 0, ballot.accused.len(), std::cmp::Reverse(mentions), run)
+            (
+                mentions == 0,
+                !ballot.accusations().take(1).any(|it| it.means(&place)),
+                ballot.accused.len(),
+                std::cmp::Reverse(mentions),
+                run,
+            )
         })
     }
 }

@@ -1,0 +1,137 @@
+//! Tells a run that has judged the evidence from one that guesses, by what it did.
+
+use std::sync::LazyLock;
+
+use autofl::text::pattern;
+use regex::Regex;
+
+use super::accusations::Accusation;
+use super::ballots::{Ballot, Ballots};
+use crate::ranking::leads::{Place, Subject};
+use crate::ranking::rules::judgement as rule;
+use crate::session::Session;
+
+/// Why a run's answer is only one more signal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    NoShortlist,
+    NothingFound,
+    Unread,
+    Unexplained,
+    Careless,
+}
+
+impl Doubt {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::NoShortlist => "the run was not shown the evidence's shortlist",
+            Self::NothingFound => "the run named nothing that is in the repository",
+            Self::Unread => "the run did not read what it names first",
+            Self::Unexplained => "the run's explanation does not speak of what it names first",
+            Self::Careless => "the run gave no line, and also named code that it had not read or that does not exist",
+        }
+    }
+}
+
+impl Ballot<'_> {
+    /// `None` if the run is a judgement.
+    pub fn doubt(&self, session: &Session) -> Option<Doubt> {
+        let Some(first) = self.accusations().next() else { return Some(Doubt::NothingFound) };
+        let is_careful =
+            || self.accusations().all(|it| self.has_read(session, it)) && !self.names.iter().any(|it| it.is_made_up());
+        match () {
+            () if !self.run.saw_shortlist => Some(Doubt::NoShortlist),
+            () if !self.has_read(session, first) => Some(Doubt::Unread),
+            () if self.cited_lines(first).is_empty() && !self.speaks_of(first) => Some(Doubt::Unexplained),
+            () if !self.pinpoints() && !is_careful() => Some(Doubt::Careless),
+            () => None,
+        }
+    }
+
+    fn pinpoints(&self) -> bool {
+        self.accusations().next().is_some_and(|first| first.line.is_some() || !self.cited_lines(first).is_empty())
+    }
+
+    /// The accused's lines that the explanation gives, in its order.
+    fn cited_lines(&self, accused: &Accusation) -> Vec<u32> {
+        static CITED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:(?i:\blines?)[\s`*~]*|\bL|[a-z)]:)(\d+)"));
+        let numbers = CITED.captures_iter(&self.run.explanation).filter_map(|found| found[1].parse().ok());
+        numbers.filter(|line| accused.place.lines.contains(line)).collect()
+    }
+
+    fn speaks_of(&self, accused: &Accusation) -> bool {
+        let (text, is_word) = (&self.run.explanation, |letter: char| letter.is_alphanumeric() || letter == '_');
+        let mut found = accused.words.iter().flat_map(|word| text.match_indices(word.as_str()));
+        found.any(|(at, word)| !text[..at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word))
+    }
+
+    /// One line of a method, as a list of callers shows, is enough only if that line is the point.
+    fn has_read(&self, session: &Session, accused: &Accusation) -> bool {
+        let (place, cited) = (&accused.place, self.cited_lines(accused));
+        let mut in_file = self.run.shown.iter().filter(|(path, _)| **path == *place.path).map(|(_, lines)| lines);
+        let Subject::Member(id) = place.subject else {
+            let is_class = matches!(place.subject, Subject::Class(_));
+            return in_file
+                .any(|lines| is_class || lines.start() <= place.lines.end() && lines.end() >= place.lines.start());
+        };
+        let member = session.snapshot.member(id);
+        let enough = if member.is_code() && !session.is_changed(member) { rule::LINES_TO_READ } else { 1 };
+        in_file.any(|lines| {
+            let seen = *lines.start().max(place.lines.start())..=*lines.end().min(place.lines.end());
+            seen.clone().take(enough).count() >= place.lines.clone().take(enough).count()
+                || cited.iter().chain(&accused.line).any(|line| seen.contains(line))
+        })
+    }
+}
+
+/// What the runs that judged the evidence have decided.
+#[derive(Default)]
+pub struct Judgement {
+    /// Likeliest first. Their shares sum to 1. Empty if the runs have not earned a judgement.
+    pub accused: Vec<(Accusation, f64)>,
+    /// The lines that the judges give for what they name first.
+    lines: Vec<(Place, u32)>,
+}
+
+impl Judgement {
+    /// It takes more than half of the answers: judges that agree, or judges that each give a line.
+    pub fn of(session: &Session, ballots: &Ballots) -> Self {
+        let judges = Vec::from_iter(ballots.answered().filter(|ballot| ballot.doubt(session).is_none()));
+        let firsts = Vec::from_iter(judges.iter().filter_map(|judge| judge.accusations().next()));
+        let agreeing = firsts.iter().map(|one| firsts.iter().filter(|it| it.means(&one.place)).count()).max();
+        let pinpointing = judges.iter().filter(|judge| judge.pinpoints()).count();
+        let mut judgement = Self::default();
+        if 2 * pinpointing.max(agreeing.unwrap_or(0)) <= ballots.answered().count() {
+            return judgement;
+        }
+        for (judge, first) in judges.iter().zip(firsts) {
+            for (accused, share) in judge.accusations().zip(rule::shares_by_order(judge.accusations().count())) {
+                judgement.add(accused, share / judges.len() as f64);
+            }
+            let lines = first.line.into_iter().chain(judge.cited_lines(first));
+            judgement.lines.extend(lines.map(|line| (first.place.clone(), line)));
+        }
+        judgement.accused.sort_by(|a, b| b.1.total_cmp(&a.1));
+        judgement
+    }
+
+    fn add(&mut self, accused: &Accusation, share: f64) {
+        match self.accused.iter_mut().find(|(known, _)| accused.means(&known.place)) {
+            Some((_, sum)) => *sum += share,
+            None => self.accused.push((accused.clone(), share)),
+        }
+    }
+
+    pub fn stands(&self) -> bool {
+        !self.accused.is_empty()
+    }
+
+    /// The lines of a place to read first, if the judges give any.
+    pub fn lines_of(&self, place: &Place) -> Vec<u32> {
+        let mut lines = Vec::new();
+        for &(_, line) in self.lines.iter().filter(|(own, _)| own == place) {
+            lines.extend((!lines.contains(&line) && lines.len() < rule::MOST_LINES).then_some(line));
+        }
+        lines
+    }
+}
