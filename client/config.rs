@@ -11,7 +11,7 @@ use autofl::text::decode;
 use serde::Deserialize;
 
 use crate::investigation::{Plan, PromptStyle};
-use crate::llm::{Endpoint, Provider, Tuning};
+use crate::llm::{Effort, Endpoint, Provider, Tuning};
 use crate::report::Ranker;
 use crate::terminal::one_line;
 
@@ -47,7 +47,7 @@ pub struct Settings {
     /// Independent investigations, which then vote; 100 at most [default: up to 5, fewer if the first agree]
     #[arg(long, env = "AUTOFL_RUNS", value_name = "R")]
     runs: Option<NonZeroUsize>,
-    /// Runs under way at once [default: all]
+    /// Runs under way at once [default: all; 1 for Ollama]
     #[arg(long, env = "AUTOFL_CONCURRENCY", value_name = "N")]
     concurrency: Option<NonZeroUsize>,
     /// Tool calls that one run may make [default: 10]
@@ -62,9 +62,12 @@ pub struct Settings {
     /// Tokens that the whole job may use, input and output together [default: no cap]
     #[arg(long, env = "AUTOFL_MAX_TOKENS", value_name = "N")]
     max_tokens: Option<NonZeroU64>,
-    /// Tokens in one reply, reasoning included [default: the provider's]
+    /// Tokens in one reply, reasoning included [default: the provider's; 16000 for Anthropic]
     #[arg(long, env = "AUTOFL_MAX_REPLY_TOKENS", value_name = "N")]
     max_reply_tokens: Option<NonZeroU64>,
+    /// How hard the model reasons; not every model takes every level [default: the provider's]
+    #[arg(long, env = "AUTOFL_REASONING_EFFORT", value_name = "LEVEL")]
+    reasoning_effort: Option<Effort>,
     /// The model's context window [default: 16384 for Ollama, else 65536; less once the server refuses]
     #[arg(long, env = "AUTOFL_CONTEXT_TOKENS", value_name = "N")]
     context_tokens: Option<NonZeroU64>,
@@ -103,10 +106,11 @@ impl Config {
         let personal = user_file().map(|file| read(&file, |_| true, &mut warnings)).transpose()?.unwrap_or_default();
         let trusted = given.clone().or(personal.clone());
         let all = given.clone().or(shared).or(personal);
+        let endpoint = all.endpoint(&trusted, &mut warnings)?;
         Ok(Self {
-            endpoint: all.endpoint(&trusted, &mut warnings)?,
             tuning: all.tuning()?,
-            plan: all.plan()?,
+            plan: all.plan(endpoint.as_ref())?,
+            endpoint,
             ranker: all.ranker.unwrap_or_default(),
             top: all.top.unwrap_or(DEFAULT_TOP),
             warnings,
@@ -129,6 +133,7 @@ impl Settings {
             tests_per_run: self.tests_per_run.or(lower.tests_per_run),
             max_tokens: self.max_tokens.or(lower.max_tokens),
             max_reply_tokens: self.max_reply_tokens.or(lower.max_reply_tokens),
+            reasoning_effort: self.reasoning_effort.or(lower.reasoning_effort),
             context_tokens: self.context_tokens.or(lower.context_tokens),
             temperature: self.temperature.or(lower.temperature),
             model_timeout: self.model_timeout.or(lower.model_timeout),
@@ -158,20 +163,22 @@ impl Settings {
         let in_range = |temperature| (0.0..=2.0).contains(&temperature);
         ensure!(self.temperature.is_none_or(in_range), "the temperature must be from 0 to 2");
         Ok(Tuning {
+            effort: self.reasoning_effort,
             temperature: self.temperature,
             max_reply_tokens: self.max_reply_tokens.map(NonZeroU64::get),
             context_tokens: self.context_tokens.map(NonZeroU64::get),
-            timeout: Duration::from_secs(self.model_timeout.map_or(300, NonZeroU64::get)),
+            timeout: self.model_timeout.map(|seconds| Duration::from_secs(seconds.get())),
         })
     }
 
-    fn plan(&self) -> Result<Plan> {
+    fn plan(&self, endpoint: Option<&Endpoint>) -> Result<Plan> {
         let runs = self.runs.map_or(5, NonZeroUsize::get);
         ensure!(runs <= MOST_RUNS, "{runs} runs are too many; the limit is {MOST_RUNS}");
+        let at_once = if endpoint.is_some_and(Endpoint::serves_one_at_a_time) { 1 } else { runs };
         Ok(Plan {
             runs,
             stops_early: self.runs.is_none(),
-            concurrency: self.concurrency.map_or(runs, NonZeroUsize::get),
+            concurrency: self.concurrency.map_or(at_once, NonZeroUsize::get),
             max_calls: self.max_calls.unwrap_or(10),
             style: self.prompt.unwrap_or_default(),
             tests_per_run: self.tests_per_run.map_or(1, NonZeroUsize::get),

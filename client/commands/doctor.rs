@@ -20,7 +20,8 @@ use crate::test_runner::{Jdk, Project};
 
 /// Enough for a local server to load its model.
 const MODEL_TIMEOUT: Duration = Duration::from_secs(60);
-const REPLY_TOKENS: u64 = 32;
+/// Room for a little reasoning. A model that uses it all up has answered too.
+const REPLY_TOKENS: u64 = 1024;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -102,7 +103,7 @@ async fn try_daemon(daemon: &daemon::Args, root: &Path) -> Result<String> {
 async fn try_model(endpoint: Endpoint, tuning: Tuning) -> Result<String> {
     endpoint.require_key()?;
     let found = format!("{} answers at {}", endpoint.model, endpoint.address());
-    let model = Model::new(endpoint, Tuning { timeout: tuning.timeout.min(MODEL_TIMEOUT), ..tuning })?;
+    let model = Model::new(endpoint, Tuning { timeout: tuning.timeout.or(Some(MODEL_TIMEOUT)), ..tuning })?;
     let parameters_json = json!({"type": "object", "properties": {}}).to_string();
     let tools = [Tool { name: "ping".into(), description: "Does nothing.".into(), parameters_json, ..Tool::default() }];
     let mut conversation = Conversation::new("This is a test of the connection.".into(), "Say OK.".into());

@@ -5,11 +5,9 @@ use serde_json::{Value, json};
 
 use super::conversation::Turn;
 use super::openai::{arguments_text, text_of};
-use super::{Conversation, Dialect, Reply, Request, ToolCall, ToolResult, Usage};
+use super::{Conversation, Dialect, Effort, Reply, Request, ToolCall, ToolResult, Usage};
 
 pub const API_VERSION: &str = "2023-06-01";
-/// The API demands a limit, and every model takes this one.
-const DEFAULT_REPLY_TOKENS: u64 = 4096;
 
 pub struct Messages;
 
@@ -18,7 +16,7 @@ impl Dialect for Messages {
         let ask = request.ask;
         let mut body = json!({
             "model": request.model,
-            "max_tokens": ask.reply_limit.unwrap_or(DEFAULT_REPLY_TOKENS),
+            "max_tokens": ask.reply_limit,
             "system": cached(vec![text_block(&request.conversation.system)]),
             "messages": messages(request.conversation),
         });
@@ -30,10 +28,28 @@ impl Dialect for Messages {
                 body["tool_choice"] = json!({"type": "none"});
             }
         }
+        if let Some(effort) = request.effort {
+            // The newest models refuse a request to turn thinking off.
+            let effort = if matches!(effort, Effort::None | Effort::Minimal) { Effort::Low } else { effort };
+            body["output_config"] = json!({"effort": effort});
+        }
         if let Some(temperature) = request.temperature {
             body["temperature"] = temperature.into();
         }
         body
+    }
+
+    fn needs_reply_limit(&self) -> bool {
+        true
+    }
+
+    fn calls_at(&self) -> &'static str {
+        "/content"
+    }
+
+    fn declined(&self, body: &Value) -> Option<String> {
+        let reason = ["explanation", "category"].iter().find_map(|key| body["stop_details"][key].as_str());
+        (body["stop_reason"] == "refusal").then(|| reason.unwrap_or("it gave no reason").into())
     }
 
     fn decode(&self, body: &Value) -> Option<Reply> {

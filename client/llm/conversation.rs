@@ -5,6 +5,8 @@ use std::ops::AddAssign;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::reasoning;
+
 /// A text is never cut to less than this.
 const SHORTEST_TEXT: usize = 400;
 const CUT_MARK: &str = "\n[... cut to fit the context ...]\n";
@@ -59,6 +61,14 @@ pub struct Reply {
     pub cut_short: bool,
 }
 
+impl Reply {
+    /// For a model that reasoned up to its limit, where the server answers that with an error and no counts.
+    pub(super) fn used_up(input_tokens: u64, output_tokens: u64) -> Self {
+        let usage = Usage { input_tokens, output_tokens, cached_tokens: 0, estimated: true };
+        Self { message: Value::Null, text: String::new(), calls: Vec::new(), usage, cut_short: true }
+    }
+}
+
 /// A message of the model and all that answers it. Dropping a whole turn leaves no call without its result.
 pub(super) struct Turn {
     pub message: Value,
@@ -99,11 +109,22 @@ impl Conversation {
         self.system.len() + self.task.len() + self.turns.iter().map(Turn::bytes).sum::<usize>()
     }
 
-    /// Drops the oldest turns but never the last, then cuts the longest texts, as far as that can go.
+    pub(super) fn reasoning_bytes(&self) -> usize {
+        self.turns.iter().map(|turn| reasoning::bytes_in(&turn.message)).sum()
+    }
+
+    /// Tells whether there was any.
+    pub(super) fn drop_reasoning(&mut self) -> bool {
+        self.turns.iter_mut().map(|turn| reasoning::remove_from(&mut turn.message)).filter(|&had| had).count() > 0
+    }
+
+    /// Drops the reasoning, then the oldest turns but never the last, then cuts the longest texts, as far as that can go.
     pub(super) fn shrink_to(&mut self, room: usize) {
         if self.bytes() <= room {
             return;
         }
+        // Claude's thinking is signed together with all that came before it, and is refused once that has changed.
+        self.drop_reasoning();
         // Every drop spoils the provider's cache, so make room for a few turns at once.
         while self.turns.len() > 1 && self.bytes() > room - room / 4 {
             self.turns.remove(0);
@@ -114,7 +135,7 @@ impl Conversation {
             if longest.len() <= 2 * SHORTEST_TEXT {
                 return;
             }
-            cut_middle(longest, keep);
+            cut_middle(longest, keep, CUT_MARK);
         }
     }
 
@@ -135,10 +156,10 @@ impl Turn {
 }
 
 /// Keeps both ends: a text opens with its subject and closes with its instruction.
-fn cut_middle(text: &mut String, keep: usize) {
+pub(super) fn cut_middle(text: &mut String, keep: usize, mark: &str) {
     let head = text.floor_char_boundary(keep * 2 / 3);
     let tail = text.ceil_char_boundary(text.len() - keep / 3);
-    text.replace_range(head..tail, CUT_MARK);
+    text.replace_range(head..tail, mark);
 }
 
 #[cfg(test)]

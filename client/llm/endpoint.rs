@@ -4,19 +4,23 @@ use anyhow::{Context, Result, bail, ensure};
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
+use super::anthropic;
 use super::refusal::Kind;
-use super::{Dialect, anthropic, ollama, openai};
+use super::route::{Api, is_azure_deployment};
 
 /// The key for whichever endpoint the user chose.
 const OWN_KEY_VARIABLE: &str = "AUTOFL_API_KEY";
 /// A shorter secret is a placeholder, such as "none", and blanking it would garble messages.
 const SHORTEST_SECRET: usize = 8;
+const OLLAMA_PORT: u16 = 11434;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
     /// OpenAI, or any server that imitates it, such as vLLM and llama.cpp
     Openai,
+    /// OpenAI's Responses API, at any host
+    Responses,
     /// Anthropic's Messages API
     Anthropic,
     /// Azure OpenAI
@@ -36,14 +40,6 @@ impl Provider {
         }
     }
 
-    pub(super) fn dialect(self) -> &'static dyn Dialect {
-        match self {
-            Self::Openai | Self::Azure | Self::Gemini => &openai::ChatCompletions,
-            Self::Anthropic => &anthropic::Messages,
-            Self::Ollama => &ollama::Chat,
-        }
-    }
-
     /// Ollama allocates the whole window, so it is kept to what a laptop holds.
     pub(super) fn default_context_tokens(self) -> u64 {
         if self == Self::Ollama { 16_384 } else { 65_536 }
@@ -51,7 +47,7 @@ impl Provider {
 
     fn default_url(self) -> Option<&'static str> {
         match self {
-            Self::Openai => Some("https://api.openai.com/v1"),
+            Self::Openai | Self::Responses => Some("https://api.openai.com/v1"),
             Self::Anthropic => Some("https://api.anthropic.com"),
             Self::Gemini => Some("https://generativelanguage.googleapis.com/v1beta/openai"),
             Self::Ollama => Some("http://localhost:11434"),
@@ -74,27 +70,13 @@ impl Provider {
             _ => None,
         }
     }
-
-    /// Users give a server's root, its versioned path or the whole address. Any query is kept.
-    fn chat_url(self, mut url: Url) -> Url {
-        let base = url.path().trim_end_matches('/');
-        let without = |ends: &[&str]| ends.iter().fold(base, |path, end| path.strip_suffix(end).unwrap_or(path));
-        let path = match self {
-            Self::Anthropic => format!("{}/v1/messages", without(&["/messages", "/v1"])),
-            Self::Ollama => format!("{}/api/chat", without(&["/chat", "/api", "/v1"])),
-            Self::Azure if base.is_empty() => "/openai/v1/chat/completions".into(),
-            _ if base.is_empty() => "/v1/chat/completions".into(),
-            _ => format!("{}/chat/completions", without(&["/chat/completions"])),
-        };
-        url.set_path(&path);
-        url
-    }
 }
 
 /// Not `Debug`, so that the key cannot be logged by accident.
 pub struct Endpoint {
     pub model: String,
     pub(super) provider: Provider,
+    pub(super) api: Api,
     pub(super) url: Url,
     pub(super) headers: HeaderMap,
     key_variable: String,
@@ -116,7 +98,9 @@ impl Endpoint {
             bail!("the base URL must begin with http:// or https://, as in --base-url http://localhost:8000/v1");
         };
         let owner = Provider::owning(&base);
-        if provider == Provider::Openai && (matches!(owner, Some((Provider::Azure, _))) || is_azure_deployment(&base)) {
+        let api = Api::choose(provider, owner.map(|(owner, _)| owner), &base);
+        let is_azure = matches!(owner, Some((Provider::Azure, _))) || is_azure_deployment(&base);
+        if is_azure && matches!(provider, Provider::Openai | Provider::Responses) {
             provider = Provider::Azure;
         }
         // A provider's own key goes to that provider alone.
@@ -124,7 +108,8 @@ impl Endpoint {
         let mut endpoint = Self {
             model: model.into(),
             provider,
-            url: provider.chat_url(base),
+            api,
+            url: api.url(provider, base),
             headers: HeaderMap::new(),
             key_variable: key_variable.or(usual).unwrap_or(OWN_KEY_VARIABLE).into(),
             secrets: Vec::new(),
@@ -153,6 +138,16 @@ impl Endpoint {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
+    /// Ollama does unless it is told otherwise, and the time in its queue counts against the timeout.
+    pub fn serves_one_at_a_time(&self) -> bool {
+        self.provider == Provider::Ollama || self.url.port() == Some(OLLAMA_PORT)
+    }
+
+    /// Whether its models are likely to reason unasked, which counts against a reply's limit.
+    pub(super) fn reasons_by_default(&self) -> bool {
+        matches!(self.api, Api::Messages | Api::Responses) || self.provider == Provider::Gemini
+    }
+
     /// Servers quote a refused key in their error.
     pub(super) fn redact(&self, text: &str) -> String {
         let secrets = self.secrets.iter().flat_map(|secret| secret.split(' '));
@@ -165,6 +160,15 @@ impl Endpoint {
         match kind {
             Kind::BadKey => format!("; check the key in {}", self.key_variable),
             Kind::NoQuota => "; add credit to the account, or choose another model".into(),
+            Kind::WrongAddress if self.api == Api::Responses => format!(
+                "; check --model, --base-url and --provider (now {}); a model that lacks the Responses API needs a \
+                 --base-url that ends in /chat/completions, and no --provider",
+                self.address()
+            ),
+            Kind::NeedsResponses => "; pass --provider responses".into(),
+            Kind::Effort => "; choose another --reasoning-effort, or leave it out".into(),
+            Kind::Declined => "; choose another model, or pass --no-llm".into(),
+            Kind::Oversized => "; set --max-reply-tokens, or choose another model".into(),
             Kind::WrongAddress => format!("; check --model, --base-url and --provider (now {})", self.address()),
             Kind::Unreachable => "; check --base-url, and that the server is running".into(),
             Kind::TimedOut => "; raise --model-timeout, or lower --concurrency".into(),
@@ -200,8 +204,4 @@ impl Endpoint {
 
 fn read_key(variable: &str) -> Option<String> {
     std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
-}
-
-fn is_azure_deployment(url: &Url) -> bool {
-    url.path().contains("/openai/deployments/")
 }

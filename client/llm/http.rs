@@ -8,16 +8,16 @@ use reqwest::header::HeaderMap;
 use reqwest::{Client, Response, StatusCode, redirect};
 use serde_json::Value;
 
+use super::bounds::LARGEST_BODY;
 use super::endpoint::Endpoint;
 use super::refusal::{Kind, Refusal};
 use crate::network::is_loopback;
 
 const RETRIES: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A server that asks for more patience than this is not waited for.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// A server that asks for more patience than this is not waited for. A limit by the minute asks for up to 61 s.
+const LONGEST_PAUSE: Duration = Duration::from_secs(90);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const LARGEST_BODY: usize = 16 << 20;
 
 pub struct Transport {
     client: Client,
@@ -75,7 +75,10 @@ impl Transport {
         let response = request.send().await.map_err(|error| self.broken(endpoint, error))?;
         let (status, retry_after) = (response.status(), retry_after(response.headers()));
         let text = self.read_body(endpoint, response).await?;
-        let refused = |status| Refusal { retry_after, ..Refusal::from_response(status, &endpoint.redact(&text)) };
+        let refused = |status| {
+            let refusal = Refusal::from_response(status, &endpoint.redact(&text));
+            Refusal { retry_after: retry_after.or(refusal.retry_after), ..refusal }
+        };
         if !status.is_success() {
             return Err(refused(status));
         }
@@ -85,7 +88,10 @@ impl Transport {
         }
         // Gateways pass their upstream's error on inside a 200.
         let inner = json["error"]["code"].as_u64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
-        Err(refused(inner.unwrap_or(status)))
+        // The Responses API names the cause of a response that failed.
+        let is_passing = matches!(json["error"]["code"].as_str(), Some("server_error" | "rate_limit_exceeded"));
+        let refusal = refused(inner.unwrap_or(status));
+        Err(if is_passing { Refusal { kind: Kind::Busy, ..refusal } } else { refusal })
     }
 
     async fn read_body(&self, endpoint: &Endpoint, mut response: Response) -> Result<String, Refusal> {
@@ -93,7 +99,7 @@ impl Transport {
         while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(endpoint, error))? {
             body.extend_from_slice(&chunk);
             if body.len() > LARGEST_BODY {
-                return Err(Refusal::new(Kind::Other, format!("the reply is over {} MiB", LARGEST_BODY >> 20)));
+                return Err(Refusal::new(Kind::Oversized, format!("the reply is over {} MiB", LARGEST_BODY >> 20)));
             }
         }
         Ok(String::from_utf8_lossy(&body).into_owned())

@@ -1,37 +1,47 @@
 //! Talking to a language model. Each wire format is a `Dialect`; nothing outside this folder knows which is spoken.
 
 mod anthropic;
+mod bounds;
 mod conversation;
+mod effort;
 mod endpoint;
 mod http;
 mod ollama;
 mod openai;
+mod reasoning;
 mod refusal;
 mod reply_text;
+mod responses;
+mod route;
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use autofl::v1::Tool;
 use serde_json::Value;
 
+use bounds::{LONGEST_TEXT, MOST_CALLS};
 pub use conversation::{Conversation, Reply, ToolCall, ToolResult, Usage};
+pub use effort::Effort;
 pub use endpoint::{Endpoint, Provider};
 use refusal::{Kind, Refusal};
 
 /// Code and JSON take three to four bytes a token. The low end errs on the safe side.
 const BYTES_PER_TOKEN: u64 = 3;
-/// Under a token cap, no reply may take more than this unless the user says so.
-const CAPPED_REPLY_TOKENS: u64 = 4096;
+/// Where a reply needs a limit and the user gave none.
+const PLAIN_REPLY_TOKENS: u64 = 4096;
+const REASONED_REPLY_TOKENS: u64 = 16_000;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
+    pub effort: Option<Effort>,
     pub temperature: Option<f64>,
     pub max_reply_tokens: Option<u64>,
     pub context_tokens: Option<u64>,
-    pub timeout: Duration,
+    pub timeout: Option<Duration>,
 }
 
 /// What one turn allows the model.
@@ -48,6 +58,7 @@ struct Request<'a> {
     model: &'a str,
     conversation: &'a Conversation,
     ask: Ask<'a>,
+    effort: Option<Effort>,
     temperature: Option<f64>,
     context_tokens: u64,
     quirks: Quirks,
@@ -55,6 +66,19 @@ struct Request<'a> {
 
 trait Dialect: Sync {
     fn encode(&self, request: &Request) -> Value;
+
+    fn needs_reply_limit(&self) -> bool {
+        false
+    }
+
+    /// A JSON pointer to the list that holds a reply's calls.
+    fn calls_at(&self) -> &'static str;
+
+    /// The reason, if the body says that the model or a filter would not answer.
+    fn declined(&self, _body: &Value) -> Option<String> {
+        None
+    }
+
     /// `None` if the body is not a reply in this dialect.
     fn decode(&self, body: &Value) -> Option<Reply>;
 }
@@ -65,6 +89,8 @@ struct Quirks {
     no_temperature: bool,
     no_max_tokens: bool,
     no_tool_choice: bool,
+    no_encrypted_reasoning: bool,
+    reply_ceiling: Option<u64>,
 }
 
 /// What any run has found out about the server, for all of them to use.
@@ -88,7 +114,8 @@ impl Model {
         // A quarter of the window is left for the reply.
         let prompt_tokens = context_tokens - context_tokens / 4;
         let learned = Mutex::new(Learned { quirks: Quirks::default(), prompt_tokens, warnings: BTreeSet::new() });
-        Ok(Self { http: http::Transport::new(&endpoint, tuning.timeout)?, endpoint, tuning, context_tokens, learned })
+        let http = http::Transport::new(&endpoint, tuning.timeout.unwrap_or(DEFAULT_TIMEOUT))?;
+        Ok(Self { http, endpoint, tuning, context_tokens, learned })
     }
 
     pub fn endpoint(&self) -> &Endpoint {
@@ -124,14 +151,24 @@ impl Model {
             let estimate = self.fit(conversation, ask.tools);
             let quirks = self.learned().quirks;
             match self.http.post(&self.endpoint, &self.encode(conversation, ask, quirks), on_wait).await {
-                Ok(body) => return self.read(&body, ask, estimate),
+                Ok(body) => {
+                    // Servers may leave earlier reasoning out of their count.
+                    let plain = estimate.saturating_sub(conversation.reasoning_bytes() as u64 / BYTES_PER_TOKEN);
+                    return self.read(body, ask, plain);
+                }
+                Err(refusal) if refusal.kind == Kind::ReplyUsedUp => {
+                    return Ok(Reply::used_up(estimate, self.reply_limit(ask, quirks).unwrap_or(0)));
+                }
+                Err(refusal) if refusal.kind == Kind::StaleReasoning => {
+                    ensure!(conversation.drop_reasoning(), "{refusal}");
+                }
                 Err(refusal) if refusal.kind == Kind::TooLong => {
                     self.limit_prompt(estimate * 3 / 4);
                     if self.fit(conversation, ask.tools) >= estimate {
                         bail!("the model's context is too small even for the shortest prompt: {refusal}");
                     }
                 }
-                Err(refusal) => self.adapt(quirks, &refusal)?,
+                Err(refusal) => self.adapt(ask, quirks, &refusal)?,
             }
         }
     }
@@ -141,18 +178,39 @@ impl Model {
         self.learned().quirks.no_tool_choice = true;
     }
 
-    fn encode(&self, conversation: &Conversation, mut ask: Ask, quirks: Quirks) -> Value {
-        let most = self.tuning.max_reply_tokens;
-        ask.reply_limit = ask.reply_limit.map(|left| left.min(most.unwrap_or(CAPPED_REPLY_TOKENS))).or(most);
-        let temperature = self.tuning.temperature.filter(|_| !quirks.no_temperature);
-        let model = &self.endpoint.model;
-        let request = Request { model, conversation, ask, temperature, context_tokens: self.context_tokens, quirks };
-        self.endpoint.provider.dialect().encode(&request)
+    fn encode(&self, conversation: &Conversation, ask: Ask, quirks: Quirks) -> Value {
+        self.endpoint.api.dialect().encode(&Request {
+            model: &self.endpoint.model,
+            conversation,
+            ask: Ask { reply_limit: self.reply_limit(ask, quirks), ..ask },
+            effort: self.tuning.effort,
+            temperature: self.tuning.temperature.filter(|_| !quirks.no_temperature),
+            context_tokens: self.context_tokens,
+            quirks,
+        })
     }
 
-    fn read(&self, body: &Value, ask: Ask, estimate: u64) -> Result<Reply> {
-        let Some(mut reply) = self.endpoint.provider.dialect().decode(body) else {
-            bail!("{}", self.endpoint.redact(&Refusal::not_a_reply(&body.to_string()).to_string()));
+    /// `None` leaves it to the provider.
+    fn reply_limit(&self, ask: Ask, quirks: Quirks) -> Option<u64> {
+        let may_reason = self.tuning.effort.is_some_and(|effort| effort != Effort::None);
+        let usual = match may_reason || self.endpoint.reasons_by_default() {
+            true => (self.context_tokens / 4).clamp(PLAIN_REPLY_TOKENS, REASONED_REPLY_TOKENS),
+            false => PLAIN_REPLY_TOKENS,
+        };
+        let is_needed = ask.reply_limit.is_some() || self.endpoint.api.dialect().needs_reply_limit();
+        let wanted = self.tuning.max_reply_tokens.or(is_needed.then_some(usual))?;
+        Some([ask.reply_limit, quirks.reply_ceiling].into_iter().flatten().fold(wanted, u64::min))
+    }
+
+    fn read(&self, mut body: Value, ask: Ask, estimate: u64) -> Result<Reply> {
+        let dialect = self.endpoint.api.dialect();
+        if let Some(reason) = dialect.declined(&body) {
+            bail!("{}{}", Refusal::declined(&self.endpoint.redact(&reason)), self.endpoint.remedy(Kind::Declined));
+        }
+        let listed = body.pointer_mut(dialect.calls_at()).and_then(Value::as_array_mut);
+        let listed_too_many = listed.is_some_and(bounds::drop_extra_calls);
+        let Some(mut reply) = dialect.decode(&body) else {
+            bail!("{}", Refusal::not_a_reply(&self.endpoint.redact(&body.to_string())));
         };
         reply.text = reply_text::without_reasoning(&reply.text).to_owned();
         if reply.calls.is_empty() {
@@ -168,11 +226,18 @@ impl Model {
             self.limit_prompt(reply.usage.input_tokens);
             self.warn("the server read only part of a prompt, so later ones were shortened; for Ollama, use --provider ollama");
         }
+        if listed_too_many || reply.calls.len() > MOST_CALLS {
+            reply.calls.truncate(MOST_CALLS);
+            self.warn(&format!("the model made over {MOST_CALLS} tool calls in one reply; the rest were dropped"));
+        }
+        if bounds::cut_texts(&mut reply) {
+            self.warn(&format!("the model wrote over {} KiB in one reply; its middle was cut", LONGEST_TEXT >> 10));
+        }
         Ok(reply)
     }
 
     /// Fails unless the refusal names a parameter that the refused request, written with `sent`, could do without.
-    fn adapt(&self, sent: Quirks, refusal: &Refusal) -> Result<()> {
+    fn adapt(&self, ask: Ask, sent: Quirks, refusal: &Refusal) -> Result<()> {
         let quirks = &mut self.learned().quirks;
         match refusal.kind {
             Kind::Temperature if !sent.no_temperature && self.tuning.temperature.is_some() => {
@@ -180,6 +245,8 @@ impl Model {
             }
             Kind::MaxTokens if !sent.no_max_tokens => quirks.no_max_tokens = true,
             Kind::ToolChoice if !sent.no_tool_choice => quirks.no_tool_choice = true,
+            Kind::EncryptedReasoning if !sent.no_encrypted_reasoning => quirks.no_encrypted_reasoning = true,
+            Kind::ReplyCeiling(most) if self.reply_limit(ask, sent) > Some(most) => quirks.reply_ceiling = Some(most),
             _ => bail!("{refusal}{}", self.endpoint.remedy(refusal.kind)),
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Reply, Request, ToolResult, Usage, openai};
+use super::{Dialect, Effort, Reply, Request, ToolResult, Usage, openai};
 
 pub struct Chat;
 
@@ -20,6 +20,14 @@ impl Dialect for Chat {
         if request.ask.may_call && !request.ask.tools.is_empty() {
             body["tools"] = openai::functions(request.ask.tools);
         }
+        if let Some(effort) = request.effort {
+            body["think"] = match effort {
+                Effort::None => json!(false),
+                Effort::Minimal => json!(Effort::Low),
+                Effort::Xhigh => json!(Effort::High),
+                level => json!(level),
+            };
+        }
         if let Some(temperature) = request.temperature {
             body["options"]["temperature"] = temperature.into();
         }
@@ -27,6 +35,10 @@ impl Dialect for Chat {
             body["options"]["num_predict"] = limit.into();
         }
         body
+    }
+
+    fn calls_at(&self) -> &'static str {
+        "/message/tool_calls"
     }
 
     fn decode(&self, body: &Value) -> Option<Reply> {

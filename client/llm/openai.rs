@@ -21,6 +21,9 @@ impl Dialect for ChatCompletions {
                 body["tool_choice"] = "none".into();
             }
         }
+        if let Some(effort) = request.effort {
+            body["reasoning_effort"] = json!(effort);
+        }
         if let Some(temperature) = request.temperature {
             body["temperature"] = temperature.into();
         }
@@ -28,6 +31,16 @@ impl Dialect for ChatCompletions {
             body[if quirks.no_max_tokens { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
         }
         body
+    }
+
+    fn calls_at(&self) -> &'static str {
+        "/choices/0/message/tool_calls"
+    }
+
+    fn declined(&self, body: &Value) -> Option<String> {
+        let choice = &body["choices"][0];
+        let stopped = choice["finish_reason"].as_str().filter(|reason| matches!(*reason, "content_filter" | "refusal"));
+        choice["message"]["refusal"].as_str().filter(|words| !words.is_empty()).or(stopped).map(String::from)
     }
 
     fn decode(&self, body: &Value) -> Option<Reply> {
@@ -45,9 +58,12 @@ impl Dialect for ChatCompletions {
             message.as_object_mut()?.shift_remove("tool_calls");
         }
         let count = |place| body.pointer(place).and_then(Value::as_u64).unwrap_or(0);
+        let input_tokens = count("/usage/prompt_tokens");
+        // Gemini bills thinking as output, but may count it only in the total.
+        let beyond_input = if input_tokens > 0 { count("/usage/total_tokens").saturating_sub(input_tokens) } else { 0 };
         let usage = Usage {
-            input_tokens: count("/usage/prompt_tokens"),
-            output_tokens: count("/usage/completion_tokens"),
+            input_tokens,
+            output_tokens: count("/usage/completion_tokens").max(beyond_input),
             cached_tokens: count("/usage/prompt_tokens_details/cached_tokens"),
             estimated: false,
         };
@@ -97,7 +113,7 @@ pub(super) fn arguments_text(arguments: &Value) -> String {
 }
 
 /// vLLM and llama.cpp parse the arguments of earlier calls, and refuse a history in which some are not JSON.
-fn echoable(arguments: String) -> String {
+pub(super) fn echoable(arguments: String) -> String {
     if serde_json::from_str::<Value>(&arguments).is_ok() { arguments } else { "{}".into() }
 }
 

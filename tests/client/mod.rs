@@ -8,8 +8,10 @@ mod external;
 mod investigation;
 mod providers;
 mod real_model;
+mod reasoning;
 mod refusals;
 mod reports;
+mod runaways;
 mod team_daemon;
 
 use std::process::Command;

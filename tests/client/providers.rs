@@ -1,8 +1,11 @@
 //! Each provider's dialect and quirks, against a server that insists on them.
 
+use std::sync::Barrier;
+
 use serde_json::json;
 
 use super::*;
+use crate::support::model::REASONER;
 
 fn read_culprit() -> Value {
     json!({"name": "get_code_snippet", "arguments": {"signature": CULPRIT}})
@@ -145,52 +148,57 @@ fn ollama_is_given_a_window_and_no_tools_for_the_answer() {
 }
 
 #[test]
-fn anthropic_gets_grouped_results_and_moving_cache_marks() {
-    let server = ModelServer::start(|place, request| {
-        let call = |id: &str| json!({"type": "tool_use", "id": format!("{id}{place}"), "name": "get_code_snippet", "input": {"signature": CULPRIT}});
-        let content = match request.may_call() {
-            true => {
-                json!([{"type": "thinking", "thinking": "", "signature": "s"}, {"type": "text", "text": ""}, call("a"), call("b")])
-            }
-            false => json!([{"type": "text", "text": CULPRIT}]),
-        };
-        let usage = json!({"input_tokens": 5, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 1, "output_tokens": 2});
-        match anthropic_fault(request) {
-            Some(fault) => Answer::error(400, "invalid_request_error", fault),
-            None => Answer::json(200, json!({"content": content, "usage": usage})),
-        }
+fn ollama_gets_one_run_at_a_time_unless_the_user_says_more() {
+    let answer = || Answer::json(200, json!({"message": {"role": "assistant", "content": CULPRIT}}));
+    let (report, requests) = investigate("--provider ollama --runs 5", move |_, request| match request.ahead {
+        0 => answer(),
+        _ => Answer::json(400, json!({"error": "it would time out in the queue"})),
     });
-    let report = report_of(ask(&shop(), &server, "--provider anthropic").env("AUTOFL_API_KEY", "k"));
+    assert_solved(&report);
+    assert_eq!(requests.iter().map(Request::turn).collect::<Vec<_>>(), [0, 1].repeat(5));
+
+    let both = Barrier::new(2);
+    let (report, requests) = investigate("--provider ollama --runs 2 --concurrency 2", move |place, _| {
+        if place < 2 {
+            both.wait();
+        }
+        answer()
+    });
+    assert_solved(&report);
+    assert_eq!(requests[1].ahead, 1);
+}
+
+#[test]
+fn gemini_thinking_counts_as_output() {
+    let (report, _) = investigate("--provider gemini", |place, request| {
+        let mut answer = solve(place, request).with_usage(900, 10);
+        answer.body["usage"]["total_tokens"] = 1400.into();
+        answer
+    });
+    assert_eq!([&report["usage"]["input_tokens"], &report["usage"]["output_tokens"]], [3 * 900, 3 * 500]);
+}
+
+#[test]
+fn anthropic_gets_grouped_results_and_moving_cache_marks() {
+    let (sandbox, read) = (shop(), json!({"signature": CULPRIT}).to_string());
+    let server = ModelServer::start(move |_, request| {
+        let mut answer = if request.may_call() {
+            Answer::calls(&[("get_code_snippet", read.as_str()); 2])
+        } else {
+            Answer::text(CULPRIT)
+        };
+        answer.body["usage"] = json!({"input_tokens": 5, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 1, "output_tokens": 2});
+        answer
+    });
+    let arguments = format!("--format json --runs 1 --provider anthropic --model {REASONER} --base-url {}", server.url);
+    let report = report_of(locate(&sandbox, &arguments).env("AUTOFL_API_KEY", "k"));
     assert_solved(&report);
     assert_eq!(
         report["usage"],
         json!({"input_tokens": 7 * 26, "output_tokens": 14, "cached_tokens": 140, "estimated": false})
     );
     for request in server.requests() {
+        assert_eq!((request.path.as_str(), request.header("x-api-key")), ("/v1/messages", Some("k")));
         assert_says(request.last_content(), "cache_control");
     }
-}
-
-fn anthropic_fault(request: &Request) -> Option<&'static str> {
-    let ids = |message: &Value, kind: &str, key: &str| -> Vec<Value> {
-        let blocks = message["content"].as_array().unwrap().iter();
-        blocks.filter(|block| block["type"] == kind).map(|block| block[key].clone()).collect()
-    };
-    let is_paired = |pair: &[Value]| ids(&pair[0], "tool_use", "id") == ids(&pair[1], "tool_result", "tool_use_id");
-    let (messages, text) = (request.messages(), request.body.to_string());
-    let rules = [
-        (request.path == "/v1/messages", "wrong path"),
-        (request.header("x-api-key") == Some("k") && request.header("anthropic-version").is_some(), "missing header"),
-        (request.body["max_tokens"].is_u64(), "a limit is required"),
-        (request.body["tools"][0]["input_schema"].is_object(), "tools must be defined"),
-        (
-            messages.iter().zip(["user", "assistant"].iter().cycle()).all(|(one, role)| one["role"] == *role),
-            "roles must alternate",
-        ),
-        (messages.windows(2).all(is_paired), "every tool_use needs its tool_result in the next message"),
-        (messages.get(1).is_none_or(|reply| reply["content"][0]["signature"] == "s"), "thinking must come back"),
-        (text.matches("cache_control").count() <= 4, "at most 4 blocks with cache_control"),
-        (!text.contains(r#""text":"""#), "text blocks must be non-empty"),
-    ];
-    rules.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault)
 }

@@ -1,5 +1,6 @@
 //! What is retried, what is not, and where a key may go.
 
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
@@ -19,6 +20,33 @@ fn throttling_and_overload_are_retried_after_the_stated_time() {
     });
     assert_solved(&report);
     assert!(requests[1].received - requests[0].received >= Duration::from_secs(2));
+}
+
+#[test]
+fn gemini_is_retried_after_the_delay_in_its_body() {
+    let throttled = |delay: &str| {
+        let details = json!([
+            {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{"quotaId": "RequestsPerMinute"}]},
+            {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay},
+        ]);
+        Answer::json(429, json!([{"error": {"code": 429, "message": "Quota exceeded", "details": details}}]))
+    };
+    let first = OnceLock::new();
+    let (report, requests) = investigate("--provider gemini", move |place, request| {
+        let waited = request.received - *first.get_or_init(|| request.received);
+        if waited < Duration::from_millis(1900) { throttled("1.9s") } else { solve(place, request) }
+    });
+    assert_solved(&report);
+    assert_eq!(requests.len(), 4);
+
+    let (report, _) = investigate("--provider gemini", move |_, _| throttled("3599s"));
+    assert_says(&report["runs"][0]["error"], "it asks to wait 3600 s");
+
+    for nonsense in ["-9s", "NaNs", "1e99s"] {
+        let script =
+            move |place, request: &Request| if place == 0 { throttled(nonsense) } else { solve(place, request) };
+        assert_solved(&investigate("--provider gemini", script).0);
+    }
 }
 
 #[test]

@@ -1,12 +1,22 @@
-//! A scripted model server on loopback. Like a real one, it refuses a chat history that is not well formed.
+//! A scripted model server on loopback. Like a real one, it refuses a request that breaks its dialect's rules.
+//! A script may answer in Chat Completions to the Responses and Messages APIs too; the server translates.
 
-use std::collections::BTreeSet;
+mod anthropic;
+mod chat;
+mod responses;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use axum::http::{HeaderMap, Response, Uri};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
+
+/// The name of a model that reasons unasked, as the newest do. Any other name is an older model.
+pub const REASONER: &str = "reasoner";
+/// What it spends before it says anything.
+const REASONING_TOKENS: u64 = 6000;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -15,25 +25,32 @@ pub struct Request {
     pub headers: HeaderMap,
     pub body: Value,
     pub received: Instant,
+    /// How many others were being answered when it came.
+    pub ahead: usize,
 }
 
 impl Request {
     pub fn messages(&self) -> &[Value] {
-        self.body["messages"].as_array().unwrap()
+        self.body.get("input").unwrap_or(&self.body["messages"]).as_array().unwrap()
     }
 
     /// How many replies of the model the history holds.
     pub fn turn(&self) -> usize {
-        self.messages().iter().filter(|message| message["role"] == "assistant").count()
+        let is_models = |item: &Value| {
+            item["role"] == "assistant" || item["type"] == "reasoning" || item["type"] == "function_call"
+        };
+        self.messages().windows(2).filter(|pair| !is_models(&pair[0]) && is_models(&pair[1])).count()
     }
 
     /// The first user message.
     pub fn task(&self) -> &str {
-        self.messages()[1]["content"].as_str().unwrap()
+        let content = &self.messages().iter().find(|message| message["role"] == "user").unwrap()["content"];
+        content.as_str().or(content[0]["text"].as_str()).unwrap()
     }
 
     pub fn last_content(&self) -> String {
-        let content = &self.messages().last().unwrap()["content"];
+        let last = self.messages().last().unwrap();
+        let content = last.get("output").unwrap_or(&last["content"]);
         content.as_str().map_or_else(|| content.to_string(), String::from)
     }
 
@@ -50,32 +67,21 @@ impl Request {
     }
 
     fn fault(&self) -> Option<&'static str> {
-        let mut unanswered = BTreeSet::new();
-        for message in self.messages() {
-            if message["role"] == "tool" {
-                if !unanswered.remove(message["tool_call_id"].as_str().unwrap_or_default()) {
-                    return Some("a tool message answers no call");
-                }
-            } else if !unanswered.is_empty() {
-                break;
-            }
-            for call in message["tool_calls"].as_array().into_iter().flatten() {
-                if call["function"]["arguments"]
-                    .as_str()
-                    .is_none_or(|text| serde_json::from_str::<Value>(text).is_err())
-                {
-                    return Some("arguments must be a string of JSON");
-                }
-                unanswered.insert(call["id"].as_str().unwrap_or("no id"));
-            }
-        }
-        match &self.body {
-            _ if !unanswered.is_empty() => Some("a call has no tool message"),
-            body if !body["n"].is_null() => Some("n bills every choice"),
-            body if body["tools"].is_null() && !body["tool_choice"].is_null() => Some("a choice needs tools"),
+        match &self.path {
+            path if path.contains("/chat/completions") => chat::fault(self),
+            path if path.contains("/responses") => responses::fault(self),
+            path if path.contains("/v1/messages") => anthropic::fault(self),
             _ => None,
         }
     }
+}
+
+fn first_broken(rules: &[(bool, &'static str)]) -> Option<&'static str> {
+    rules.iter().find(|(holds, _)| !holds).map(|(_, fault)| *fault)
+}
+
+fn is_json_text(arguments: &Value) -> bool {
+    arguments.as_str().is_some_and(|text| serde_json::from_str::<Value>(text).is_ok())
 }
 
 pub struct Answer {
@@ -126,6 +132,17 @@ impl Answer {
         self.body["usage"] = json!({"prompt_tokens": prompt, "completion_tokens": completion});
         self
     }
+
+    /// Any usage is passed on as it is.
+    fn translated(self, place: usize, request: &Request) -> Self {
+        let mut body = match self.body.pointer("/choices/0/message") {
+            Some(message) if request.path.contains("/responses") => responses::reply(message, place, request),
+            Some(message) if request.path.contains("/v1/messages") => anthropic::reply(message, place, request),
+            _ => return self,
+        };
+        body["usage"] = self.body["usage"].clone();
+        Self { body, ..self }
+    }
 }
 
 pub struct ModelServer {
@@ -140,18 +157,23 @@ impl ModelServer {
     pub fn start(script: impl Fn(usize, &Request) -> Answer + Send + Sync + 'static) -> Self {
         let requests = Arc::new(Mutex::new(Vec::new()));
         let (seen, script) = (requests.clone(), Arc::new(script));
+        let under_way = Arc::new(AtomicUsize::new(0));
         let handler = async move |uri: Uri, headers: HeaderMap, body: String| {
             let body = serde_json::from_str(&body).unwrap();
-            let request = Request { path: uri.to_string(), headers, body, received: Instant::now() };
+            let ahead = under_way.fetch_add(1, Ordering::SeqCst);
+            let request = Request { path: uri.to_string(), headers, body, received: Instant::now(), ahead };
             let place = {
                 let mut seen = seen.lock().unwrap();
                 seen.push(request.clone());
                 seen.len() - 1
             };
-            let answer = match request.path.contains("/chat/completions").then(|| request.fault()).flatten() {
+            let answer = match request.fault() {
                 Some(fault) => Answer::error(400, "invalid_request", fault),
-                None => tokio::task::spawn_blocking(move || script(place, &request)).await.unwrap(),
+                None => tokio::task::spawn_blocking(move || script(place, &request).translated(place, &request))
+                    .await
+                    .unwrap(),
             };
+            under_way.fetch_sub(1, Ordering::SeqCst);
             let response = Response::builder().status(answer.status);
             let response =
                 answer.headers.iter().fold(response, |response, (name, value)| response.header(*name, value));
