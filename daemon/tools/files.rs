@@ -33,7 +33,10 @@ pub fn read(scope: Scope, written: &str) -> Outcome {
     let (mut reply, repo) = (Reply::default(), real_root(scope));
     let path = match &names::files_meant(scope.snapshot, &repo, name)[..] {
         [] => {
-            return Ok(Reply::error(format!("There is no file {}. find_text finds files by their text.", quoted(name))));
+            return Ok(Reply::error(format!(
+                "There is no file {}. find_text finds files by their text.",
+                quoted(name)
+            )));
         }
         [path] => path.clone(),
         paths => {

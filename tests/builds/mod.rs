@@ -2,6 +2,7 @@
 
 mod discovery;
 mod frameworks;
+mod patches;
 mod projects;
 mod proofs;
 mod troubles;
@@ -13,11 +14,13 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Sandbox};
 
+/// Short-lived JVMs spend half their time in the optimizing compiler.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
 fn locate(sandbox: &Sandbox) -> Command {
     let mut command = sandbox.client();
     command.args(["locate", "--no-llm", "--format", "json"]);
-    // Short-lived JVMs spend half their time in the optimizing compiler.
-    command.env("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    command.env("JAVA_TOOL_OPTIONS", QUICK_START);
     command
 }
 

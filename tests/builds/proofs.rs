@@ -13,7 +13,7 @@ use crate::support::{Outcome, Sandbox, fixture};
 const TEST: &str = "src/test/java/p/SumTest.java";
 
 /// A Maven project in the package `p`. A file's text goes after its `package` line.
-fn project(files: &[(&str, &str)]) -> Sandbox {
+pub fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with_files(&[(".gitignore", "target/\n")]);
     sandbox.write("pom.xml", fs::read(fixture("../../examples/rentals/pom.xml")).unwrap());
     for (name, text) in files {
@@ -24,7 +24,7 @@ fn project(files: &[(&str, &str)]) -> Sandbox {
     sandbox
 }
 
-fn expecting(value: &str, code: &str) -> String {
+pub fn expecting(value: &str, code: &str) -> String {
     format!("class SumTest {{\n@Test void adds() throws Exception {{\nassertEquals({value}, {code});\n}}\n}}")
 }
 
@@ -53,7 +53,7 @@ fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
     assert_eq!(proof["verdict"], "change");
 }
 
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, u64)> {
+pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, u64)> {
     let files = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
     files
         .map(|file| (file.path().into(), file.metadata().map(|it| (it.modified().unwrap(), it.len())).unwrap()))

@@ -33,7 +33,8 @@ async fn a_thousand_sessions_at_once_each_keep_their_own_failure() {
     };
     let ids = join_all((0..1000).map(open)).await;
     let check = async |(number, session_id): (usize, String)| {
-        let described = api.clone().describe_failure(DescribeFailureRequest { session_id, index: 0 }).await;
+        let described =
+            api.clone().describe_failure(DescribeFailureRequest { session_id, index: 0, paper: false }).await;
         assert_eq!(described.unwrap().into_inner().failure.unwrap().message, number.to_string());
     };
     join_all(ids.into_iter().enumerate().map(check)).await;

@@ -161,7 +161,7 @@ async fn deep_nesting_takes_nothing_down() {
         for tool in ["get_code_snippet", "get_callees"] {
             let arguments_json = format!(r#"{{"signature": "{class}.deep"}}"#);
             let request =
-                v1::CallToolRequest { scope: served.scope(), name: tool.into(), arguments_json, paper: false };
+                v1::CallToolRequest { scope: served.scope(), name: tool.into(), arguments_json, ..Default::default() };
             let answer = served.client.call_tool(request).await.unwrap().into_inner();
             assert!(!answer.is_error && answer.text.len() < 1000, "{}", answer.text);
         }

@@ -27,7 +27,7 @@ class LongTest {
 async fn describe(shop: &mut Shop, input: Input, method: &str) -> DescribeFailureResponse {
     let reading = shop.open(vec![input], vec![]).await.unwrap();
     let index = reading.failures.iter().find(|failure| failure.method() == method).unwrap().index;
-    let request = DescribeFailureRequest { session_id: reading.opened.session_id, index };
+    let request = DescribeFailureRequest { session_id: reading.opened.session_id, index, paper: false };
     shop.api.describe_failure(request).await.unwrap().into_inner()
 }
 

@@ -1,6 +1,7 @@
 //! Causes of every kind, and the Git history behind them.
 
 mod history;
+mod judgement;
 mod kinds;
 mod privacy;
 mod unchanged;
