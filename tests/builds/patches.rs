@@ -9,10 +9,18 @@ use serde_json::{Value, json};
 use super::proofs::{expecting, files_in, project};
 use super::{QUICK_START, assert_error, assert_warns};
 use crate::support::model::{Answer, ModelServer};
-use crate::support::{Outcome, Sandbox, fixture};
+use crate::support::{Outcome, Sandbox};
 
 const SUM: &str = "src/main/java/p/Sum.java";
 const WRONG: &str = "return a - b;";
+const GRADLE_BUILD: &str = "plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies {
+    testImplementation 'org.junit.jupiter:junit-jupiter:5.11.4'
+    testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.11.4'
+}
+test { useJUnitPlatform() }
+";
 
 fn red_sum() -> Sandbox {
     let sandbox = project(&[
@@ -100,12 +108,12 @@ fn only_the_flag_lets_a_model_run_code() {
 }
 
 #[test]
-#[ignore = "needs Gradle"]
+#[ignore = "needs Gradle; run with --ignored"]
 fn a_patch_gives_the_verdict_where_no_change_explains_a_gradle_build() {
     let sandbox = red_sum();
     fs::remove_file(sandbox.repo.join("pom.xml")).unwrap();
     sandbox.write("settings.gradle", "");
-    sandbox.write("build.gradle", fs::read(fixture("../../examples/rentals/build.gradle")).unwrap());
+    sandbox.write("build.gradle", GRADLE_BUILD);
     sandbox.commit("Use Gradle");
     let (outcome, _) = try_patches(&sandbox, &[(SUM, "return a + b;")], &["--try-patches", "--prove"]);
     assert_eq!(outcome.json()["proofs"].as_array().unwrap().len(), 1);

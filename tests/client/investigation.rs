@@ -150,7 +150,7 @@ fn a_daemon_restart_loses_no_turn() {
     command.args(["locate", "--failures", "-", "--format", "json", "--model", "m", "--base-url", &server.url]);
     let report = report_of(command.stdin(std::fs::File::open(sandbox.repo.join("report.xml")).unwrap()));
     assert_solved(&report);
-    assert_eq!(server.requests().len(), 5 * 3);
+    assert_eq!(server.requests().len(), 2 * 3);
     assert_says(&report["warnings"], "reopened");
     assert_ne!(daemon_pid(&sandbox), pid);
     assert_eq!(sandbox.run(&["status", "--format", "json"]).json()["sessions"], 0);

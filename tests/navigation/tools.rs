@@ -83,7 +83,7 @@ async fn code_is_shown_with_the_lines_that_failing_tests_ran() {
     let session = bank.session(&[SPECTRUM]).await;
     let code = bank.call(&session, "get_code_snippet", "Account.witdraw").await;
     let taken = "Took `Account.witdraw` to mean com.acme.bank.Account.withdraw(long).";
-    assert_in_order(&code, &[taken, "24 :     public void withdraw", "25 >", "26 >", "27 >", "29 :", "30 :     }"]);
+    assert_in_order(&code, &[taken, "24 :     public void withdraw", "25 >", "26 >", "27 !", "29 :", "30 :     }"]);
     assert_eq!(code.read, ["com.acme.bank.Account.withdraw(long)"]);
     assert_in_order(&bank.call(&session, "get_code_snippet", "Account.LIMIT").await, &["LIMIT = 1000"]);
     let in_paper = bank.call_raw(&session, "get_code_snippet", r#"{"signature": "withdraw"}"#, true).await;
@@ -161,7 +161,7 @@ async fn slips_in_a_call_are_forgiven_and_faults_are_explained() {
         assert_eq!(answer.read, ["com.acme.bank.Account.withdraw(long)"], "{arguments}: {}", answer.text);
     }
     for (tool, arguments, remedy) in [
-        ("read_file", "{}", "The tools are: get_covered_classes, "),
+        ("write_file", "{}", "The tools are: get_covered_classes, "),
         ("get_comments", r#"{"signature": "Acc"#, r#"not valid JSON. Call get_comments with {"signature": "#),
         ("get_comments", r#"{"signature": 7}"#, "signature is missing"),
         ("get_comments", "", "Call get_comments with"),
