@@ -34,6 +34,8 @@ pub struct Quick<'a> {
     /// The source files that the build compiled, each with its compilation.
     compiled: HashMap<&'a str, (usize, &'a SourceFile)>,
     extensions: BTreeSet<&'a str>,
+    /// Whether a module on the class path has source that javac does not compile.
+    has_other_language: bool,
     compiler: Option<Worker<'a>>,
     tester: Option<(Worker<'a>, usize)>,
     /// What the last trial wrote over in the output. `None` if there was no such file.
@@ -51,19 +53,23 @@ impl<'a> Quick<'a> {
         classes: Classes,
         sources: &'a [SourceFile],
     ) -> Self {
+        let is_java = |file: &SourceFile| file.path.ends_with(".java");
         let place = |file: &'a SourceFile| {
             Some((&*file.path, (classes.compilation_of(&file.path, Some(file.classes.first()?))?, file)))
         };
-        let compiled: HashMap<_, _> = sources.iter().filter_map(place).collect();
+        let compiled: HashMap<_, _> = sources.iter().filter(|file| is_java(file)).filter_map(place).collect();
+        let has_other_language = sources.iter().any(|file| !is_java(file) && classes.needs_module_of(&file.path));
         let extensions = compiled.keys().filter_map(|path| path.rsplit('.').next()).collect();
         let (compiler, tester, overwritten, saved) = Default::default();
-        Self { workspace, guard, logs, jvm, classes, compiled, extensions, compiler, tester, overwritten, saved }
+        Self { workspace, guard, logs, jvm, classes, compiled, extensions, has_other_language, compiler, tester, overwritten, saved }
     }
 
     /// Not if it takes the build to make something of a file: a build file, a filtered resource, another language.
     pub fn can_try(&self, undo: &Undo, scratch: &Scratch) -> bool {
         let is_plain = |path: &String| match self.classes.copy_of(path) {
             _ if is_build_file(path) || path.ends_with("module-info.java") => false,
+            // Kotlin's classes may have inlined a Java constant, and no warm compiler would compile them again.
+            _ if self.is_source(path) && self.has_other_language => false,
             _ if self.is_source(path) || !self.classes.needs_module_of(path) => true,
             Some(copy) => self.original(&copy) == scratch.today(path),
             None => {

@@ -32,6 +32,7 @@ const SOURCES: &[(&str, &str)] = &java_files![
     "agent/bytecode/ConstantPool",
     "agent/bytecode/Instructions",
     "agent/bytecode/Layout",
+    "agent/bytecode/LineMap",
     "agent/bytecode/Method",
     "agent/bytecode/Snippet",
     "agent/bytecode/StackMap",

@@ -71,7 +71,7 @@ impl Selection {
         let mut selection = Self { patterns: patterns.iter().cloned().collect(), ..Self::default() };
         let files: Vec<_> = patterns.iter().map(|pattern| sources.matching(pattern)).collect();
         selection.tasks = files.iter().flatten().filter_map(|path| source_set(path)).map(str::to_owned).collect();
-        // A pattern that names no Java file may name a Kotlin class in any module.
+        // A pattern that names no indexed class may name a Groovy one in any module.
         if modules.is_empty() && files.iter().all(|matches| !matches.is_empty()) {
             let holders = files.iter().flatten().filter_map(|path| project.module_of(&sources.repo.join(path)));
             selection.modules = holders.collect();

@@ -26,3 +26,37 @@ pub fn subject_of(test_class: &str) -> &str {
     let suffixes = ["TestCase", "Tests", "Test", "ITCase", "IT", "Spec"];
     suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).or(name.strip_prefix("Test")).unwrap_or(name)
 }
+
+/// Kotest's matchers and MockK's checks.
+pub fn is_kotlin_assertion(function: &str) -> bool {
+    ["should", "verify", "coVerify"].iter().any(|start| function.starts_with(start)) || function == "confirmVerified"
+}
+
+/// Whether a class with this supertype declares its tests by calls, as with Kotest's `StringSpec`.
+pub fn is_spec(supertype: &str) -> bool {
+    supertype.ends_with("Spec")
+}
+
+/// The functions that declare a spec's tests and their groups, in lower case.
+pub const SPEC_CALLS: [&str; 12] =
+    ["test", "context", "should", "describe", "it", "given", "when", "then", "and", "feature", "scenario", "expect"];
+
+pub const KOTLIN_TEST_PACKAGE: &str = "kotlin.test.";
+/// From that package these run around each test, unlike TestNG's.
+pub const KOTLIN_TEST_HOOKS: &[&str] = &["BeforeTest", "AfterTest"];
+
+/// Whether a frame of this class answers a call on a MockK mock. The mocked method is the next frame, but did not run.
+pub fn intercepts_for_mock(class: &str) -> bool {
+    class.starts_with("io.mockk.proxy.jvm.advice.")
+}
+
+/// Whether a class is a language's, a build tool's or a test framework's, as most of a trace's are.
+#[rustfmt::skip]
+pub fn is_runtime_class(class: &str) -> bool {
+    const PACKAGES: [&str; 20] = [
+        "java.", "javax.", "jdk.", "sun.", "kotlin.", "kotlinx.", "_COROUTINE.", "scala.", "groovy.", "clojure.",
+        "org.codehaus.groovy.", "org.gradle.", "worker.org.gradle.", "org.apache.maven.", "junit.", "org.junit.",
+        "org.testng.", "org.spockframework.", "org.scalatest.", "io.kotest.",
+    ];
+    PACKAGES.iter().any(|package| class.starts_with(package))
+}

@@ -1,6 +1,7 @@
 //! Who calls whom. Edges are worked out on demand from references and declared types, with no compiler, so a call whose
 //! receiver cannot be typed goes to every likely method of its name.
 
+mod extensions;
 mod nearby;
 mod overloads;
 mod resolver;
@@ -11,7 +12,7 @@ pub use resolver::{Edge, Graph, generated_field, references_of};
 
 use crate::error::Result;
 use crate::index::Member;
-use crate::languages::facts::MemberKind;
+use crate::languages::facts::{MemberKind, is_operator};
 
 /// Bounds the search for callers of a very common name.
 const MOST_CALLER_FILES: usize = 300;
@@ -37,7 +38,14 @@ pub fn callees(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
 /// The members that may call this one, in path order. Of a very common name, only the nearest files are read.
 pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     let (snapshot, name) = (member.file.snapshot, member.name());
-    let mut files = snapshot.files_mentioning(&[name])?;
+    let names = names_in_calls(member);
+    let mut files = Vec::new();
+    for (name, only_kotlin) in &names {
+        let mentioning = snapshot.files_mentioning(&[name])?.into_iter();
+        files.extend(mentioning.filter(|file| !only_kotlin || file.language().has_properties_and_extensions()));
+    }
+    files.sort_by_key(|file| file.path());
+    files.dedup_by_key(|file| file.id);
     if files.len() > MOST_CALLER_FILES {
         let aware = snapshot.files_mentioning(&[name, member.home_name()])?;
         files.sort_by_cached_key(|file| {
@@ -51,7 +59,8 @@ pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
         let source = file.source()?;
         // `this(…)` and `super(…)` call a constructor without naming it.
         let may_call = |other: &Member| {
-            source.slice(&other.code()).contains(name)
+            names.iter().any(|(name, _)| source.slice(&other.code()).contains(name))
+                || is_operator(name) && file.language().has_properties_and_extensions()
                 || (member.kind() == MemberKind::Constructor && other.kind() == MemberKind::Constructor)
         };
         for caller in file.members().filter(may_call) {
@@ -62,4 +71,16 @@ pub fn callers(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     }
     sites.sort_by_key(|site| site.member.position());
     Ok(sites)
+}
+
+/// The words that a caller's file may hold, each with whether only a language with properties writes it.
+fn names_in_calls(member: Member) -> Vec<(String, bool)> {
+    let mut names = vec![(member.name().into(), false)];
+    names.extend(Some(member.alias()).filter(|alias| !alias.is_empty()).map(|alias| (alias.into(), false)));
+    names.extend(extensions::property_of(member.name()).map(|property| (property, true)));
+    if member.kind() == MemberKind::Initializer && member.file.language().has_properties_and_extensions() {
+        names.push((member.home_name().into(), false));
+    }
+    names.extend(is_operator(member.name()).then(|| (member.receiver().unwrap_or(member.home_name()).into(), true)));
+    names
 }

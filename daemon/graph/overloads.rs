@@ -6,25 +6,33 @@ use crate::index::Member;
 const WIDENING: [&str; 7] = ["byte", "short", "char", "int", "long", "float", "double"];
 
 /// Keeps the overloads that fit best. `arguments` holds simple type names; `None` stands for a method reference.
-pub fn best_fitting<'a>(overloads: Vec<Member<'a>>, arguments: Option<&[Option<&str>]>) -> Vec<Member<'a>> {
+/// With `receiver_apart`, an extension's receiver is not among them.
+pub fn best_fitting<'a>(
+    overloads: Vec<Member<'a>>,
+    arguments: Option<&[Option<&str>]>,
+    receiver_apart: bool,
+) -> Vec<Member<'a>> {
     let Some(arguments) = arguments else { return overloads };
-    let fits: Vec<_> = overloads.into_iter().filter_map(|member| Some((fit(member, arguments)?, member))).collect();
+    let fits: Vec<_> =
+        overloads.into_iter().filter_map(|member| Some((fit(member, arguments, receiver_apart)?, member))).collect();
     let best = fits.iter().map(|&(fit, _)| fit).max();
     fits.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, member)| member).collect()
 }
 
 /// `None` if the number of arguments is wrong.
-fn fit(member: Member, arguments: &[Option<&str>]) -> Option<i32> {
-    let params: Vec<_> = member.params().collect();
+fn fit(member: Member, arguments: &[Option<&str>], receiver_apart: bool) -> Option<i32> {
+    let params: Vec<_> = member.jvm_params().skip(usize::from(receiver_apart && member.receiver().is_some())).collect();
     let element = params.last().and_then(|last| last.strip_suffix("..."));
-    if params.len() != arguments.len() && (element.is_none() || arguments.len() + 1 < params.len()) {
+    let fewest = params.len().saturating_sub(usize::from(member.decl.optional_params) + usize::from(element.is_some()));
+    // In Kotlin any parameter may be the one that takes several.
+    if arguments.len() < fewest || arguments.len() > params.len() && !params.iter().any(|it| it.ends_with("...")) {
         return None;
     }
     let scores = arguments.iter().enumerate().filter_map(|(index, argument)| {
         let argument = (*argument)?;
         Some(match element.filter(|_| index + 1 >= params.len()) {
             Some(element) => likeness(argument.strip_suffix("[]").unwrap_or(argument), element),
-            None => likeness(argument, params[index]),
+            None => likeness(argument, params.get(index)?),
         })
     });
     Some(2 * scores.sum::<i32>() - i32::from(element.is_some()))

@@ -5,13 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::FxHashMap;
 
+use super::extensions::{extending, top_level};
 use super::overloads::best_fitting;
 use super::routes::Routes;
 use crate::cache::ContentCache;
 use crate::error::Result;
 use crate::frameworks::{generators, web};
 use crate::index::{File, FileId, Member, MemberId, Role, Type, TypeId};
-use crate::languages::facts::{Action, MemberKind, Reference, TypeKind, Value, simple_name};
+use crate::languages::facts::{Action, MemberKind, Reference, TypeKind, Value, accessor_name, simple_name};
 
 /// An untyped call goes nowhere if more files than this declare its name.
 const MOST_GUESSED_FILES: usize = 12;
@@ -39,11 +40,17 @@ impl Edge<'_> {
 struct Scope<'a> {
     file: File<'a>,
     class: Option<Type<'a>>,
+    /// The type of `this` in an extension.
+    receiver: Option<&'a str>,
 }
 
 impl<'a> Scope<'a> {
     fn of(member: Member<'a>) -> Self {
-        Self { file: member.file, class: member.owner() }
+        Self { file: member.file, class: member.owner(), receiver: member.receiver() }
+    }
+
+    fn is_kotlin_like(self) -> bool {
+        self.file.language().has_properties_and_extensions()
     }
 }
 
@@ -92,7 +99,11 @@ impl<'a> Graph<'a> {
 
     /// The repository's class that a name means in a file, and in a class of it.
     pub fn class_named(&mut self, name: &str, file: File<'a>, class: Option<Type<'a>>) -> Option<Type<'a>> {
-        if let Typing::Known(class) = self.named(name, Scope { file, class }) { Some(class) } else { None }
+        if let Typing::Known(class) = self.named(name, Scope { file, class, receiver: None }) {
+            Some(class)
+        } else {
+            None
+        }
     }
 
     fn resolve(&mut self, member: Member<'a>) -> Result<Vec<Edge<'a>>> {
@@ -143,15 +154,17 @@ impl<'a> Graph<'a> {
         let name = &*reference.name;
         if reference.action == Action::Create {
             let created = if name.is_empty() { receiver } else { self.named(name, scope) };
-            let Typing::Known(class) = created else { return (Vec::new(), created) };
+            let Typing::Known(class) = created else {
+                // A function may be named like a class.
+                return (if scope.is_kotlin_like() { top_level(scope.file, name) } else { Vec::new() }, created);
+            };
             return (class.members().filter(|member| member.kind() == MemberKind::Constructor).collect(), created);
         }
-        let kind = if reference.action == Action::Call { MemberKind::Method } else { MemberKind::Field };
-        let members = match (&reference.receiver, receiver) {
-            (Value::Implicit, _) => self.in_scope(scope, name, kind),
-            (_, Typing::Known(class)) => self.members_of(class, name, kind),
-            _ => Vec::new(),
-        };
+        let kind = if reference.action == Action::Name { MemberKind::Field } else { MemberKind::Method };
+        let mut members = self.declared(reference, name, kind, scope, receiver);
+        if members.is_empty() && kind == MemberKind::Field && scope.is_kotlin_like() {
+            members = self.declared(reference, &accessor_name("get", name), MemberKind::Method, scope, receiver);
+        }
         let holder = match (&reference.receiver, receiver) {
             (Value::Implicit, _) => scope.class,
             (_, Typing::Known(class)) => Some(class),
@@ -172,11 +185,40 @@ impl<'a> Graph<'a> {
         let typing = match (members.first(), receiver) {
             (Some(member), _) => self.named(member.value_type(), Scope::of(*member)),
             (None, _) if kind == MemberKind::Method || !name.starts_with(char::is_uppercase) => Typing::Unknown,
-            (None, Typing::Known(outer)) => self.named(name, Scope { file: outer.file, class: Some(outer) }),
+            (None, Typing::Known(object)) if name == "INSTANCE" && object.decl.kind == TypeKind::Object => receiver,
+            (None, Typing::Known(outer)) => {
+                self.named(name, Scope { file: outer.file, class: Some(outer), receiver: None })
+            }
             (None, _) if name.contains(char::is_lowercase) || name.len() <= 4 => self.named(name, scope),
             (None, _) => Typing::Unknown,
         };
         (members, typing)
+    }
+
+    /// The members of a name that the receiver has, or that extend it.
+    fn declared(
+        &mut self,
+        reference: &Reference,
+        name: &str,
+        kind: MemberKind,
+        scope: Scope<'a>,
+        receiver: Typing<'a, '_>,
+    ) -> Vec<Member<'a>> {
+        let (class, type_name) = match receiver {
+            _ if reference.receiver == Value::Implicit => return self.in_scope(scope, name, kind),
+            Typing::Known(class) => (Some(class), None),
+            Typing::Library(name) => (None, Some(name)),
+            Typing::Unknown if reference.action == Action::Operator => return Vec::new(),
+            Typing::Unknown => (None, None),
+        };
+        let own = class.map(|class| self.members_of(class, name, kind)).unwrap_or_default();
+        if !own.is_empty() || !scope.is_kotlin_like() {
+            return own;
+        }
+        let mut found = extending(self.in_scope(scope, name, kind), class, type_name);
+        // Numbers and strings have operators of their own.
+        found.retain(|it| reference.action != Action::Operator || class.is_some() || it.receiver() == type_name);
+        found
     }
 
     fn targets<'r>(
@@ -189,24 +231,28 @@ impl<'a> Graph<'a> {
     where
         'a: 'r,
     {
-        if reference.action == Action::Name || members.first().is_some_and(|member| !member.is_code()) {
-            return members.into_iter().take(1).collect();
+        let receiver = self.typing(&reference.receiver, scope, typings);
+        let is_value = |member: &Member| matches!(member.kind(), MemberKind::Field | MemberKind::Initializer);
+        if reference.action == Action::Name || members.first().is_some_and(is_value) {
+            return self.values(reference, members, scope, receiver);
         }
         let type_name = |value: &'r Value| match (value, self.typing(value, scope, typings)) {
-            (Value::Typed(name), _) => Some(&**name),
+            (Value::Typed(name), _) => Some(scope.file.language().jvm_type(name)),
             (_, Typing::Known(class)) => Some(class.name()),
-            (_, Typing::Library(name)) => Some(simple_name(name)),
+            (_, Typing::Library(name)) => Some(scope.file.language().jvm_type(simple_name(name))),
             (_, Typing::Unknown) => None,
         };
         let arguments: Option<Vec<_>> =
             reference.arguments.as_ref().map(|values| values.iter().map(type_name).collect());
-        let mut targets = best_fitting(members, arguments.as_deref());
+        let mut targets = best_fitting(members, arguments.as_deref(), scope.is_kotlin_like());
         if reference.action == Action::Create {
+            if let Typing::Known(class) = self.named(&reference.name, scope) {
+                targets.extend(initializers(class, &targets));
+            }
             targets.retain(|&target| self.may_have_run(target));
             return targets;
         }
 
-        let receiver = self.typing(&reference.receiver, scope, typings);
         match (&reference.receiver, receiver) {
             (Value::Super, _) => {}
             (Value::Implicit, _) => scope.class.into_iter().for_each(|class| self.add_overriders(&mut targets, class)),
@@ -219,11 +265,51 @@ impl<'a> Graph<'a> {
         }
         let guesses = match (&self.ran, receiver) {
             (_, Typing::Library(name)) if is_final_in_library(name) => Vec::new(),
+            (None, _) | (_, Typing::Library(_)) if reference.action == Action::Operator => Vec::new(),
             (Some(ran), _) => ran.get(&*reference.name).cloned().unwrap_or_default(),
             (None, Typing::Unknown) if reference.receiver != Value::Implicit => guesses(scope, &reference.name),
+            // The lambda of `apply` or of a builder has a receiver that is not written.
+            (None, Typing::Unknown) if scope.is_kotlin_like() && !is_imported(scope.file, &reference.name) => {
+                guesses(scope, &reference.name)
+            }
             (None, _) => Vec::new(),
         };
-        best_fitting(guesses, arguments.as_deref())
+        best_fitting(guesses, arguments.as_deref(), scope.is_kotlin_like())
+    }
+
+    /// The field or property that is named, and the getters that may run in its place.
+    fn values(
+        &mut self,
+        reference: &Reference,
+        mut members: Vec<Member<'a>>,
+        scope: Scope<'a>,
+        receiver: Typing<'a, '_>,
+    ) -> Vec<Member<'a>> {
+        members.truncate(1);
+        let is_open = |member: &Member| member.property().is_some() || member.kind() == MemberKind::Method;
+        let getter = || accessor_name("get", &reference.name);
+        match (members.first().copied(), receiver) {
+            (Some(named), _) if is_open(&named) && reference.receiver != Value::Super => {
+                let (name, owner) =
+                    (named.property().map_or(named.name().into(), |it| accessor_name("get", it)), named.owner());
+                let below =
+                    owner.map(|it| self.descendants.entry(it.id).or_insert_with(|| it.descendants().into()).clone());
+                let overriders = below.iter().flat_map(|classes| classes.iter()).flat_map(|class| class.members());
+                members.extend(
+                    overriders.filter(|other| other.answers_to(&name) && other.has_body()).take(MOST_OVERRIDERS),
+                );
+            }
+            (None, Typing::Unknown) if scope.is_kotlin_like() && reference.receiver != Value::Implicit => {
+                members = self.ran.as_ref().map_or_else(
+                    || guesses(scope, &getter()),
+                    |ran| ran.get(getter().as_str()).cloned().unwrap_or_default(),
+                );
+                members.retain(|member| member.params().count() == usize::from(member.receiver().is_some()));
+            }
+            _ => {}
+        }
+        members.retain(|&member| !member.is_code() || self.may_have_run(member));
+        members
     }
 
     fn may_have_run(&self, member: Member) -> bool {
@@ -244,9 +330,15 @@ impl<'a> Graph<'a> {
         targets.extend(overriders.take(MOST_OVERRIDERS));
     }
 
-    fn typing<'r>(&mut self, value: &'r Value, scope: Scope<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r> {
+    fn typing<'r>(&mut self, value: &'r Value, scope: Scope<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r>
+    where
+        'a: 'r,
+    {
         match value {
-            Value::This => scope.class.map_or(Typing::Unknown, Typing::Known),
+            Value::This => match scope.receiver {
+                Some(receiver) => self.named(receiver, scope),
+                None => scope.class.map_or(Typing::Unknown, Typing::Known),
+            },
             Value::Super => {
                 scope.class.and_then(|class| class.supertypes().next()).map_or(Typing::Unknown, Typing::Known)
             }
@@ -263,39 +355,74 @@ impl<'a> Graph<'a> {
         match class {
             Some(class) => Typing::Known(class),
             // A type variable, or a type that says nothing.
-            None if name.len() <= 2 || name == "Object" => Typing::Unknown,
+            None if name.len() <= 2 || scope.file.language().jvm_type(name) == "Object" => Typing::Unknown,
             None => Typing::Library(name),
         }
     }
 
-    /// What a name with no receiver means: a member of this class or one around it, a static import, or one of no class.
+    /// What a name with no receiver means: a member of this class or one around it, a static import, or a top-level one.
     fn in_scope(&mut self, scope: Scope<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
         let symbols = scope.file.symbols();
         let imported = symbols.list(symbols.static_imports).filter_map(|import| {
             let (class, member) = import.rsplit_once('.')?;
             (member == name || member == "*").then(|| scope.file.resolve_type(class))?
         });
-        let classes = scope.class.into_iter().flat_map(Type::outwards).chain(imported);
+        let extended = scope.receiver.and_then(|receiver| self.class_named(receiver, scope.file, scope.class));
+        let classes = extended.into_iter().chain(scope.class.into_iter().flat_map(Type::outwards)).chain(imported);
         let found = classes.map(|class| self.members_of(class, name, kind)).find(|members| !members.is_empty());
-        let is_it = |member: &Member| member.owner().is_none() && member.name() == name && member.kind() == kind;
-        found.unwrap_or_else(|| scope.file.members().filter(is_it).collect())
+        let outside = || top_level(scope.file, name).into_iter().filter(|member| is_named_so(*member, name, kind));
+        found.unwrap_or_else(|| if scope.is_kotlin_like() { outside().collect() } else { Vec::new() })
     }
 
-    /// Own and inherited members, without those that a nearer class overrides.
+    /// Own and inherited members and those of its companion, without those that a nearer class overrides.
     fn members_of(&mut self, class: Type<'a>, name: &str, kind: MemberKind) -> Vec<Member<'a>> {
         let visible = self.visible.entry(class.id).or_insert_with(|| {
             let mut by_name = FxHashMap::<_, Vec<Member>>::default();
-            for member in std::iter::once(class).chain(class.ancestors()).flat_map(Type::members) {
-                let namesakes = by_name.entry(member.name()).or_default();
-                let overrides = |nearer: &Member| nearer.home() != member.home() && nearer.is_same_method(member);
-                if !namesakes.iter().any(overrides) {
-                    namesakes.push(member);
+            for member in holders(class).into_iter().flat_map(Type::members) {
+                for name in [member.name(), member.alias()].into_iter().filter(|name| !name.is_empty()) {
+                    let namesakes = by_name.entry(name).or_default();
+                    let overrides = |nearer: &Member| nearer.home() != member.home() && nearer.is_same_method(member);
+                    if !namesakes.iter().any(overrides) {
+                        namesakes.push(member);
+                    }
                 }
             }
             by_name.into()
         });
-        visible.get(name).into_iter().flatten().copied().filter(|member| member.kind() == kind).collect()
+        visible.get(name).into_iter().flatten().copied().filter(|&member| is_named_so(member, name, kind)).collect()
     }
+}
+
+/// The classes whose members are named through this one. Several files can share a class for their top level.
+fn holders(class: Type<'_>) -> Vec<Type<'_>> {
+    if class.is_file_class() {
+        return class.file.snapshot.types_qualified(&class.qualified_name()).collect();
+    }
+    let companion = class.file.types().filter(|it| it.is_companion() && it.outer().is_some_and(|it| it.id == class.id));
+    std::iter::once(class).chain(class.ancestors()).chain(companion).collect()
+}
+
+/// Whether a call, or with the kind `Field` a bare name, can mean the member.
+fn is_named_so(member: Member, name: &str, kind: MemberKind) -> bool {
+    match member.property() {
+        Some(property) if kind == MemberKind::Field => property == name && !is_setter(member),
+        Some(_) => member.kind() == kind && member.name() == name,
+        None => member.kind() == kind,
+    }
+}
+
+fn is_setter(member: Member) -> bool {
+    member.params().count() > usize::from(member.receiver().is_some())
+}
+
+/// What runs when a class is created whose constructor has no code of its own to lead there.
+fn initializers<'a>(class: Type<'a>, constructors: &[Member]) -> Vec<Member<'a>> {
+    let is_bare = class.file.language().has_properties_and_extensions() && !constructors.iter().any(|it| it.has_body());
+    class.members().filter(|member| is_bare && member.kind() == MemberKind::Initializer).collect()
+}
+
+fn is_imported(file: File, name: &str) -> bool {
+    file.imports().any(|import| simple_name(import) == name)
 }
 
 pub fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
@@ -309,13 +436,16 @@ pub fn references_of(member: Member) -> Result<Arc<Vec<Reference>>> {
 
 /// Whether the compiler or Lombok may write accessors for it.
 fn generates(class: Type) -> bool {
-    class.decl.kind == TypeKind::Record || class.file.imports().any(|it| it.starts_with(generators::LOMBOK_PACKAGE))
+    class.decl.kind == TypeKind::Record
+        || class.file.language().has_properties_and_extensions()
+        || class.file.imports().any(|it| it.starts_with(generators::LOMBOK_PACKAGE))
 }
 
 /// The field behind a generated accessor or builder's method.
 pub fn generated_field<'a>(class: Type<'a>, method: &str) -> Option<Member<'a>> {
     let mut members = std::iter::once(class).chain(class.ancestors()).flat_map(Type::members);
-    members.find(|member| !member.is_code() && generators::is_accessor_of(method, member.name()))
+    let is_stored = |member: &Member| !member.is_code() || member.kind() == MemberKind::Initializer;
+    members.find(|member| is_stored(member) && generators::is_accessor_of(method, member.name()))
 }
 
 /// Code that is broken or cut may lack an import, so a name that only one class has is taken for it.
@@ -345,6 +475,6 @@ fn guesses<'a>(scope: Scope<'a>, name: &str) -> Vec<Member<'a>> {
 /// No code of the repository runs in a call on one of these.
 fn is_final_in_library(name: &str) -> bool {
     let common =
-        ["String", "StringBuilder", "StringBuffer", "Math", "Integer", "Long", "Double", "Character", "System"];
+        ["String", "StringBuilder", "StringBuffer", "Math", "Integer", "Long", "Double", "Character", "System", "Int"];
     common.contains(&name) || name.ends_with("[]")
 }

@@ -166,6 +166,7 @@ impl Writer {
             self.outer_rules = rules;
             self.dirty.add_everything();
         }
+        self.indexer.follow_git(&mut self.dirty);
         let mut result = current.filter(|_| self.dirty.is_empty()).map_or_else(|| self.update(), Ok);
         // A store that failed has been dropped, so a second pass mends damage. A full disk fails again.
         if matches!(result, Err(Error::Storage(_))) {

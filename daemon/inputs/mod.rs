@@ -7,6 +7,7 @@ mod columns;
 pub mod coverage;
 pub mod failures;
 mod format;
+pub mod line_map;
 mod source;
 mod text;
 mod xml;

@@ -1,7 +1,9 @@
-//! Turns source text into facts. Only a language's own folder sees its tokens and syntax trees.
+//! Turns source text into facts. No token or syntax tree leaves this folder.
 
 pub mod facts;
 mod java;
+mod kotlin;
+mod shared;
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,7 +12,7 @@ use facts::{
     Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
 };
 
-const LANGUAGES: &[&dyn Language] = &[&java::Java];
+const LANGUAGES: &[&dyn Language] = &[&java::Java, &kotlin::Kotlin];
 
 /// Every method accepts any text. A `declaration` is one member's, and its code starts at the byte `code`.
 pub trait Language: Sync {
@@ -42,9 +44,40 @@ pub trait Language: Sync {
     fn highlights(&self, text: &str) -> Vec<(Range<u32>, Highlight)>;
 
     /// A doc comment without its markers.
-    fn doc_text(&self, comment: &str) -> String;
+    fn doc_text(&self, comment: &str) -> String {
+        shared::doc_text(comment)
+    }
 
-    fn keyword(&self, word: &str) -> Option<Keyword>;
+    /// The class that holds what a file of this name declares outside any class.
+    fn file_class(&self, stem: &str) -> String {
+        stem.into()
+    }
+
+    /// Java's name for one of its simple types.
+    fn jvm_type<'a>(&self, written: &'a str) -> &'a str {
+        written
+    }
+
+    /// The names in the source that a compiled method may stem from, outermost first. `class` has no package.
+    /// `None` if its compiler keeps a method's name, as javac does.
+    fn names_behind<'a>(&self, _class: &'a str, _method: &'a str) -> Option<Vec<&'a str>> {
+        None
+    }
+
+    /// Whether `cart.total` can run code, and a call can have a receiver that is not written or not its method's class.
+    fn has_properties_and_extensions(&self) -> bool {
+        false
+    }
+
+    /// Whether its compiler copies functions into their callers, and numbers their lines from the file's end on.
+    fn inlines(&self) -> bool {
+        false
+    }
+}
+
+/// The names that a source file with this stem can have.
+pub fn file_names(stem: &str) -> impl Iterator<Item = String> {
+    LANGUAGES.iter().map(move |language| format!("{stem}.{}", language.extension()))
 }
 
 pub fn with_extension(extension: &str) -> Option<&'static dyn Language> {
@@ -55,7 +88,7 @@ pub fn of_file(path: impl AsRef<Path>) -> Option<&'static dyn Language> {
     with_extension(path.as_ref().extension()?.to_str()?)
 }
 
-/// What a word is in the first language that reserves it.
+/// What a word is in Java. Kotlin's own keywords, such as `object` and `val`, are telling names there.
 pub fn keyword(word: &str) -> Option<Keyword> {
-    LANGUAGES.iter().find_map(|language| language.keyword(word))
+    java::keyword(word)
 }

@@ -3,7 +3,8 @@
 use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
 use super::name::Name;
 use super::{library, spelling};
-use crate::index::{Snapshot, Type, TypeId};
+use crate::index::{File, Snapshot, Type, TypeId};
+use crate::languages::file_names;
 use crate::session::Session;
 
 const WRONG_PLACE: Flaws = 2;
@@ -49,6 +50,13 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
     let simple = without_number(last);
     let mut classes: Vec<_> = snapshot.types_named(simple).map(|class| (class, 0)).collect();
     if classes.is_empty() {
+        // `Discounts.kt` stands for `DiscountsKt`, and so does its part of a shared class, `Prices__DiscountsKt`.
+        let stem = simple.rsplit("__").next().map_or(simple, |part| part.strip_suffix("Kt").unwrap_or(part));
+        let of_files = files_of(snapshot, stem).flat_map(File::types).filter(|class| class.is_file_class());
+        let of_files: Vec<_> = of_files.map(|class| (class, 0)).collect();
+        if !of_files.is_empty() {
+            return of_files;
+        }
         classes = misspelt(snapshot, simple);
         // A library's class is no typo, unless the written package is the repository's own.
         if !classes.is_empty() && library::has_class(snapshot, path) {
@@ -66,6 +74,11 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
         classes.retain(|(class, _)| !is_a_librarys(class.file));
     }
     classes
+}
+
+/// The source files with this name before their extension.
+pub fn files_of<'a>(snapshot: &'a Snapshot, stem: &str) -> impl Iterator<Item = File<'a>> {
+    file_names(stem).flat_map(|name| snapshot.files_named(&name)).filter(move |file| file.stem() == stem)
 }
 
 fn misspelt<'a>(snapshot: &'a Snapshot, written: &str) -> Vec<(Type<'a>, Flaws)> {

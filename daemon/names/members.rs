@@ -3,7 +3,7 @@
 use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
 use super::name::Name;
 use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt};
-use super::{Finder, Found, classes, namesakes, param_fit};
+use super::{Finder, Found, classes, compiled, namesakes, param_fit};
 use crate::index::{Member, MemberId, Type};
 use crate::languages::facts::MemberKind;
 
@@ -21,7 +21,9 @@ impl<'a> Finder<'a> {
         if name.is_file || self.is_class(name) {
             return self.capitalised(name).or_else(|| self.at_line(name));
         }
-        self.verbatim(name).or_else(|| self.loosely(name))
+        self.verbatim(name)
+            .or_else(|| self.choose(name, compiled::renamed(self.snapshot, name)))
+            .or_else(|| self.loosely(name))
     }
 
     /// A signature with its whole package, all of which fits. No namesake of its class need be weighed.
@@ -35,6 +37,8 @@ impl<'a> Finder<'a> {
     fn loosely(self, name: &Name) -> Resolution {
         let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
+            .or_else(|| self.choose(name, compiled::extensions(self.snapshot, name)))
+            .or_else(|| self.choose(name, compiled::by_first_word(name, &owners)))
             .or_else(|| self.constructor(name))
             .or_else(|| self.choose(name, self.misspelt_in_family(name, &owners)))
             .or_else(|| self.choose(name, namesakes::elsewhere(self, name, !owners.is_empty())))
@@ -56,7 +60,13 @@ impl<'a> Finder<'a> {
     /// `Cart.java:12`.
     fn at_line(self, name: &Name) -> Resolution {
         let at_line = |(class, flaws): (Type<'a>, Flaws)| Some((class.file.member_at(name.line?)?, flaws));
-        self.choose(name, classes::named(self.snapshot, &name.path).into_iter().filter_map(at_line).collect())
+        let mut classes = classes::named(self.snapshot, &name.path);
+        if classes.is_empty() {
+            classes.extend(
+                classes::files_of(self.snapshot, name.last()).filter_map(|file| Some((file.types().next()?, 0))),
+            );
+        }
+        self.choose(name, classes.into_iter().filter_map(at_line).collect())
     }
 
     /// A name that a class has too: `Cart.Cart` is a constructor and `Cart.Total` may be a method.
@@ -177,7 +187,10 @@ fn reachable<'a>(class: Type<'a>, fit: impl Fn(Member) -> Option<Flaws>) -> Foun
     }
     let encloses = |outer: Type, inner: Type| inner.outwards().skip(1).any(|around| around.id == outer.id);
     let is_near = |owner: Type| encloses(class, owner) || encloses(owner, class);
-    let nested = class.file.members().filter(|member| member.owner().is_none_or(is_near));
+    let nested = class
+        .file
+        .members()
+        .filter(|member| member.owner().is_none_or(|owner| owner.is_file_class() || is_near(owner)));
     visible.into_iter().skip(own).chain(fitting(nested, &fit, IN_A_RELATIVE)).collect()
 }
 

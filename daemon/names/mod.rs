@@ -6,6 +6,7 @@
 mod answer;
 mod choice;
 mod classes;
+mod compiled;
 mod library;
 mod members;
 mod name;

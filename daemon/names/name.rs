@@ -92,6 +92,9 @@ impl<'a> Scanner<'a> {
         let after = SEPARATORS.iter().find_map(|separator| self.rest.strip_prefix(separator)).or_else(spaced)?;
         let after = if word_at(after.trim_start()) == Some(CONSTRUCTOR) { after.trim_start() } else { after };
         let after = skip_type_arguments(after);
+        if let Some(quoted) = in_backticks(after).filter(|_| self.rest.starts_with(['.', '#'])) {
+            return Some((after, quoted));
+        }
         let anonymous = || Some(leading(after, |c| c.is_ascii_digit())).filter(|_| self.rest.starts_with('.'));
         let word =
             word_at(after).or_else(|| anonymous().filter(|n| !n.is_empty() && after[n.len()..].starts_with('.')));
@@ -99,11 +102,17 @@ impl<'a> Scanner<'a> {
     }
 
     fn take_word(&mut self, word: &str) {
+        // What Kotlin adds to the name of a function that takes a value class.
+        static HASH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(-(?:impl|[\w-]{7})(?:\$\w+)*)\("));
         self.rest = skip_type_arguments(&self.rest[word.len()..]);
+        if let Some(hash) = self.rest.starts_with('-').then(|| HASH.captures(self.rest)).flatten() {
+            self.rest = &self.rest[hash[1].len()..];
+        }
         let after_class = self.name.last().starts_with(char::is_uppercase);
         self.name.is_file = after_class && languages::with_extension(word).is_some();
         match word {
             _ if self.name.is_file => {}
+            _ if word.starts_with('`') => self.name.path.push(word.trim_matches('`').into()),
             "class" if after_class => {}
             "new" if after_class => self.name.path.push(CONSTRUCTOR.into()),
             _ => self.name.path.extend(source_names(word).into_iter().map(String::from)),
@@ -162,6 +171,12 @@ fn word_at(text: &str) -> Option<&str> {
     special.or_else(|| word.starts_with(|c: char| !c.is_numeric()).then_some(word))
 }
 
+/// A Kotlin name with its backticks. A sentence's full stop may come before a closing one, but then no word follows.
+fn in_backticks(text: &str) -> Option<&str> {
+    let inside = text.strip_prefix('`').filter(|inside| inside.starts_with(is_word_char))?;
+    Some(&text[..inside.find('`')? + 2])
+}
+
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
@@ -192,6 +207,9 @@ fn source_names(word: &str) -> Vec<&str> {
             Some("static") => vec![STATIC_INITIALIZER],
             method => method.into_iter().collect(),
         };
+    }
+    if let Some((function, _)) = ["$default", "$lambda"].iter().find_map(|suffix| word.split_once(suffix)) {
+        return vec![if function == "_init_" { CONSTRUCTOR } else { function }];
     }
     if !word.contains(char::is_uppercase) || word.starts_with('$') && !word[1..].starts_with(char::is_uppercase) {
         return vec![word];

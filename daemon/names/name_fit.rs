@@ -18,6 +18,7 @@ pub fn spelt(name: &Name, member: Member) -> Option<Flaws> {
         (CONSTRUCTOR, MemberKind::Initializer) if member.name() == CONSTRUCTOR => Some(WRONG_CASE),
         (_, MemberKind::Constructor) if name.may_mean_constructor() => Some(CONSTRUCTOR_IN_WORDS),
         (written, _) if written == member.name() => Some(0),
+        (written, _) if written == member.alias() => Some(WRONG_CASE),
         (_, MemberKind::Constructor) if !name.may_repeat_class() => None,
         (_, MemberKind::Field) if name.params.is_some() => None,
         (written, _) => written.eq_ignore_ascii_case(member.name()).then_some(WRONG_CASE),

@@ -17,9 +17,20 @@ const BOXES: [(&str, &str); 2] = [("int", "Integer"), ("char", "Character")];
 pub fn flaws(written: Option<&Params>, member: Member) -> Flaws {
     let Some(written) = written else { return 0 };
     if !member.is_code() {
-        return FIELD_WITH_PARENTHESES;
+        return if member.property().is_some() { NEARLY_THE_TYPE } else { FIELD_WITH_PARENTHESES };
     }
-    let mut actual: Vec<_> = member.params().collect();
+    let as_declared = list_flaws(written, member.params().collect());
+    if as_declared == 0 || !member.file.language().has_properties_and_extensions() {
+        return as_declared;
+    }
+    // Source leaves out an extension's receiver. The JVM has Java's types, and a `suspend` function's continuation.
+    let mut compiled = written.clone();
+    compiled.types.pop_if(|last| last.as_deref() == Some("Continuation"));
+    let in_source = member.params().skip(usize::from(member.receiver().is_some()));
+    as_declared.min(list_flaws(written, in_source.collect())).min(list_flaws(&compiled, member.jvm_params().collect()))
+}
+
+fn list_flaws(written: &Params, mut actual: Vec<&str>) -> Flaws {
     if written.open {
         actual.truncate(written.types.len());
     }

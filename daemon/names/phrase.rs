@@ -8,7 +8,14 @@ use regex::Regex;
 use super::name::{CONSTRUCTOR, Name, STATIC_INITIALIZER, is_word_char};
 use super::params::is_primitive;
 
-const MODIFIERS: [&str; 14] = [
+const MODIFIERS: [&str; 21] = [
+    "fun",
+    "val",
+    "suspend",
+    "internal",
+    "override",
+    "inline",
+    "operator",
     "public",
     "protected",
     "private",
@@ -24,7 +31,7 @@ const MODIFIERS: [&str; 14] = [
     "at",
     "Override",
 ];
-const MEMBER_WORDS: [&str; 3] = ["method", "function", "field"];
+const MEMBER_WORDS: [&str; 4] = ["method", "function", "field", "property"];
 const CLASS_WORDS: [&str; 5] = ["class", "interface", "enum", "record", "file"];
 const OWNER_PREPOSITIONS: [&str; 5] = ["in", "of", "from", "inside", "within"];
 

@@ -137,6 +137,9 @@ pub mod odds {
     pub mod pointed {
         pub const SPOT: f64 = 3.0;
         pub const MEMBER: f64 = 1.5;
+        /// The top frame in a file that is not indexed, of main code and of a test.
+        pub const FRAME: f64 = 1.5;
+        pub const TEST_FRAME: f64 = 0.1;
         pub const BEAN: f64 = 1.0;
         pub const KEY: f64 = 1.0;
         pub const VALUE: f64 = 0.6;

@@ -64,7 +64,8 @@ fn failure(session: &Session, index: usize) -> api::Failure {
         class_name: frame.class.clone(),
         method: frame.method.clone(),
         line: frame.line,
-        path: frame.file.map(|file| snapshot.file(file).path().into()).unwrap_or_default(),
+        path: frame.file.map(|file| snapshot.file(file).path()).or(frame.unindexed.as_deref()).unwrap_or("").into(),
+        member: frame.member.map(|member| wire::method(snapshot.member(member))),
     });
     api::Failure {
         index: index as u32,

@@ -30,7 +30,7 @@ pub struct Thrown {
     pub frames: Vec<Frame>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
     /// The binary name.
     pub class: String,
@@ -38,10 +38,25 @@ pub struct Frame {
     pub method: String,
     /// 0 if the trace gives none.
     pub line: u32,
-    /// None outside the repository.
+    /// None outside the index.
     pub file: Option<FileId>,
-    /// Never a field.
+    /// A field only in Kotlin, whose properties have no constructor to be blamed in their place.
     pub member: Option<MemberId>,
+    /// The path of a file of the repository that is not indexed.
+    pub unindexed: Option<Box<str>>,
+    /// It ran code that was inlined from an unknown place, so the member may only be the caller.
+    pub is_inlined: bool,
+}
+
+impl Frame {
+    pub fn is_in_repository(&self) -> bool {
+        self.file.is_some() || self.unindexed.is_some()
+    }
+
+    /// The member that the line was written in.
+    pub fn own_member(&self) -> Option<MemberId> {
+        self.member.filter(|_| !self.is_inlined)
+    }
 }
 
 impl Failure {
@@ -60,7 +75,7 @@ impl Failure {
 
     /// The deepest cause's first frame in the repository.
     pub fn top_frame(&self) -> Option<&Frame> {
-        self.frames().find(|frame| frame.file.is_some())
+        self.frames().find(|frame| frame.is_in_repository())
     }
 
     /// `frames`, then those of the suppressed and logged exceptions.

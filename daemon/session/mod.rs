@@ -80,7 +80,8 @@ impl Session {
             changes.entry(file.id).or_default().extend(of_code.filter_map(|(hunk, _)| hunk.touched_lines()));
             differences.extend(found);
         }
-        let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member).collect();
+        let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member);
+        let on_traces = on_traces.filter(|&member| snapshot.member(member).is_code()).collect();
         let session = Self { snapshot, failures, coverage, repo, change, differences, changes, on_traces };
         Ok(Opened { session, flaky_tests, warnings })
     }
@@ -112,7 +113,10 @@ impl Session {
     /// The line of main code that threw.
     pub fn crash_site(&self, failure: &Failure) -> Option<(MemberId, u32)> {
         let frame = failure.top_frame()?;
-        frame.member.filter(|&member| !self.snapshot.member(member).file.is_test()).map(|member| (member, frame.line))
+        frame
+            .own_member()
+            .filter(|&member| !self.snapshot.member(member).file.is_test())
+            .map(|member| (member, frame.line))
     }
 
     pub fn is_changed(&self, member: Member) -> bool {

@@ -54,7 +54,7 @@ async fn a_commit_that_was_cut_short_is_done_again_over_its_leftovers() {
     Project::new(&served.sandbox.repo, 1, 10);
     served.index().await;
     served.sandbox.stop().await;
-    let stored = files_under(&served.sandbox.home.root().join("index/v3/repositories"));
+    let stored = files_under(&served.sandbox.home.root().join("index/v4/repositories"));
     let before: Vec<_> = stored.into_iter().map(|file| (fs::read(&file).unwrap(), file)).collect();
 
     fs::remove_file(served.sandbox.repo.join("Cart.java")).unwrap();
@@ -150,7 +150,7 @@ async fn an_unused_repository_leaves_memory_and_then_the_disk() {
     let sandbox = Sandbox::with_files(&[("Cart.java", &class_with("Cart", "total"))]);
     let mut served = Served::new(sandbox, &["--keep-in-memory", "200ms", "--keep-on-disk", "400ms"]).await;
     served.index().await;
-    let repositories = served.sandbox.home.root().join("index/v3/repositories");
+    let repositories = served.sandbox.home.root().join("index/v4/repositories");
     let leaves = async {
         while fs::read_dir(&repositories).unwrap().next().is_some() {
             tokio::time::sleep(std::time::Duration::from_millis(20)).await;

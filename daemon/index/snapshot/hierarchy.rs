@@ -114,7 +114,7 @@ impl<'a> Member<'a> {
             && self.is_virtual()
             && other.is_virtual()
             && self.params().count() == other.params().count()
-            && self.params().zip(other.params()).all(|(a, b)| a == b || stands_for(a, b) || stands_for(b, a))
+            && self.jvm_params().zip(other.jvm_params()).all(|(a, b)| a == b || stands_for(a, b) || stands_for(b, a))
     }
 
     fn same_method_in(self, relatives: impl Fn(Type<'a>) -> Vec<Type<'a>>) -> Vec<Member<'a>> {

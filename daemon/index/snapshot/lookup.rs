@@ -67,6 +67,10 @@ impl Key {
         Self::of(8 + 2 * u8::from(role.is_field) + u8::from(role.is_test), name.as_bytes())
     }
 
+    pub fn extension(receiver: &str, name: &str) -> Self {
+        Self::of(12, format!("{receiver}.{name}").as_bytes())
+    }
+
     pub fn content(hash: u64) -> Self {
         Self(hash as u32)
     }
@@ -103,6 +107,13 @@ pub fn keys_of(entry: &FileEntry) -> Box<[Key]> {
         .chain(of_members)
         .chain(underscored)
         .for_each(|key| keys.push(key));
+    for member in &symbols.members {
+        let (name, alias) = (symbols.name(member.name), symbols.name(member.alias));
+        keys.extend((!alias.is_empty()).then(|| Key::member_name(alias, Role::of(member, entry))));
+        if let Some(receiver) = symbols.receiver(member) {
+            keys.extend([name, alias].map(|name| Key::extension(receiver, name)));
+        }
+    }
     keys.sort_unstable();
     keys.dedup();
     keys[..].into()

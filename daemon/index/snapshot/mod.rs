@@ -1,5 +1,6 @@
 //! A repository's code at one moment. Exact look-ups need neither the disk nor a query.
 
+mod compiled;
 mod hierarchy;
 mod lookup;
 mod naming;
@@ -19,7 +20,7 @@ pub use test_code::is_test_path;
 pub use views::{File, Member, Type};
 
 use super::store::TextReader;
-use crate::languages::facts::{MemberKind, Symbols};
+use crate::languages::facts::{MemberKind, Symbols, TypeDecl, TypeKind};
 use crate::languages::{self, Language};
 
 /// Ids hold within one snapshot, and their order depends on its history: break ties with `Member::position`.
@@ -44,6 +45,8 @@ pub(super) struct FileEntry {
     content: u64,
     is_test: bool,
     language: &'static dyn Language,
+    /// The name of the class that is named after it. Empty if there is none.
+    file_class: Box<str>,
     symbols: Arc<Symbols>,
     keys: Box<[Key]>,
 }
@@ -52,7 +55,10 @@ impl FileEntry {
     pub fn new(path: String, content: u64, symbols: Arc<Symbols>) -> Self {
         let is_test = test_code::is_test_code(&path, &symbols);
         let language = languages::of_file(&path).expect("only source files are listed");
-        let entry = Self { path, content, is_test, language, symbols, keys: Box::default() };
+        let is_unnamed = |class: &TypeDecl| class.kind != TypeKind::Anonymous && symbols.name(class.name).is_empty();
+        let file_class = symbols.types.iter().any(is_unnamed).then(|| language.file_class(naming::file_stem(&path)));
+        let file_class = file_class.unwrap_or_default().into();
+        let entry = Self { path, content, is_test, language, file_class, symbols, keys: Box::default() };
         Self { keys: lookup::keys_of(&entry), ..entry }
     }
 }
@@ -157,10 +163,13 @@ impl Snapshot {
         types.filter(move |class| class.name().eq_ignore_ascii_case(name))
     }
 
-    /// By name, ignoring case, in path order. A constructor has its class's name.
+    /// By name or alias, ignoring case, in path order. A constructor has its class's name.
     pub fn members_in_role<'a>(&'a self, name: &str, role: Role) -> impl Iterator<Item = Member<'a>> {
         let members = self.files_with(Key::member_name(name, role)).flat_map(File::members);
-        members.filter(move |member| member.role() == role && member.name().eq_ignore_ascii_case(name))
+        let is_named = move |member: &Member| {
+            member.name().eq_ignore_ascii_case(name) || !name.is_empty() && member.alias().eq_ignore_ascii_case(name)
+        };
+        members.filter(move |member| member.role() == role && is_named(member))
     }
 
     /// The same for one role after another.
@@ -180,6 +189,11 @@ impl Snapshot {
         !name.is_ascii()
             || self.is_declared_widely(&name.replace('_', ""), 0)
             || self.lookup.get(Key::underscored_name(name)).next().is_some()
+    }
+
+    /// False if it is sure that no extension of this type has this name.
+    pub fn may_extend(&self, receiver: &str, name: &str) -> bool {
+        self.lookup.get(Key::extension(receiver, name)).next().is_some()
     }
 
     /// Every import that ends in this simple name, once for each file that has it.

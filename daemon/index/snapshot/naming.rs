@@ -10,7 +10,7 @@ pub fn file_name(path: &str) -> &str {
 pub fn type_name(entry: &FileEntry, index: u32) -> &str {
     let decl = &entry.symbols.types[index as usize];
     match entry.symbols.name(decl.name) {
-        "" if decl.kind != TypeKind::Anonymous => file_stem(&entry.path),
+        "" if decl.kind != TypeKind::Anonymous => &entry.file_class,
         name => name,
     }
 }

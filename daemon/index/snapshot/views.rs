@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::languages::Language;
 use crate::languages::facts::SourceText;
 use crate::languages::facts::{Annotation, Statement};
-use crate::languages::facts::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl};
+use crate::languages::facts::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -80,7 +80,10 @@ impl<'a> File<'a> {
     /// The innermost method, constructor or initializer around a line. Never a field.
     pub fn member_at(self, line: u32) -> Option<Member<'a>> {
         let around = self.members().filter(|member| member.is_code() && member.lines().contains(&line));
-        around.min_by_key(|member| member.end_line() - member.start_line())
+        // A primary constructor with no code shares its lines with the properties that it declares.
+        around.min_by_key(|member| {
+            (member.end_line() - member.start_line(), member.kind() == MemberKind::Constructor && !member.has_body())
+        })
     }
 
     /// The text as it was when the snapshot was made.
@@ -134,6 +137,15 @@ impl<'a> Type<'a> {
         self.decl.outer.map(|index| self.file.type_number(index))
     }
 
+    /// Whether it only holds its file's top-level members.
+    pub fn is_file_class(self) -> bool {
+        self.decl.kind == TypeKind::File
+    }
+
+    pub fn is_companion(self) -> bool {
+        self.decl.kind == TypeKind::Companion
+    }
+
     /// This type, then each type around it.
     pub fn outwards(self) -> impl Iterator<Item = Type<'a>> {
         std::iter::successors(Some(self), |class| class.outer())
@@ -165,6 +177,24 @@ impl<'a> Member<'a> {
         self.file.symbols().name(self.decl.name)
     }
 
+    /// Its other name, or empty.
+    pub fn alias(self) -> &'a str {
+        self.file.symbols().name(self.decl.alias)
+    }
+
+    /// The name of the property that it is, or is an accessor of.
+    pub fn property(self) -> Option<&'a str> {
+        self.decl
+            .modifiers
+            .is_property
+            .then(|| if self.kind() == MemberKind::Method { self.alias() } else { self.name() })
+    }
+
+    /// The simple name of the type that it extends, which is its first parameter.
+    pub fn receiver(self) -> Option<&'a str> {
+        self.file.symbols().receiver(self.decl)
+    }
+
     pub fn kind(self) -> MemberKind {
         self.decl.kind
     }
@@ -186,6 +216,11 @@ impl<'a> Member<'a> {
     /// Simple erased types, such as `Entry`, `int[]` and `String...`.
     pub fn params(self) -> impl Iterator<Item = &'a str> + Clone {
         self.file.symbols().list(self.decl.params)
+    }
+
+    /// The same in Java's terms.
+    pub fn jvm_params(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.params().map(move |param| self.file.language().jvm_type(param))
     }
 
     /// The erased type of a field or of a method's result, as written.

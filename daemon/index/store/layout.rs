@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 /// Raise it whenever `Symbols`, the manifest, the text schema or what is extracted changes.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 
 /// Names a repository by its canonical path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use tantivy::IndexWriter;
 
 use super::ingest::{Ingester, Outcome};
 use super::opening::{Preloaded, Stores};
+use super::tracked::Tracked;
 use super::{Dirty, reading, walk};
 use crate::error::{Error, Result};
 use crate::index::snapshot::{FileEntry, Snapshot};
@@ -28,6 +29,7 @@ pub struct Indexer {
     stores: Arc<Stores>,
     manifest: Manifest,
     manifest_is_saved: bool,
+    tracked: Tracked,
     /// `None` before the first pass, and after one that failed.
     current: Option<(TextIndex, Arc<Snapshot>)>,
     merging: Option<IndexWriter>,
@@ -42,6 +44,7 @@ impl Indexer {
         Self {
             manifest: Manifest::load(&stores.layout.manifest(key)),
             manifest_is_saved: false,
+            tracked: Tracked::default(),
             current: None,
             merging: None,
             skipped: BTreeMap::new(),
@@ -62,6 +65,14 @@ impl Indexer {
             || keys_under(&self.manifest.files, name).chain(keys_under(&self.skipped, name)).next().is_some()
     }
 
+    /// Marks the files that Git has begun or ceased to track, since an ignore rule holds only for untracked ones.
+    pub fn follow_git(&mut self, dirty: &mut Dirty) {
+        let changed = self.tracked.refresh(&self.root);
+        if !dirty.covers(Path::new("")) {
+            changed.iter().for_each(|path| dirty.add(Path::new(path)));
+        }
+    }
+
     /// The first pass, and the one after a failure, must be told that everything is dirty.
     pub fn update(&mut self, dirty: &Dirty, on_folder: impl FnMut(&Path)) -> Result<Arc<Snapshot>> {
         self.finish_merging();
@@ -69,7 +80,7 @@ impl Indexer {
         if let Err(cause) = std::fs::read_dir(&self.root) {
             return Err(Error::Invalid(format!("cannot read the repository {}: {cause}", self.root.display())));
         }
-        let walk = || walk::list(&self.root, dirty, on_folder);
+        let walk = || walk::list(&self.root, dirty, &self.tracked, on_folder);
         let (listing, mut text, previous, preloaded) = match current {
             Some((text, snapshot)) => (walk(), text, Some(snapshot), Preloaded::default()),
             None => {

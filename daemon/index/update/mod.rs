@@ -6,6 +6,7 @@ mod ingest;
 mod opening;
 mod outer_rules;
 mod reading;
+mod tracked;
 mod walk;
 mod watcher;
 

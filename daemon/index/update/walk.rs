@@ -1,11 +1,13 @@
-//! Lists the source files in the dirty parts of a repository, honouring its ignore rules.
+//! Lists the source files in the dirty parts of a repository, honouring its ignore rules as Git does.
 
 use std::path::Path;
 
 use autofl::folders::checkout_of;
 use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::FxHashSet;
 
 use super::Dirty;
+use super::tracked::Tracked;
 
 #[derive(Default)]
 pub struct Listing {
@@ -16,7 +18,7 @@ pub struct Listing {
 }
 
 /// `on_folder` sees each dirty folder before it is listed, so that a watch set there misses nothing.
-pub fn list(root: &Path, dirty: &Dirty, mut on_folder: impl FnMut(&Path)) -> Listing {
+pub fn list(root: &Path, dirty: &Dirty, tracked: &Tracked, mut on_folder: impl FnMut(&Path)) -> Listing {
     let mut listing = Listing::default();
     for entry in walker(root, dirty) {
         match entry {
@@ -31,7 +33,22 @@ pub fn list(root: &Path, dirty: &Dirty, mut on_folder: impl FnMut(&Path)) -> Lis
             Err(error) => listing.add_error(&error, root),
         }
     }
+    let ignored = tracked_but_unlisted(root, dirty, tracked, &listing);
+    let folders: FxHashSet<_> = ignored.iter().flat_map(|path| Path::new(path).ancestors().skip(1)).collect();
+    folders.into_iter().filter(|folder| folder.file_name().is_some()).for_each(|folder| on_folder(&root.join(folder)));
+    listing.files.extend(ignored);
     listing
+}
+
+/// The tracked files that an ignore rule hid from the walk. Hidden folders and links stay left out.
+fn tracked_but_unlisted(root: &Path, dirty: &Dirty, tracked: &Tracked, listing: &Listing) -> Vec<String> {
+    let mut seen: FxHashSet<_> = listing.files.iter().collect();
+    let is_plain = |path: &&String| {
+        let file = root.join(path);
+        !path.split('/').any(|part| part.starts_with('.')) && file.canonicalize().is_ok_and(|real| real == file)
+    };
+    let paths = dirty.paths().filter_map(Path::to_str).flat_map(|path| tracked.under(path));
+    paths.filter(|&path| seen.insert(path)).filter(is_plain).cloned().collect()
 }
 
 /// Every walk starts at the root and is pruned, so that a part is judged by the same rules as the whole.

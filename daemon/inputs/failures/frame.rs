@@ -21,7 +21,12 @@ impl Frame {
         let (open, (file, number)) =
             line.rmatch_indices('(').take(3).find_map(|(open, _)| Some((open, location(&line[open + 1..])?)))?;
         let (before, method) = line[..open].trim_end().rsplit_once('.')?;
-        let (lead, qualified) = before.rsplit_once(char::is_whitespace).unwrap_or(("", before));
+        // Kotlin names a lambda's class after the function around it, spaces and all.
+        let is_kotlin = file.ends_with(".kt");
+        let outermost = before.find('$').filter(|_| is_kotlin).unwrap_or(before.len());
+        let start =
+            before[..outermost].rfind(char::is_whitespace).map_or(0, |space| before.ceil_char_boundary(space + 1));
+        let (lead, qualified) = before.split_at(start);
         // Class loaders and modules come first (app//, java.base@17/); a hidden class's address comes last.
         let class = qualified.rsplit('/').find(|part| !part.starts_with(|first: char| first.is_ascii_digit()))?;
         let introduced = match lead.trim().strip_suffix("at") {
@@ -29,7 +34,11 @@ impl Frame {
             Some(rest) => !rest.ends_with(char::is_alphabetic) && !rest.ends_with("-> "),
             None => !lead.contains(char::is_alphabetic),
         };
-        let valid = introduced && is_class_name(class) && !method.is_empty();
+        let is_class = match class.split('$').next().filter(|_| is_kotlin) {
+            Some(outermost) => is_class_name(&outermost.replace('-', "_")),
+            None => is_class_name(class),
+        };
+        let valid = introduced && is_class && !method.is_empty();
         (valid && class.len() + method.len() + file.len() <= MAX_NAME_BYTES).then(|| Self {
             class: class.into(),
             method: method.into(),

@@ -9,6 +9,8 @@ pub enum Action {
     Create,
     /// A field, a type, or part of a package's name.
     Name,
+    /// `a + b`, `a[b]` and the like, where they may call a method. Most are on numbers and strings.
+    Operator,
 }
 
 /// What is known of the value before a dot, or of an argument.

@@ -21,3 +21,27 @@ pub struct Reading<'a> {
 pub fn simple_name(dotted: &str) -> &str {
     dotted.rsplit('.').next().unwrap_or(dotted)
 }
+
+/// Whether a name needs no backticks.
+pub fn is_identifier(name: &str) -> bool {
+    name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'))
+}
+
+/// The JVM's name for a property's getter or, with the prefix `set`, its setter. `isOpen` has `isOpen` and `setOpen`.
+pub fn accessor_name(prefix: &str, property: &str) -> String {
+    match property.strip_prefix("is").filter(|rest| rest.starts_with(|next: char| !next.is_lowercase())) {
+        Some(_) if prefix == "get" => property.into(),
+        Some(rest) => format!("{prefix}{rest}"),
+        None => format!("{prefix}{}", capitalised(property)),
+    }
+}
+
+pub fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// Whether an `Action::Operator` can call a method of this name.
+pub fn is_operator(method: &str) -> bool {
+    matches!(method, "plus" | "minus" | "times" | "div" | "rem" | "compareTo" | "get" | "set" | "contains")
+}

@@ -35,11 +35,17 @@ pub enum TypeKind {
     Record,
     Annotation,
     Anonymous,
+    /// It has one instance, which its name stands for.
+    Object,
+    /// An object whose members are named through the class around it.
+    Companion,
+    /// The class that the compiler makes for a file's top-level functions and properties.
+    File,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct TypeDecl {
-    /// Empty for an anonymous class, and for the class of a compact source file.
+    /// Empty for an anonymous class, and for one that is named after its file.
     pub name: Name,
     pub kind: TypeKind,
     pub outer: Option<u32>,
@@ -56,7 +62,7 @@ pub struct TypeDecl {
 pub enum MemberKind {
     Method,
     Constructor,
-    /// Named `<clinit>` if static, and `<init>` if not.
+    /// Named `<clinit>` if static, and `<init>` if not. A property whose value takes logic keeps its name.
     Initializer,
     /// A record component and an enum constant too.
     Field,
@@ -65,11 +71,15 @@ pub enum MemberKind {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct MemberDecl {
     pub name: Name,
+    /// Its other name, or empty: an accessor's property, or what `@JvmName` gives.
+    pub alias: Name,
     pub kind: MemberKind,
     /// A place in `Symbols::types`. `None` for a function or property outside any class.
     pub owner: Option<u32>,
     /// Comma-separated simple erased types, such as `Entry,int[],String...`.
     pub params: Name,
+    /// How many of them have a default value.
+    pub optional_params: u8,
     /// The erased type of a field or of a method's result.
     pub value_type: Name,
     pub modifiers: Modifiers,
@@ -85,6 +95,10 @@ pub struct Modifiers {
     pub is_static: bool,
     /// It has a test framework's annotation for a test.
     pub is_test: bool,
+    /// A property, or an accessor of one.
+    pub is_property: bool,
+    /// Its first parameter is written before the dot.
+    pub is_extension: bool,
 }
 
 /// Where a declaration stands in the decoded text.
@@ -107,10 +121,20 @@ impl Symbols {
         self.name(name).split_terminator(',')
     }
 
-    /// Such as `total(String, int)`. A field has no parentheses.
+    /// The simple name of the type that a member extends.
+    pub fn receiver(&self, member: &MemberDecl) -> Option<&str> {
+        member.modifiers.is_extension.then(|| self.list(member.params).next())?
+    }
+
+    /// Such as `total(String, int)`. A field has no parentheses, and a name with spaces has backticks.
     pub fn short_signature(&self, member: &MemberDecl) -> String {
         let (name, params) = (self.name(member.name), Vec::from_iter(self.list(member.params)));
-        if member.kind == MemberKind::Field { name.into() } else { format!("{name}({})", params.join(", ")) }
+        let quote = if name.starts_with('<') || super::is_identifier(name) || name.contains('\\') { "" } else { "`" };
+        match member.kind {
+            MemberKind::Field => format!("{quote}{name}{quote}"),
+            MemberKind::Initializer if member.modifiers.is_property => format!("{quote}{name}{quote}"),
+            _ => format!("{quote}{name}{quote}({})", params.join(", ")),
+        }
     }
 
     pub(in crate::languages) fn add_name(&mut self, name: &str) -> Name {

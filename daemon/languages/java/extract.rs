@@ -7,10 +7,12 @@ use tree_sitter::Node;
 
 use super::lexer::Tokens;
 use super::ornaments::{Parameter, imports, modifiers, parameters};
-use super::parse::parse;
 use super::skeleton::{DEEPEST_CLASS, Skeleton};
-use super::syntax::{Part, children, erased, part, text_of};
-use crate::languages::facts::{Extent, LineStarts, MemberDecl, MemberKind, Modifiers, Symbols, TypeDecl, TypeKind};
+use super::syntax::{Part, erased, parse, part};
+use crate::languages::facts::{
+    Extent, LineStarts, MemberDecl, MemberKind, Modifiers, Name, Symbols, TypeDecl, TypeKind,
+};
+use crate::languages::shared::{children, text_of};
 
 /// Without paired brackets nothing can be cut, and tree-sitter's error recovery does best on the whole text.
 pub fn symbols(tokens: &Tokens) -> Option<Symbols> {
@@ -143,7 +145,7 @@ impl<'a> Extractor<'a> {
         let (name, supertypes) = (self.symbols.add_name(name), self.symbols.add_name(supertypes));
         // The brace's end, since the skeleton gives it the start of any tokens dropped before it.
         let body_start = self.source_bytes(body.child(0).unwrap_or(body)).end.saturating_sub(1);
-        let extent = self.extent(self.source_bytes(node));
+        let extent = self.tokens.extent(&self.lines, self.source_bytes(node));
         self.symbols.types.push(TypeDecl { name, kind, outer: place.owner, number, supertypes, extent, body_start });
         let index = self.symbols.types.len() as u32 - 1;
         if place.class_depth < DEEPEST_CLASS {
@@ -207,12 +209,14 @@ impl<'a> Extractor<'a> {
         params: &str,
         value_type: &str,
     ) -> &mut MemberDecl {
-        let extent = self.extent(bytes);
+        let extent = self.tokens.extent(&self.lines, bytes);
         let member = MemberDecl {
             name: self.symbols.add_name(name),
             params: self.symbols.add_name(params),
             value_type: self.symbols.add_name(value_type),
             modifiers: modifiers(self.tokens, self.tokens.index_at(extent.bytes.start)),
+            alias: Name::default(),
+            optional_params: 0,
             body_start: extent.bytes.end,
             kind,
             owner: Some(owner),
@@ -262,28 +266,11 @@ impl<'a> Extractor<'a> {
         open.map(|open| parameters(self.tokens, open)).unwrap_or_default()
     }
 
-    fn extent(&self, bytes: Range<u32>) -> Extent {
-        Extent {
-            start_line: self.lines.line_of(bytes.start),
-            end_line: self.lines.line_of(bytes.end.saturating_sub(1)),
-            doc: self.doc_before(bytes.start),
-            bytes,
-        }
-    }
-
     fn source_bytes(&self, node: Node<'a>) -> Range<u32> {
         let Range { start, end } = node.byte_range();
         match self.skeleton {
             Some(skeleton) => skeleton.origin(start).start..skeleton.origin(end.max(start + 1) - 1).end,
             None => start as u32..end as u32,
         }
-    }
-
-    /// The last Javadoc between a declaration and the token before it.
-    fn doc_before(&self, start: u32) -> Range<u32> {
-        let Tokens { list, docs, .. } = self.tokens;
-        let previous_end = list[..self.tokens.index_at(start)].last().map_or(0, |token| token.end);
-        let doc = docs[..docs.partition_point(|doc| doc.end <= start)].last();
-        doc.filter(|doc| doc.start >= previous_end).cloned().unwrap_or_default()
     }
 }

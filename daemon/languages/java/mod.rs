@@ -4,7 +4,6 @@ mod code;
 mod extract;
 mod lexer;
 mod ornaments;
-mod parse;
 #[cfg(test)]
 mod proof;
 mod references;
@@ -14,13 +13,11 @@ mod syntax;
 
 use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
-use super::Language;
 use super::facts::{
     Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
 };
-use lexer::{Kind, PRIMITIVES, is_keyword, tokenize};
+use super::{Language, shared};
+use lexer::{PRIMITIVES, is_keyword, string_value, tokenize};
 
 pub struct Java;
 
@@ -32,9 +29,7 @@ impl Language for Java {
     fn read<'a>(&self, text: &'a str, known: Option<Symbols>) -> Option<Reading<'a>> {
         let tokens = tokenize(text);
         let symbols = known.or_else(|| extract::symbols(&tokens))?;
-        let mut seen = FxHashSet::with_capacity_and_hasher(tokens.list.len() / 8, FxBuildHasher);
-        let identifiers = tokens.of_kind(Kind::Word).filter(|&word| !is_keyword(word) && seen.insert(word)).collect();
-        Some(Reading { symbols, identifiers, literals: tokens.of_kind(Kind::Text).collect() })
+        Some(shared::reading(&tokens, symbols, is_keyword))
     }
 
     fn references(&self, declaration: &str, code: u32) -> Vec<Reference> {
@@ -54,38 +49,24 @@ impl Language for Java {
     }
 
     fn wording<'a>(&self, text: &'a str) -> Wording<'a> {
-        code::wording(&tokenize(text))
+        let is_syntax = |word: &str| keyword(word) == Some(Keyword::Syntax) && !matches!(word, "true" | "false");
+        shared::wording(&tokenize(text), is_syntax, string_value)
     }
 
     fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
-        let symbols = extract::symbols(&tokenize(&format!("class X {{{lines}\n}}")));
-        let symbols = symbols.filter(|symbols| !symbols.has_syntax_errors).unwrap_or_default();
-        let own = symbols.members.iter().filter(|member| member.owner == Some(0));
-        own.map(|member| (member.kind, symbols.short_signature(member))).collect()
+        shared::members_of_first_class(extract::symbols(&tokenize(&format!("class X {{{lines}\n}}"))))
     }
 
     fn line_role(&self, line: &str) -> LineRole {
-        code::line_role(line.trim())
+        shared::line_role(line, |line| line.contains(" ? "))
     }
 
     fn highlights(&self, text: &str) -> Vec<(Range<u32>, Highlight)> {
-        code::highlights(&tokenize(text))
+        shared::highlights(&tokenize(text), is_keyword)
     }
+}
 
-    fn doc_text(&self, comment: &str) -> String {
-        let (inner, marker) = match comment.strip_prefix("/**") {
-            Some(block) => (block.strip_suffix("*/").unwrap_or(block), "*"),
-            None => (comment, "///"),
-        };
-        let lines = inner.lines().map(|line| {
-            let line = line.trim().trim_start_matches(marker);
-            line.strip_prefix(' ').unwrap_or(line)
-        });
-        lines.collect::<Vec<_>>().join("\n").trim().to_owned()
-    }
-
-    fn keyword(&self, word: &str) -> Option<Keyword> {
-        let is_meaningful = || PRIMITIVES.contains(&word) || word == "null";
-        is_keyword(word).then(|| if is_meaningful() { Keyword::Meaningful } else { Keyword::Syntax })
-    }
+pub fn keyword(word: &str) -> Option<Keyword> {
+    let is_meaningful = || PRIMITIVES.contains(&word) || word == "null";
+    is_keyword(word).then(|| if is_meaningful() { Keyword::Meaningful } else { Keyword::Syntax })
 }

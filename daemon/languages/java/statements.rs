@@ -4,43 +4,25 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::lexer::{Tokens, is_keyword, tokenize};
-use super::parse::parse;
-use super::syntax::{Part, children, part, text_of};
+use super::lexer::{is_keyword, tokenize};
+use super::syntax::{Part, parse, part};
 use crate::frameworks::testing::{FAILING_CALL, is_assertion};
-use crate::languages::facts::{Nesting, Statement};
+use crate::languages::facts::Statement;
+use crate::languages::shared::{Grammar, text_of};
 
-/// A member parses only inside a class.
-const OPENING: &str = "class A{";
+const GRAMMAR: Grammar = Grammar {
+    opening: "class A{",
+    parse,
+    own_bytes,
+    is_assertion: |node, text| {
+        node.kind() == "assert_statement" || chained_calls(node, text).into_iter().any(is_assertion)
+    },
+    always_fails: |node, text| node.kind() == "throw_statement" || chained_calls(node, text) == [FAILING_CALL],
+    is_keyword,
+};
 
 pub fn statements(declaration: &str, code: u32) -> Vec<Statement> {
-    let (text, tokens) = (format!("{OPENING}{declaration}\n}}"), tokenize(declaration));
-    let Some(tree) = parse(&text, tokens.list.len()) else { return Vec::new() };
-    let offset = |byte: usize| byte.saturating_sub(OPENING.len()).min(declaration.len()) as u32;
-    let (mut found, mut pending) = (Vec::new(), vec![(tree.root_node(), Nesting::Outermost)]);
-    while let Some((node, nesting)) = pending.pop() {
-        let own = own_bytes(node).filter(|_| offset(node.start_byte()) > code);
-        let inner = match &own {
-            None => nesting,
-            Some(own) if nesting == Nesting::InClosure || *own == node.byte_range() => Nesting::InClosure,
-            Some(_) => Nesting::InBlock,
-        };
-        let is_own = |child: Node| own.as_ref().is_some_and(|own| own.contains(&child.start_byte()));
-        pending.extend(children(node).map(|child| (child, if is_own(child) { Nesting::InClosure } else { inner })));
-        let Some(own) = own else { continue };
-        let (bytes, calls) = (offset(own.start)..offset(own.end), chained_calls(node, &text));
-        found.push(Statement {
-            lead: tokens.list[..tokens.index_at(bytes.start)].last().map_or(0, |before| before.end.min(bytes.start)),
-            end: offset(node.end_byte()),
-            is_assertion: node.kind() == "assert_statement" || calls.iter().any(|name| is_assertion(name)),
-            always_fails: node.kind() == "throw_statement" || calls == [FAILING_CALL],
-            variables: if nesting == Nesting::InClosure { Vec::new() } else { variables(&tokens, &bytes) },
-            bytes,
-            nesting,
-        });
-    }
-    found.sort_by_key(|statement| (statement.bytes.start, std::cmp::Reverse(statement.end)));
-    found
+    GRAMMAR.statements(&tokenize(declaration), code)
 }
 
 /// A statement's bytes without those of the statements that it governs. `None` for any other node.
@@ -72,12 +54,6 @@ fn chained_calls<'a>(statement: Node, text: &'a str) -> Vec<&'a str> {
     let chain = std::iter::successors(last, |&call| part(call, Part::Object));
     let calls = chain.take_while(|node| node.kind() == "method_invocation");
     calls.filter_map(|call| Some(text_of(part(call, Part::Name)?, text))).collect()
-}
-
-fn variables(tokens: &Tokens, bytes: &Range<u32>) -> Vec<Box<str>> {
-    let is_bare = |&at: &usize| !tokens.is_mark(at + 1, b'(') && !tokens.follows(at, b'.');
-    let words = (tokens.index_at(bytes.start)..tokens.index_at(bytes.end)).filter(is_bare).map(|at| tokens.text_at(at));
-    words.filter(|word| word.starts_with(char::is_lowercase) && !is_keyword(word)).map(Box::from).collect()
 }
 
 #[cfg(test)]

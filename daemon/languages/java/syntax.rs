@@ -2,9 +2,15 @@
 
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, Node};
+use tree_sitter::{Language, Node, Tree};
 
 use super::lexer::{Kind, tokenize};
+use crate::languages::shared::{self, text_of};
+
+/// `None` if parsing would take too much time or memory.
+pub fn parse(text: &str, token_count: usize) -> Option<Tree> {
+    shared::parse(&tree_sitter_java::LANGUAGE.into(), text, token_count)
+}
 
 /// The children that the grammar names.
 #[derive(Clone, Copy)]
@@ -26,20 +32,6 @@ pub fn part(node: Node<'_>, part: Part) -> Option<Node<'_>> {
         ["body", "condition", "name", "object", "parameters", "type"].map(id)
     });
     node.child_by_field_id(IDS[part as usize])
-}
-
-pub fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let mut cursor = node.walk();
-    let mut more = cursor.goto_first_child();
-    std::iter::from_fn(move || {
-        let child = more.then(|| cursor.node())?;
-        more = cursor.goto_next_sibling();
-        Some(child)
-    })
-}
-
-pub fn text_of<'a>(node: Node, parsed: &'a str) -> &'a str {
-    parsed.get(node.byte_range()).unwrap_or_default()
 }
 
 /// A type or dotted name without type arguments, annotations, comments or spaces.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId, Snapshot};
 use crate::languages::facts::simple_name;
-use crate::session::Failure;
+use crate::session::{Failure, Frame};
 
 /// Of a deep recursion, only so many distinct frames count.
 const MOST_FRAMES: usize = 50;
@@ -78,7 +78,8 @@ pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'
 
 fn slipped_in(snapshot: &Snapshot, failure: &Failure) -> Result<Option<MemberId>> {
     let exception = simple_name(&failure.root_cause().exception);
-    let top = failure.root_cause().frames.iter().find_map(|frame| frame.member).map(|id| snapshot.member(id));
+    let top = failure.root_cause().frames.iter().find(|frame| frame.member.is_some() || frame.unindexed.is_some());
+    let top = top.and_then(Frame::own_member).map(|id| snapshot.member(id));
     let Some(top) = top.filter(|top| !top.file.is_test() && SLIPS.iter().any(|slip| exception.contains(slip))) else {
         return Ok(None);
     };

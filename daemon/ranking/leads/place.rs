@@ -20,7 +20,7 @@ pub enum Subject {
     Class(TypeId),
     /// With its class and its short signature.
     DeletedMember(TypeId, MemberKind, String),
-    /// A source file that is gone, declares no class or is not indexed, by its class's name or else its path.
+    /// A source file that is gone, declares no class or is not indexed, by its class's or frame's name or else its path.
     Source(String),
     Resource,
     Build,

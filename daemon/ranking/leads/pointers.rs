@@ -14,7 +14,7 @@ use super::vocabulary::names_of_file;
 use crate::error::Result;
 use crate::frameworks::spring::{self, Spot};
 use crate::graph::{Graph, generated_field};
-use crate::index::{Member, Type};
+use crate::index::{Member, Type, is_test_path};
 use crate::languages::facts::simple_name;
 use crate::project::keys::Format;
 use crate::project::{Resource, resource_name};
@@ -22,6 +22,7 @@ use crate::ranking::rules::odds::pointed;
 use crate::ranking::shares::Suspicion;
 use crate::session::Session;
 
+const MOST_UNINDEXED_FRAMES: usize = 20;
 const STRONG_SUSPECTS: usize = 3;
 const STRONG_SHARE: f64 = 0.1;
 /// A value that more lines hold points at none of them.
@@ -41,6 +42,7 @@ pub fn find<'a>(
         finder.spots(symptoms);
         finder.beans(symptoms);
         finder.members_without_code(symptoms);
+        finder.unindexed_frames(symptoms);
         finder.named_keys(symptoms);
         finder.actual_value(symptoms);
     }
@@ -142,11 +144,9 @@ impl Finder<'_> {
             let member =
                 frame.member.map(|id| snapshot.member(id)).or_else(|| generated_field(class()?, &frame.method));
             if let Some(member) = member.filter(|member| !member.is_code() || !member.has_body()) {
-                self.add(
-                    Place::of_member(member),
-                    pointed::MEMBER,
-                    "the code generated for it is at the top of the stack trace".into(),
-                );
+                let is_written = frame.member.is_some() && member.has_body();
+                let code = if is_written { "its initializer" } else { "the code generated for it" };
+                self.add(Place::of_member(member), pointed::MEMBER, format!("{code} is at the top of the stack trace"));
             }
         }
         for (_, [class, name]) in
@@ -156,6 +156,22 @@ impl Finder<'_> {
             for member in members.filter(|member| member.name() == name && !member.has_body()).take(1) {
                 self.add(Place::of_member(member), pointed::MEMBER, "the message names it".into());
             }
+        }
+    }
+
+    /// Nothing is known of such a file but the line.
+    fn unindexed_frames(&mut self, symptoms: &Symptoms) {
+        let own = symptoms.failure.frames().filter(|frame| frame.is_in_repository());
+        for (depth, frame) in own.enumerate().take(MOST_UNINDEXED_FRAMES) {
+            let Some(path) = frame.unindexed.as_deref() else { continue };
+            let subject = Subject::Source(format!("{}.{}", frame.class, frame.method));
+            let odds = if is_test_path(path) { pointed::TEST_FRAME } else { pointed::FRAME };
+            let place = if depth == 0 { "at the top of" } else { "on" };
+            self.add(
+                Place { subject, path: path.into(), lines: frame.line..=frame.line },
+                odds / (1.0 + depth as f64).powi(2),
+                format!("{place} the stack trace (line {}), in a file that is not indexed", frame.line),
+            );
         }
     }
 

@@ -58,10 +58,10 @@ fn called_before_frame(pool: &Pool, clues: &Clues) -> Column {
 
 fn place_on_trace(session: &Session, member: Member) -> Option<String> {
     let places = session.failures.iter().filter_map(|failure| {
-        let own = failure.all_frames().filter(|frame| frame.member.is_some());
+        let own = failure.all_frames().filter(|frame| frame.member.is_some() || frame.unindexed.is_some());
         own.enumerate().find(|(_, frame)| frame.member == Some(member.id))
     });
     let (depth, frame) = places.min_by_key(|&(depth, _)| depth)?;
-    let place = if depth == 0 { "at the top of the stack trace" } else { "on the stack trace" };
+    let place = if depth == 0 && !frame.is_inlined { "at the top of the stack trace" } else { "on the stack trace" };
     Some(if frame.line == 0 { place.to_owned() } else { format!("{place} (line {})", frame.line) })
 }

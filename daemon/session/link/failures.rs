@@ -12,7 +12,7 @@ use super::test_method::{Identity, find_class, identify, names_one_invocation};
 use crate::index::Snapshot;
 use crate::inputs::failures::{self as reported, Report, Reported, TestName};
 use crate::inputs::{Opener, Source};
-use crate::session::{Failure, Thrown};
+use crate::session::{Failure, Frame, Thrown};
 
 /// Many failures can share a suite's output. Only this many get a copy.
 const MOST_OUTPUTS: usize = 200;
@@ -25,7 +25,7 @@ pub fn failures(
     opener: &Opener,
     warnings: &mut Vec<String>,
 ) -> (Vec<Failure>, Vec<String>) {
-    let mut linker = Linker { frames: FrameLinker { snapshot, shifted: BTreeSet::new() }, repo, outputs: 0 };
+    let mut linker = Linker { frames: FrameLinker::new(snapshot, repo), repo, outputs: 0 };
     let (mut merged, mut flaky) = (Merged::default(), BTreeSet::new());
     for report in reports {
         merged.add(linker.accounts(&report, &mut flaky));
@@ -43,11 +43,7 @@ pub fn failures(
     } else if !accounts.is_empty() {
         warnings.push(format!("no failing test or frame is in {}; check --repo", repo.display()));
     }
-    warnings.extend(lost_detail(&accounts));
-    if !linker.frames.shifted.is_empty() {
-        let files = some_of(linker.frames.shifted);
-        warnings.push(format!("the traces' lines do not fit {files}; if the source has changed, run the tests again"));
-    }
+    warnings.extend(lost_detail(&accounts).chain(linker.frames.warnings()));
     (accounts.into_iter().map(|account| account.failure).collect(), flaky.into_iter().collect())
 }
 
@@ -118,9 +114,8 @@ impl Linker<'_> {
         let output = &reported.output;
         if self.outputs < MOST_OUTPUTS && !(output.text.is_empty() && output.traces.is_empty()) {
             self.outputs += 1;
-            let is_news = |logged: &Thrown| {
-                logged.frames.iter().any(|frame| frame.file.is_some()) && !failure.thrown.contains(logged)
-            };
+            let is_news =
+                |logged: &Thrown| logged.frames.iter().any(Frame::is_in_repository) && !failure.thrown.contains(logged);
             failure.logged = output.traces.iter().flat_map(|trace| link(&trace.chain)).filter(is_news).collect();
             failure.output = output.text.clone();
         }

@@ -2,10 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::path::Path;
+
+use autofl::text::some_of;
 
 use super::nearness;
+use super::renamed::{RenamedFrames, Site};
+use super::unindexed::UnindexedFrames;
 use crate::frameworks::generators::{MAPPER_ANNOTATION, mapper_of};
-use crate::index::{File, Member, Snapshot};
+use crate::frameworks::testing::intercepts_for_mock;
+use crate::index::{File, Member, Snapshot, Type};
 use crate::inputs::failures as reported;
 use crate::languages::facts::MemberKind;
 use crate::session::{Frame, Thrown};
@@ -16,20 +22,57 @@ const FOREIGN_FRAMES: usize = 10;
 pub struct FrameLinker<'a> {
     pub snapshot: &'a Snapshot,
     /// Files where a frame's line lies outside its method.
-    pub shifted: BTreeSet<&'a str>,
+    shifted: BTreeSet<&'a str>,
+    renamed: RenamedFrames<'a>,
+    unindexed: UnindexedFrames<'a>,
 }
 
 impl<'a> FrameLinker<'a> {
+    pub fn new(snapshot: &'a Snapshot, repo: &'a Path) -> Self {
+        let (renamed, unindexed) = (RenamedFrames::new(snapshot, repo), UnindexedFrames::new(snapshot, repo));
+        Self { snapshot, shifted: BTreeSet::new(), renamed, unindexed }
+    }
+
+    /// About the frames that could not be linked exactly.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let unindexed = self.unindexed.linked.iter().map(String::as_str).collect();
+        [
+            ("the traces' lines do not fit", self.shifted.clone(), "; if the source has changed, run the tests again"),
+            (
+                "the traces have lines from inline functions in",
+                self.renamed.unmapped.clone(),
+                ", and no class file of today's source says which; run the tests again in this folder",
+            ),
+            ("the traces pass through files that are not indexed, so only their lines can be named:", unindexed, ""),
+        ]
+        .into_iter()
+        .filter(|(_, files, _)| !files.is_empty())
+        .map(|(before, files, after)| format!("{before} {}{after}", some_of(files)))
+    }
+
     /// `near` is a path in the module that failed, as far as that is known.
     pub fn link(&mut self, thrown: &reported::Thrown, near: &str) -> Thrown {
         let mut frames: Vec<Frame> = Vec::new();
-        for frame in thrown.frames.iter().filter(|frame| !frame.is_generated()) {
+        let mut foreign = Vec::new();
+        let is_mocked = |at: usize| {
+            at > 0
+                && intercepts_for_mock(&thrown.frames[at - 1].class)
+                && !intercepts_for_mock(&thrown.frames[at].class)
+        };
+        for (_, frame) in
+            thrown.frames.iter().enumerate().filter(|&(at, frame)| !frame.is_generated() && !is_mocked(at))
+        {
             if let Some(method) = self.mapper_method(frame, near) {
                 let line = method.start_line();
                 frames.push(Frame { line, ..linked(frame, Some(method.file), Some(method)) });
                 continue;
             }
             let file = self.file_of(frame, near);
+            if let Some(sites) = self.renamed.sites(frame, file, near) {
+                sites.into_iter().for_each(|site| self.add_site(&mut frames, frame, site));
+                continue;
+            }
+            foreign.extend(file.is_none().then_some((frames.len(), frame)));
             let exact = file.and_then(|file| member_around(file, frame));
             let named = || file.and_then(|file| nearest_namesake(file, frame));
             // A bridge method repeats the frame above it, with the line of the class's declaration.
@@ -49,9 +92,31 @@ impl<'a> FrameLinker<'a> {
             }
             frames.push(linked(frame, file, member));
         }
-        frames.truncate(frames.iter().rposition(|frame| frame.file.is_some()).map_or(FOREIGN_FRAMES, |last| last + 1));
+        let own = Vec::from_iter(frames.iter().filter(|frame| frame.file.is_some()).map(|frame| frame.class.as_str()));
+        let paths = Vec::from_iter(
+            foreign.into_iter().filter_map(|(at, it)| Some((at, self.unindexed.path_of(it, &own, near)?))),
+        );
+        paths.into_iter().for_each(|(at, path)| frames[at].unindexed = Some(path.into()));
+        frames.truncate(frames.iter().rposition(Frame::is_in_repository).map_or(FOREIGN_FRAMES, |last| last + 1));
         frames.shrink_to_fit();
         Thrown { exception: thrown.exception.clone(), message: thrown.message.clone(), frames }
+    }
+
+    fn add_site(&mut self, frames: &mut Vec<Frame>, frame: &reported::Frame, Site { file, member, line }: Site<'a>) {
+        let mut new =
+            Frame { line: line.unwrap_or(0), is_inlined: line.is_none(), ..linked(frame, Some(file), member) };
+        // `total$default` and a lambda's bridges only pass the call on to the frame above.
+        let passes_on = new.line == 0 && !new.is_inlined || frame.method.ends_with("$default");
+        if passes_on && new.member.is_some() && frames.last().is_some_and(|above| above.member == new.member) {
+            return;
+        }
+        if let Some(member) = member {
+            new.class = member.owner().map_or(new.class, Type::binary_name);
+            if new.line > 0 && member.kind() == MemberKind::Method && !member.lines().contains(&new.line) {
+                self.shifted.insert(file.path());
+            }
+        }
+        frames.push(new);
     }
 
     /// The declaration that a frame in a generated mapper implements.
@@ -74,7 +139,9 @@ impl<'a> FrameLinker<'a> {
         files.retain(|file| is_abridged || file.package() == package);
         if files.len() > 1 {
             files.sort_by_cached_key(|&file| {
-                Reverse((member_around(file, frame).is_some(), nearness(file.path(), near)))
+                let names = file.language().names_behind(binary, &frame.method);
+                let member = names.map_or_else(|| member_around(file, frame), |it| file.named_around(&it, frame.line));
+                Reverse((member.is_some(), nearness(file.path(), near)))
             });
         }
         files.first().copied()
@@ -87,7 +154,8 @@ fn linked(frame: &reported::Frame, file: Option<File>, member: Option<Member>) -
         _ => frame.class.clone(),
     };
     let method = member.map_or(frame.source_method(), jvm_name).into();
-    Frame { class, method, line: frame.line, file: file.map(|file| file.id), member: member.map(|member| member.id) }
+    let (file, member) = (file.map(|file| file.id), member.map(|member| member.id));
+    Frame { class, method, line: frame.line, file, member, ..Frame::default() }
 }
 
 fn jvm_name(member: Member<'_>) -> &str {

@@ -6,7 +6,9 @@ mod frames;
 mod hunks;
 mod merge;
 mod paths;
+mod renamed;
 mod test_method;
+mod unindexed;
 
 pub use coverage::{coverage, is_run_of, pin};
 pub use failures::failures;

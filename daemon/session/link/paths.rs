@@ -33,7 +33,9 @@ pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option
         let stem = name.rsplit_once('.').filter(|&(_, kind)| kind == "class" || with_extension(kind).is_some())?.0;
         let classes = snapshot.types_named(stem).filter(|class| class.outer().is_none());
         let by_package = |file: File<'a>| fit(file, file.package().split_terminator('.').chain([*name]).collect());
-        fitting.extend(classes.filter_map(|class| by_package(class.file)));
+        let mut files = snapshot.files_named(name);
+        files.extend(classes.map(|class| class.file).filter(|file| !file.name().eq_ignore_ascii_case(name)));
+        fitting.extend(files.into_iter().filter_map(by_package));
     }
     fitting.sort_by_key(|&(fit, _)| fit);
     let &(best, file) = fitting.first()?;

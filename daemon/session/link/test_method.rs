@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 
 use super::nearness;
-use crate::frameworks::testing::{CLASS_HOOKS, REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES};
+use crate::frameworks::testing::{
+    CLASS_HOOKS, KOTLIN_TEST_HOOKS, KOTLIN_TEST_PACKAGE, REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES,
+};
 use crate::index::{Member, Snapshot, Type};
 use crate::inputs::failures::TestName;
 
@@ -39,7 +41,7 @@ pub fn identify<'a>(test: Option<&TestName>, class: Option<Type<'a>>, on_trace: 
         let (member, method) = (running_test.or(hook), running_test.map(|test| test.name().into()));
         return Identity { class: member.and_then(Member::owner).map(Type::binary_name), method, member };
     };
-    let written = written_method(test);
+    let written = class.and_then(|class| spoken_name(class, test)).or(written_method(test));
     let ran = in_tests().find(|member| Some(member.name()) == written);
     let declared = ran.or_else(|| declared_in(class?, written?));
     let is_whole_class = match declared {
@@ -88,6 +90,20 @@ fn written_method(test: &TestName) -> Option<&str> {
     is_identifier.then_some(method)
 }
 
+/// A name with spaces or marks, or one that the compiler added a module's to. A spec's test may follow its groups.
+fn spoken_name<'a>(class: Type<'a>, test: &TestName) -> Option<&'a str> {
+    class.file.language().names_behind("", "")?;
+    let reported = test.method.as_ref().unwrap_or(&test.name);
+    let is_it = |member: &Member| {
+        let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['(', '[', '{', '$']);
+        let is_last = |groups: &str| groups.ends_with(' ') && member.runs_on_creation();
+        reported.strip_prefix(member.name()).is_some_and(is_whole)
+            || reported.strip_suffix(member.name()).is_some_and(is_last)
+    };
+    let tests = family(class).flat_map(Type::members).filter(|member| member.decl.modifiers.is_test);
+    tests.filter(is_it).map(Member::name).max_by_key(|name| name.len())
+}
+
 fn names_whole_class(test: &TestName) -> bool {
     let is_class =
         test.class.strip_suffix(&test.name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', '$']));
@@ -128,7 +144,11 @@ fn runs_many_times(member: Member) -> bool {
 }
 
 fn is_class_hook(member: Member) -> bool {
-    member.name() == "<clinit>" || is_annotated(member, CLASS_HOOKS)
+    let is_kotlins = || {
+        member.file.imports().any(|import| import.starts_with(KOTLIN_TEST_PACKAGE))
+            && is_annotated(member, KOTLIN_TEST_HOOKS)
+    };
+    member.name() == "<clinit>" || is_annotated(member, CLASS_HOOKS) && !is_kotlins()
 }
 
 fn is_any_hook(member: Member) -> bool {

@@ -2,6 +2,7 @@ package autofl.agent;
 
 import autofl.agent.bytecode.ClassFile;
 import autofl.agent.bytecode.Code;
+import autofl.agent.bytecode.LineMap;
 import autofl.agent.bytecode.Method;
 import autofl.agent.bytecode.Snippet;
 import autofl.agent.frameworks.Hook;
@@ -51,7 +52,13 @@ final class Instrumenter implements ClassFileTransformer {
         }
         ClassFile file = new ClassFile(bytes);
         String path = sources.pathOf(name, file.sourceFile(), loadedFrom);
-        if (hooks.isEmpty() && path == null) {
+        LineMap lines = file.lineMap();
+        // A class that is copied out of a library's inline function holds the caller's lambda.
+        boolean isOwn = path != null;
+        for (LineMap.Origin origin : lines.files()) {
+            isOwn = isOwn || pathOf(origin, loadedFrom) != null;
+        }
+        if (hooks.isEmpty() && !isOwn) {
             return null;
         }
         if (!seesAgent(loader)) {
@@ -59,8 +66,8 @@ final class Instrumenter implements ClassFileTransformer {
             return null;
         }
         for (Method method : file.methodsWithCode()) {
-            if (path != null && !method.isBridge()) {
-                addProbes(file, method, path);
+            if (isOwn && !method.isBridge()) {
+                addProbes(file, method, path, lines, loadedFrom);
             }
             for (Hook hook : hooks) {
                 if (hook.fits(method)) {
@@ -71,13 +78,24 @@ final class Instrumenter implements ClassFileTransformer {
         return file.toBytes();
     }
 
-    private void addProbes(ClassFile file, Method method, String path) throws IOException {
+    private String pathOf(LineMap.Origin origin, String loadedFrom) {
+        return sources.pathOf(origin.className, origin.fileName, loadedFrom);
+    }
+
+    private void addProbes(ClassFile file, Method method, String path, LineMap lines, String loadedFrom)
+            throws IOException {
         Code code = method.code();
         SortedMap<Integer, byte[]> probes = new TreeMap<>();
         for (Map.Entry<Integer, Integer> start : code.lineStarts().entrySet()) {
             // A probe that overflowed the stack inside a handler that catches its own exceptions would loop for ever.
-            if (!code.catchesItselfAt(start.getKey())) {
-                int probe = Probes.idOf(path, start.getValue());
+            if (code.catchesItselfAt(start.getKey())) {
+                continue;
+            }
+            // An inlined line counts for the file that it was written in.
+            LineMap.Origin origin = lines.originOf(start.getValue());
+            String writtenIn = origin == null ? path : pathOf(origin, loadedFrom);
+            if (writtenIn != null) {
+                int probe = Probes.idOf(writtenIn, origin == null ? start.getValue() : origin.line);
                 probes.put(start.getKey(), new Snippet(file).push(probe).call(Probes.class, "hit", "(I)V"));
             }
         }
@@ -86,7 +104,8 @@ final class Instrumenter implements ClassFileTransformer {
         }
         boolean entryFits = method.insert(probes.headMap(probes.firstKey() + 1));
         String recorded = entryFits ? "only its first line is recorded" : "it has no coverage";
-        output.note(method.name() + " in " + path + " is too large for probes, so " + recorded);
+        String place = path == null ? file.sourceFile() : path;
+        output.note(method.name() + " in " + place + " is too large for probes, so " + recorded);
     }
 
     private static void addHook(ClassFile file, Method method, Hook hook) throws IOException {

@@ -4,18 +4,27 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** The repository's Java files. The list has the repository's path on its first line, then one relative path a line. */
+/** The repository's source files. The list has the repository's path on its first line, then a relative path a line. */
 final class Sources {
+    private static final String KOTLIN = ".kt";
+    private static final Pattern PACKAGE = Pattern.compile("(?m)^\\W?\\s*package\\s+([^\\s;/]+)\\s*(;|//|$)");
+
     private final Map<String, List<String>> pathsByFileName = new HashMap<>();
     private final Set<String> folderNames = new HashSet<>();
+    private final Map<String, String> kotlinPackages = new ConcurrentHashMap<>();
     private String root = "";
+    private boolean hasKotlin;
 
     Sources(File list) {
         List<String> lines;
@@ -32,13 +41,16 @@ final class Sources {
                 pathsByFileName.put(name, new ArrayList<String>(1));
             }
             pathsByFileName.get(name).add(path);
+            hasKotlin |= name.endsWith(KOTLIN);
             folderNames.add(lastPart(parent(path)));
         }
     }
 
     /** A quick test that spares reading the classes of most libraries. */
     boolean mayHold(String className, String loadedFrom) {
-        return isBuildOutput(loadedFrom) || folderNames.contains(lastPart(parent(className)));
+        // Kotlin's folders need not be named after its packages, and another module's classes may come in a jar.
+        boolean mayBeKotlin = hasKotlin && loadedFrom.startsWith(root);
+        return mayBeKotlin || isBuildOutput(loadedFrom) || folderNames.contains(lastPart(parent(className)));
     }
 
     /** The file that a class was compiled from, or null if it is not the repository's. */
@@ -48,15 +60,33 @@ final class Sources {
             return null;
         }
         String packagePath = "/" + className.substring(0, className.lastIndexOf('/') + 1) + fileName;
+        boolean isKotlin = fileName.endsWith(KOTLIN);
         String best = null;
         for (String path : namesakes) {
-            if (("/" + path).endsWith(packagePath) && (best == null || isNearer(path, best, loadedFrom))) {
+            boolean fits = isKotlin ? packageOf(path).equals(parent(className)) : ("/" + path).endsWith(packagePath);
+            if (fits && (best == null || isNearer(path, best, loadedFrom))) {
                 best = path;
             }
         }
         // javac does not insist that a file lies in its package's folder.
-        boolean misplaced = best == null && namesakes.size() == 1 && isBuildOutput(loadedFrom);
+        boolean misplaced = best == null && !isKotlin && namesakes.size() == 1 && isBuildOutput(loadedFrom);
         return misplaced ? namesakes.get(0) : best;
+    }
+
+    /** As a Kotlin file declares it, with slashes. No lock is held while it is read, since that may load classes. */
+    private String packageOf(String path) {
+        String known = kotlinPackages.get(path);
+        if (known == null) {
+            try {
+                byte[] text = Files.readAllBytes(Paths.get(root, path));
+                Matcher found = PACKAGE.matcher(new String(text, StandardCharsets.UTF_8));
+                known = found.find() ? found.group(1).replace("`", "").replace('.', '/') : "";
+            } catch (IOException gone) {
+                known = parent(path);
+            }
+            kotlinPackages.put(path, known);
+        }
+        return known;
     }
 
     private boolean isBuildOutput(String loadedFrom) {

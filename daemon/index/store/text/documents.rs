@@ -130,7 +130,12 @@ impl Builder<'_> {
         let name = symbols.name(member.name);
         let owner = member.owner.map(|owner| symbols.types[owner as usize].name).unwrap_or_default();
         let mut document = self.document(ordinal, 256);
-        document.add_text(TextField::Identifier.field(), name.to_lowercase());
+        // The field is cut at spaces, and a name in backticks is still one name.
+        document.add_text(TextField::Identifier.field(), name.to_lowercase().replace(' ', "_"));
+        let alias = symbols.name(member.alias);
+        if !alias.is_empty() {
+            document.add_text(TextField::Identifier.field(), alias.to_lowercase());
+        }
         self.add_stems(&mut document, TextField::Name, [name]);
         let signature = [owner, member.params, member.value_type].map(|name| symbols.name(name));
         self.add_stems(&mut document, TextField::Signature, signature);

@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,6 +47,12 @@ public final class ClassFile {
     public String sourceFile() throws IOException {
         Attribute source = Attribute.find(attributes, "SourceFile");
         return source == null ? "" : pool.text(ByteBuffer.wrap(source.data).getChar());
+    }
+
+    /** Where its inlined lines come from. */
+    public LineMap lineMap() {
+        Attribute map = Attribute.find(attributes, "SourceDebugExtension");
+        return new LineMap(map == null ? "" : new String(map.data, StandardCharsets.UTF_8));
     }
 
     public List<Method> methodsWithCode() {
