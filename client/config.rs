@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -25,6 +26,24 @@ const LARGEST_FILE: u64 = 1 << 20;
 const REPOSITORY_MAY_SET: [&str; 8] =
     ["model", "runs", "max_calls", "prompt", "tests_per_run", "temperature", "ranker", "top"];
 
+/// The keys whose value is one of a few words, in any case.
+const CHOICES: [&str; 4] = ["provider", "prompt", "ranker", "reasoning_effort"];
+const FROM_ONE: &str = "a whole number from 1 up";
+/// What the parser calls each kind of value, and what a person does.
+const KINDS: [(&str, &str); 7] = [
+    ("a nonzero usize", FROM_ONE),
+    ("a nonzero u64", FROM_ONE),
+    ("usize", "a whole number from 0 up"),
+    ("f64", "a number"),
+    ("a sequence", "a list"),
+    ("a string", "text in quotes"),
+    ("string or table", "a word in quotes"),
+];
+
+fn at_least_one<T: FromStr>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|_| format!("expected {FROM_ONE}"))
+}
+
 /// One layer of settings. Each is a flag, an environment variable and a key of the same name.
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[command(next_help_heading = "Model")]
@@ -36,7 +55,7 @@ pub struct Settings {
     #[arg(long, env = "AUTOFL_BASE_URL", value_name = "URL", hide_env_values = true)]
     base_url: Option<String>,
     /// The API's dialect [default: openai; with no --base-url, told from the model's name]
-    #[arg(long, env = "AUTOFL_PROVIDER")]
+    #[arg(long, env = "AUTOFL_PROVIDER", ignore_case = true)]
     provider: Option<Provider>,
     /// The environment variable that holds the key [default: AUTOFL_API_KEY, then the provider's own]
     #[arg(long, env = "AUTOFL_API_KEY_ENV", value_name = "VARIABLE", hide_env_values = true)]
@@ -45,40 +64,40 @@ pub struct Settings {
     #[arg(long = "header", value_name = "NAME: VALUE")]
     headers: Option<Vec<String>>,
     /// Independent investigations, which then vote; 100 at most [default: up to 5, fewer if the first agree]
-    #[arg(long, env = "AUTOFL_RUNS", value_name = "R")]
+    #[arg(long, env = "AUTOFL_RUNS", value_name = "R", value_parser = at_least_one::<NonZeroUsize>)]
     runs: Option<NonZeroUsize>,
     /// Runs under way at once [default: all; 1 for Ollama]
-    #[arg(long, env = "AUTOFL_CONCURRENCY", value_name = "N")]
+    #[arg(long, env = "AUTOFL_CONCURRENCY", value_name = "N", value_parser = at_least_one::<NonZeroUsize>)]
     concurrency: Option<NonZeroUsize>,
     /// Tool calls that one run may make [default: 10]
     #[arg(long, env = "AUTOFL_MAX_CALLS", value_name = "N")]
     max_calls: Option<usize>,
     /// How the model is briefed [default: guided]
-    #[arg(long, env = "AUTOFL_PROMPT")]
+    #[arg(long, env = "AUTOFL_PROMPT", ignore_case = true)]
     prompt: Option<PromptStyle>,
     /// Failing tests shown to each run [default: 1]
-    #[arg(long, env = "AUTOFL_TESTS_PER_RUN", value_name = "N")]
+    #[arg(long, env = "AUTOFL_TESTS_PER_RUN", value_name = "N", value_parser = at_least_one::<NonZeroUsize>)]
     tests_per_run: Option<NonZeroUsize>,
     /// Tokens that the whole job may use, input and output together [default: no cap]
-    #[arg(long, env = "AUTOFL_MAX_TOKENS", value_name = "N")]
+    #[arg(long, env = "AUTOFL_MAX_TOKENS", value_name = "N", value_parser = at_least_one::<NonZeroU64>)]
     max_tokens: Option<NonZeroU64>,
     /// Tokens in one reply, reasoning included [default: the provider's; 16000 for Anthropic]
-    #[arg(long, env = "AUTOFL_MAX_REPLY_TOKENS", value_name = "N")]
+    #[arg(long, env = "AUTOFL_MAX_REPLY_TOKENS", value_name = "N", value_parser = at_least_one::<NonZeroU64>)]
     max_reply_tokens: Option<NonZeroU64>,
     /// How hard the model reasons; not every model takes every level [default: the provider's]
-    #[arg(long, env = "AUTOFL_REASONING_EFFORT", value_name = "LEVEL")]
+    #[arg(long, env = "AUTOFL_REASONING_EFFORT", ignore_case = true, value_name = "LEVEL")]
     reasoning_effort: Option<Effort>,
     /// The model's context window [default: 16384 for Ollama, else 65536; less once the server refuses]
-    #[arg(long, env = "AUTOFL_CONTEXT_TOKENS", value_name = "N")]
+    #[arg(long, env = "AUTOFL_CONTEXT_TOKENS", value_name = "N", value_parser = at_least_one::<NonZeroU64>)]
     context_tokens: Option<NonZeroU64>,
     /// The sampling temperature [default: the provider's]
     #[arg(long, env = "AUTOFL_TEMPERATURE", value_name = "T")]
     temperature: Option<f64>,
     /// Seconds to wait for one reply [default: 300]
-    #[arg(long, env = "AUTOFL_MODEL_TIMEOUT", value_name = "SECONDS")]
+    #[arg(long, env = "AUTOFL_MODEL_TIMEOUT", value_name = "SECONDS", value_parser = at_least_one::<NonZeroU64>)]
     model_timeout: Option<NonZeroU64>,
     /// How suspects are ranked [default: fused]
-    #[arg(long, env = "AUTOFL_RANKER", help_heading = "Report")]
+    #[arg(long, env = "AUTOFL_RANKER", ignore_case = true, help_heading = "Report")]
     ranker: Option<Ranker>,
     /// Suspects to report; 0 is all [default: 10]
     #[arg(long, env = "AUTOFL_TOP", value_name = "N", help_heading = "Report")]
@@ -208,7 +227,8 @@ fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>)
     for (key, value) in written {
         let key = key.replace('-', "_");
         if may_set(&key) {
-            allowed.insert(key, value);
+            let choice = value.as_str().filter(|_| CHOICES.contains(&key.as_str())).map(|it| it.to_lowercase().into());
+            allowed.insert(key, choice.unwrap_or(value));
         } else {
             warnings
                 .push(format!("{shown}: `{key}` is ignored; a repository sets only {}", REPOSITORY_MAY_SET.join(", ")));
@@ -216,7 +236,11 @@ fn read(file: &Path, may_set: impl Fn(&str) -> bool, warnings: &mut Vec<String>)
     }
     let settings: Settings = allowed.try_into().map_err(|error: toml::de::Error| {
         let message = one_line(&error.to_string());
-        anyhow!("{shown}: expected {}", message.rsplit(", expected ").next().unwrap_or_default())
+        let expected = message.rsplit(", expected ").next().unwrap_or_default();
+        anyhow!(
+            "{shown}: expected {}",
+            KINDS.iter().fold(expected.to_owned(), |text, (rust, words)| text.replace(rust, words))
+        )
     })?;
     warnings.extend(settings.unknown.keys().map(|key| format!("{shown}: `{key}` is not a setting, and is ignored")));
     Ok(settings)

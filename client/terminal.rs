@@ -86,6 +86,11 @@ pub fn one_line(text: &str) -> String {
     plain(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The text with its own spaces, for a path. A line feed in one would start a line of its own in a report.
+pub fn in_line(text: &str) -> String {
+    plain(text).replace(['\n', '\t'], "\u{fffd}")
+}
+
 /// One line of at most `limit` characters, and an ellipsis if there was more.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let line = one_line(text);

@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
-/// Test reports, and the logs that stand in where there are none.
-pub const FAILURE_EXTENSIONS: &[&str] = &["xml", "txt", "log"];
+/// Test reports, the logs that stand in where there are none, and Surefire's dumps.
+pub const FAILURE_EXTENSIONS: &[&str] = &["xml", "txt", "log", "dump", "dumpstream"];
 pub const COVERAGE_EXTENSIONS: &[&str] = &["xml", "csv", "txt", "jsonl", "info", "lcov", "dat", "exec"];
 
 pub fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     file.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
+}
+
+/// Whether a file is one that Surefire or the JVM leaves when a test JVM dies.
+pub fn is_dump(file: &Path) -> bool {
+    has_extension(file, &["dump", "dumpstream"])
+        || file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"hs_err_pid"))
 }
 
 /// The nearest folder with a `.git`, from this one outwards.

@@ -4,6 +4,7 @@ pub mod coverage;
 pub mod folders;
 pub mod home;
 pub mod pom;
+pub mod saving;
 pub mod secrets;
 pub mod text;
 

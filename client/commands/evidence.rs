@@ -31,7 +31,7 @@ impl Args {
         let (failures, coverage) = (Source::open_all(&self.failures)?, Source::open_all(&self.coverage)?);
         let files = self.failures.iter().chain(&self.coverage).flat_map(|path| path.canonicalize());
         let change = Change::read(workspace.root(), self.since.as_deref(), &Vec::from_iter(files))?;
-        Ok(JobInputs { failures, coverage, change, warnings: Vec::new() })
+        Ok(JobInputs { failures, coverage, change, ..JobInputs::default() })
     }
 }
 
@@ -45,6 +45,7 @@ pub async fn or_last_build(mut inputs: JobInputs, workspace: &Workspace) -> Resu
             workspace.root().display()
         );
         inputs.failures = Source::open_all(&found.reports)?;
+        inputs.is_outdated = found.edited_since > 0;
         inputs.warnings.extend(found.stale_warning().into_iter().chain(found.age_warning()));
     }
     Ok(inputs)

@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR", help_heading = "Model")]
     transcripts: Option<PathBuf>,
     /// The format on stdout
-    #[arg(long, default_value = "text", help_heading = "Report")]
+    #[arg(long, default_value = "text", ignore_case = true, help_heading = "Report")]
     format: Format,
     /// Also write the report to a file, in the format of its extension; repeatable
     #[arg(long = "output", short, value_name = "[FORMAT=]FILE", help_heading = "Report")]

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Printing, connect, showing};
 use crate::daemon::{self, Daemon};
 use crate::repository;
-use crate::terminal::{self};
+use crate::terminal::{self, one_line};
 
 #[derive(clap::Args)]
 pub struct IndexArgs {
@@ -58,6 +58,7 @@ fn repository_json(status: &RepositoryStatus) -> Value {
     json!({
         "repo": status.repo,
         "ready": status.ready,
+        "problem": Some(&status.problem).filter(|problem| !problem.is_empty()),
         "files": status.files,
         "classes": status.classes,
         "methods": status.methods,
@@ -72,6 +73,9 @@ fn repository_json(status: &RepositoryStatus) -> Value {
 }
 
 fn repository_lines(status: &RepositoryStatus) -> Vec<String> {
+    if !status.problem.is_empty() {
+        return vec![one_line(&format!("{}: not indexed: {}", status.repo, status.problem))];
+    }
     let counted = |number: u32, noun| count(number as usize, noun);
     let (files, types) = (counted(status.files, "file"), counted(status.classes, "type"));
     let (methods, fields) = (counted(status.methods, "method"), counted(status.fields, "field"));
@@ -85,5 +89,5 @@ fn repository_lines(status: &RepositoryStatus) -> Vec<String> {
         lines.push(format!("  skipped {unlisted} more"));
     }
     lines.extend(status.notices.iter().map(|notice| format!("  {notice}")));
-    lines
+    lines.iter().map(|line| terminal::in_line(line)).collect()
 }

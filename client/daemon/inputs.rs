@@ -26,6 +26,8 @@ pub struct JobInputs {
     pub failures: Vec<Source>,
     pub coverage: Vec<Source>,
     pub change: Change,
+    /// Whether source was saved after the tests that the failures come from.
+    pub is_outdated: bool,
     pub warnings: Vec<String>,
 }
 

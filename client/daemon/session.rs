@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use autofl::v1::{
     CallToolRequest, CallToolResponse, Cause, CauseKind, CloseSessionRequest, DescribeFailureRequest,
-    DescribeFailureResponse, Failure, ListFailuresRequest, ListSuspectsRequest, ListSuspectsResponse,
-    OpenSessionRequest, OpenSessionResponse, Proof, RankRequest, RankResponse, Ranker, Run, Scope, scope,
+    DescribeFailureResponse, Failure, HoldSessionRequest, HoldSessionResponse, ListFailuresRequest,
+    ListSuspectsRequest, ListSuspectsResponse, OpenSessionRequest, OpenSessionResponse, Proof, RankRequest,
+    RankResponse, Ranker, Run, Scope, scope,
 };
 use tokio::sync::Mutex;
-use tonic::{Code, Response, Status};
+use tonic::{Code, Response, Status, Streaming};
 
 use super::{Client, JobInputs, Workspace, backoff, collect_pages, explain, next_page};
 use crate::history;
@@ -26,6 +27,8 @@ pub struct Session {
     /// What the daemon made of the inputs.
     pub opened: OpenSessionResponse,
     id: Mutex<String>,
+    /// While this call lasts, so does the session. The daemon thus frees it even if this program is killed.
+    hold: Mutex<Option<Streaming<HoldSessionResponse>>>,
     reopened: AtomicBool,
 }
 
@@ -42,7 +45,8 @@ pub struct RankOptions {
 impl Session {
     pub async fn open(workspace: Workspace, inputs: JobInputs) -> Result<Self> {
         let opened = open_on_daemon(&workspace, &inputs).await?;
-        Ok(Self { workspace, inputs, id: Mutex::new(opened.session_id.clone()), opened, reopened: false.into() })
+        let hold = hold(&workspace, &opened.session_id).await.into();
+        Ok(Self { workspace, inputs, id: Mutex::new(opened.session_id.clone()), hold, opened, reopened: false.into() })
     }
 
     /// A session that cannot be closed expires by itself.
@@ -180,10 +184,17 @@ impl Session {
         if *id == lost {
             let opened = open_on_daemon(&self.workspace, &self.inputs).await;
             *id = opened.context("the daemon lost the session, and it cannot be reopened")?.session_id;
+            *self.hold.lock().await = hold(&self.workspace, &id).await;
             self.reopened.store(true, Ordering::Relaxed);
         }
         Ok(())
     }
+}
+
+/// Without it, the session only expires later.
+async fn hold(workspace: &Workspace, id: &str) -> Option<Streaming<HoldSessionResponse>> {
+    let request = HoldSessionRequest { session_id: id.into() };
+    workspace.daemon.client.clone().hold_session(request).await.ok().map(Response::into_inner)
 }
 
 async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<OpenSessionResponse> {

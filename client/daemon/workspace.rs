@@ -1,7 +1,6 @@
 //! The calls that are about one repository and need no session.
 
-use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -147,8 +146,7 @@ impl Workspace {
             copy.write_all(&part.chunk).with_context(cannot_write)?;
         }
         copy.rewind()?;
-        File::create(file).and_then(|mut out| io::copy(&mut copy, &mut out)).with_context(cannot_write)?;
-        Ok(())
+        autofl::saving::save(file, copy).with_context(cannot_write)
     }
 
     pub(super) async fn send_failures(&self, client: &Client, sources: &[Source]) -> Result<Vec<Input>, Status> {

@@ -1,9 +1,9 @@
 //! What a run did and said, for the ranking, the reports and the transcripts.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use autofl::saving::save;
 use autofl::v1::{self, CallToolResponse};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -96,7 +96,8 @@ pub fn save_transcripts(findings: &Findings, folder: &Path) -> Result<()> {
             "error": run.error,
         });
         let file = folder.join(format!("run-{}.json", place + 1));
-        fs::write(&file, terminal::json(&transcript)?).with_context(|| format!("cannot write {}", file.display()))?;
+        save(&file, terminal::json(&transcript)?.as_bytes())
+            .with_context(|| format!("cannot write {}", file.display()))?;
     }
     Ok(())
 }

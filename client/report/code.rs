@@ -6,6 +6,7 @@ use autofl::v1::{self, CoverageKind, MemberKind, Verdict};
 use serde::Serialize;
 
 use super::non_empty;
+use crate::terminal::in_line;
 
 #[derive(Serialize)]
 pub struct Method {
@@ -20,7 +21,7 @@ pub struct Method {
 impl Method {
     /// As `path:line`, which terminals and editors can open.
     pub fn place(&self, prefix: &Path, line: u32) -> String {
-        format!("{}:{line}", prefix.join(&self.path).display())
+        in_line(&format!("{}:{line}", prefix.join(&self.path).display()))
     }
 }
 

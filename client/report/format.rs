@@ -84,6 +84,6 @@ impl Output {
 
     pub fn write(&self, report: &Report) -> Result<()> {
         let text = self.format.render(report, &View::default())?;
-        std::fs::write(&self.file, text).with_context(|| format!("cannot write {}", self.file.display()))
+        autofl::saving::save(&self.file, &text[..]).with_context(|| format!("cannot write {}", self.file.display()))
     }
 }

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
+use super::wording::{FAILURES_SHOWN, IF_IT_WAS_RED, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect};
 use crate::templates::{fenced, longest_backtick_run};
 use crate::terminal::{one_line, plain};
@@ -17,7 +17,9 @@ pub fn render(report: &Report) -> String {
     }
     blocks.extend((!report.proofs.is_empty()).then(|| "### Failures".into()));
     blocks.extend(failures(report));
-    if !report.failures.is_empty() {
+    if report.failures.is_empty() {
+        blocks.push(escaped(IF_IT_WAS_RED));
+    } else {
         blocks.push(format!("### {}", report.suspects_heading()));
         blocks.extend(table(report));
         blocks.extend(report.suspects.iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));

@@ -188,6 +188,9 @@ impl Report {
                     .for_each(|it| it.notes.push("The change calls new code, which is ranked next below.".into()));
             }
             report.take_ranking(ranked, findings.runs, extent.signals);
+            if session.inputs.is_outdated {
+                report.doubt_all();
+            }
         }
         report.warnings = [session.warnings(), notes].concat();
         Ok(report)
@@ -208,6 +211,15 @@ impl Report {
     fn patch(&self) -> Result<Vec<u8>> {
         let files = Undo(self.proofs.iter().rev().flat_map(|proof| proof.undoing.0.clone()).collect());
         if files.0.is_empty() { Ok(Vec::new()) } else { files.patch(&self.repo) }
+    }
+
+    /// The code may no longer fail as reported, or even compile. Only an experiment on it still counts.
+    fn doubt_all(&mut self) {
+        let low = band_name(ConfidenceBand::Low);
+        if !self.proofs.iter().any(|proof| matches!(proof.verdict, "change" | "order")) {
+            self.band = self.band.and(low);
+        }
+        self.confidence.iter_mut().zip(low).for_each(|(confidence, low)| confidence.band = low);
     }
 
     fn take_ranking(&mut self, ranked: RankResponse, records: Vec<RunRecord>, signals: bool) {

@@ -9,6 +9,10 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const RULE: &str = "suspect-method";
 /// GitHub shows no more related locations than this.
 const RELATED_FAILURES: usize = 100;
+/// It keeps no more results than this, and takes no file over 10 MB.
+const MOST_RESULTS: usize = 5_000;
+const RESULTS_WITH_DIFF: usize = 50;
+const MOST_NOTIFICATIONS: usize = 100;
 
 pub fn log(report: &Report) -> Value {
     let rule = json!({
@@ -18,10 +22,14 @@ pub fn log(report: &Report) -> Value {
         "fullDescription": {"text": "The change, or the failing tests' traces, text and coverage, point at these lines."},
         "help": {"text": "Read the suspects in order of rank, starting at the marked line."},
     });
+    let cut =
+        (report.suspects.len() > MOST_RESULTS).then(|| format!("only the first {MOST_RESULTS} suspects are results"));
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
     let verdicts = report.proofs.iter().map(|proof| json!({"level": "note", "message": message(&verdict(proof))}));
-    let notifications: Vec<_> = verdicts.chain(report.warnings.iter().map(notification)).collect();
-    let results: Vec<_> = report.suspects.iter().enumerate().map(|(place, one)| result(report, place, one)).collect();
+    let notifications: Vec<_> =
+        verdicts.chain(cut.iter().chain(&report.warnings).map(notification)).take(MOST_NOTIFICATIONS).collect();
+    let results: Vec<_> =
+        report.suspects.iter().take(MOST_RESULTS).enumerate().map(|(place, one)| result(report, place, one)).collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -41,7 +49,13 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
     if !suspect.reasons.is_empty() {
         text += &format!(" Reasons: {}.", one_line(&suspect.reasons.join("; ")));
     }
-    text.extend(suspect.origin().into_iter().chain(suspect.diff.clone()).map(|block| format!("\n\n{block}")));
+    text.extend(
+        suspect
+            .origin()
+            .into_iter()
+            .chain(suspect.diff.clone().filter(|_| place < RESULTS_WITH_DIFF))
+            .map(|block| format!("\n\n{block}")),
+    );
     if let Some(explanation) = report.top_explanation().filter(|_| place == 0) {
         text += &format!("\n\n{explanation}");
     }
@@ -50,7 +64,8 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
     // A file or class may hold several suspects.
     let is_member = !matches!(logical_kind(suspect), "type" | "resource");
     let fingerprint = if is_member { suspect.name.clone() } else { format!("{}:{}", suspect.name, suspect.start_line) };
-    let related = report.failures.iter().take(RELATED_FAILURES).enumerate().filter_map(failing_test);
+    let related =
+        report.failures.iter().take(if place == 0 { RELATED_FAILURES } else { 0 }).enumerate().filter_map(failing_test);
     json!({
         "ruleId": RULE,
         "ruleIndex": 0,

@@ -6,7 +6,7 @@ use autofl::v1::{self, CauseKind, SourceLine};
 use serde::Serialize;
 
 use super::non_empty;
-use crate::terminal::one_line;
+use crate::terminal::{in_line, one_line};
 
 /// A member up to this long is shown whole.
 const SHORT_MEMBER: usize = 12;
@@ -114,16 +114,12 @@ impl Suspect {
 
     /// As `path:line`, which terminals and editors can open.
     pub fn place(&self, prefix: &Path) -> String {
-        one_line_path(&format!("{}:{}", prefix.join(&self.path).display(), self.line()))
+        in_line(&format!("{}:{}", prefix.join(&self.path).display(), self.line()))
     }
 
     /// A file goes by its name, since its path is shown beside it.
     pub fn title(&self) -> String {
-        one_line_path(if self.name == self.path {
-            self.path.rsplit('/').next().unwrap_or_default()
-        } else {
-            &self.name
-        })
+        in_line(if self.name == self.path { self.path.rsplit('/').next().unwrap_or_default() } else { &self.name })
     }
 
     pub fn is_source(&self) -> bool {
@@ -159,11 +155,6 @@ impl Suspect {
         let mark = if self.focus_lines.contains(&line.number) { '>' } else { ' ' };
         format!("{mark} {:width$} | {}", line.number, line.text).trim_end().into()
     }
-}
-
-/// A path may hold a line feed, which would start a line of its own in a report.
-fn one_line_path(path: &str) -> String {
-    path.replace(['\n', '\t'], "\u{fffd}")
 }
 
 /// In bytes.

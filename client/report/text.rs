@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use console::Style;
 
-use super::wording::{FAILURES_SHOWN, SUSPECTS_WITH_CODE, wrap};
+use super::wording::{FAILURES_SHOWN, IF_IT_WAS_RED, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect};
 use crate::terminal::{one_line, plain};
 
@@ -24,7 +24,9 @@ pub fn render(report: &Report, view: &View) -> String {
     let mut page = Page { report, view, text: String::new() };
     page.proofs();
     page.failures();
-    if !report.failures.is_empty() {
+    if report.failures.is_empty() {
+        page.line(2, Style::new(), &wrap(IF_IT_WAS_RED));
+    } else {
         page.suspects();
         page.groups();
         page.commentary();

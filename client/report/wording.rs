@@ -8,6 +8,8 @@ use crate::terminal::{excerpt, one_line};
 
 pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
+pub const IF_IT_WAS_RED: &str = "If the build was red all the same, it may not have compiled, or its test JVM may have died \
+    with no report. Give the build's log to --failures.";
 const PROSE_COLUMNS: usize = 100;
 
 impl Report {

@@ -53,6 +53,14 @@ pub fn is_echo(message: &str) -> bool {
     message.starts_with("ApplicationContext failure threshold")
 }
 
+/// What tells one context from another in such a dump.
+pub fn configuration_in(message: &str) -> Option<&str> {
+    message.split_once(" locations = ")?.1.split(", contextCustomizers").next()
+}
+
+/// The annotation of a method that makes the bean of its name.
+pub const FACTORY: &str = "Bean";
+
 /// The beans that a message names, by name or by type.
 pub fn beans_in(message: &str) -> impl Iterator<Item = &str> {
     static BEAN: LazyLock<Regex> = LazyLock::new(|| {

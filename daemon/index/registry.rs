@@ -92,6 +92,8 @@ impl Registry {
         let is_unused = |entry: &Loaded| entry.is_idle() && entry.last_used.elapsed() > self.limits.keep_in_memory;
         let unused: Vec<_> = self.loaded.lock().extract_if(.., |_, entry| is_unused(entry)).collect();
         drop(unused);
+        // The allocator keeps what other threads have freed until it is asked.
+        mimalloc::collect(true);
         if let Err(error) = self.clear_disk() {
             tracing::warn!(%error, "old indexes were not removed");
         }

@@ -27,6 +27,8 @@ type Reply = Sender<Result<Arc<Snapshot>>>;
 pub struct Status {
     pub root: PathBuf,
     pub ready: bool,
+    /// Why the last pass failed, if it did.
+    pub problem: String,
     pub counts: Counts,
     pub parsed_files: u32,
     pub skipped_count: u32,
@@ -191,7 +193,7 @@ impl Writer {
         if let Some(cause) = watch_failure {
             self.fall_back_to_polling(&cause);
         }
-        self.publish(result.as_ref().ok().cloned());
+        self.publish(&result);
         result
     }
 
@@ -200,11 +202,13 @@ impl Writer {
         self.indexer.notice(format!("Edits are found by polling, because the repository cannot be watched: {cause}."));
     }
 
-    fn publish(&self, snapshot: Option<Arc<Snapshot>>) {
+    fn publish(&self, result: &Result<Arc<Snapshot>>) {
+        let snapshot = result.as_ref().ok().cloned();
         let skipped = self.indexer.skipped.iter().map(|(path, reason)| (path.clone(), reason.clone()));
         let status = Status {
             root: self.root.clone(),
             ready: snapshot.is_some(),
+            problem: result.as_ref().err().map(Error::to_string).unwrap_or_default(),
             counts: snapshot.as_deref().map(Snapshot::counts).unwrap_or_default(),
             parsed_files: self.indexer.parsed_files,
             skipped_count: skipped.len() as u32,

@@ -18,6 +18,7 @@ const MAX_TITLE_LINES: usize = 50;
 pub enum Format {
     JUnit,
     TestNg,
+    OpenTest,
     FailsafeSummary,
     Jacoco,
     JacocoCsv,
@@ -39,6 +40,7 @@ impl Format {
         match self {
             Self::JUnit => "a JUnit XML test report",
             Self::TestNg => "a TestNG test report",
+            Self::OpenTest => "an Open Test Reporting report",
             Self::FailsafeSummary => "Failsafe's summary of counts",
             Self::Jacoco | Self::JacocoCsv | Self::JacocoExec => "JaCoCo coverage",
             Self::Cobertura => "Cobertura coverage",
@@ -80,6 +82,7 @@ fn xml_format(head: &str) -> Option<Format> {
     Some(match root.as_ref().map(|root| &root[1]) {
         Some("testsuite" | "testsuites" | "testrun" | "testcase") => Format::JUnit,
         Some("testng-results") => Format::TestNg,
+        Some("events" | "execution") if head.contains("opentest4j.org/reporting") => Format::OpenTest,
         Some("failsafe-summary") => Format::FailsafeSummary,
         Some("report") => Format::Jacoco,
         Some("coverage") => Format::Cobertura,

@@ -70,8 +70,12 @@ pub fn by_cause(pool: &Pool, clues: &[Clues], shares_for: impl Fn(&[usize]) -> V
     let mut causes: Vec<_> =
         clusters.iter().map(|cluster| Cause { failures: Vec::new(), shares: shares_for(cluster) }).collect();
     for (index, failure) in session.failures.iter().enumerate() {
-        let resemblance =
-            |&studied: &usize| (clues[studied].index == index, resemblance(session, failure, clues[studied].failure));
+        let resemblance = |&studied: &usize| {
+            (
+                clues[studied].index == failure.echo_of.unwrap_or(index),
+                resemblance(session, failure, clues[studied].failure),
+            )
+        };
         let nearest = (0..clusters.len()).rev().max_by_key(|&cluster| clusters[cluster].iter().map(resemblance).max());
         causes[nearest.unwrap_or(0)].failures.push(index);
     }

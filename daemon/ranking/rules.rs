@@ -22,14 +22,26 @@ pub fn band(share: f64) -> Band {
     }
 }
 
-/// If every failure crashes by a slip in one method, or every run names one alone, a person reads that one first.
-/// It gets half of all the suspicion on top of its share of the rest, so no other can have more.
-pub fn put_first_if_unanimous(shares: &mut [f64], mut choices: impl Iterator<Item = Option<usize>>) {
-    if let Some(place) = choices.next().flatten().filter(|&first| choices.all(|other| other == Some(first))) {
+/// If every failure points at the same methods outright, a person reads those first. They get half of all the
+/// suspicion on top of their share of the rest, so no other can have more than a lone one.
+pub fn favour_site(shares: &mut [f64], site: &[usize]) {
+    let whole: f64 = site.iter().map(|&place| shares[place]).sum();
+    if !site.is_empty() {
         shares.iter_mut().for_each(|share| *share /= 2.0);
-        shares[place] += 0.5;
+    }
+    for &place in site {
+        shares[place] += if whole > 0.0 { shares[place] / whole } else { 0.5 / site.len() as f64 };
     }
 }
+
+/// The same for a method that every run names alone.
+pub fn put_first_if_unanimous(shares: &mut [f64], mut choices: impl Iterator<Item = Option<usize>>) {
+    let place = choices.next().flatten().filter(|&first| choices.all(|other| other == Some(first)));
+    favour_site(shares, place.as_slice());
+}
+
+/// What the written methods keep when the stack overflowed in code that has no source.
+pub const LEFT_BY_GENERATED_CODE: f64 = 0.1;
 
 /// The fewer methods changed, the more it says of each.
 pub fn favour_changes(shares: Vec<f64>, changed: &[bool]) -> Vec<f64> {

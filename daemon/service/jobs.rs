@@ -11,6 +11,9 @@ use crate::error::{Error, Result};
 use crate::ranking::Job;
 use crate::session::Session;
 
+/// When there is no room, a session that has been unused for this long gives way.
+const KEPT_WHEN_FULL: Duration = Duration::from_secs(10 * 60);
+
 pub struct Jobs {
     open: Mutex<HashMap<String, Entry>>,
     most: usize,
@@ -35,8 +38,14 @@ impl Jobs {
         let weight = session.weight();
         self.expire();
         let mut open = self.open.lock();
-        let held: usize = open.values().map(|entry| entry.weight + entry.session.assessment_weight()).sum();
-        if open.len() >= self.most || weight + held > self.most_bytes {
+        let has_room = |open: &HashMap<_, Entry>| {
+            let held: usize = open.values().map(|entry| entry.weight + entry.session.assessment_weight()).sum();
+            open.len() < self.most && weight + held <= self.most_bytes
+        };
+        if !has_room(&open) {
+            open.retain(|_, entry| entry.last_used.elapsed() < KEPT_WHEN_FULL);
+        }
+        if !has_room(&open) {
             return Err(Error::Exhausted(format!(
                 "the daemon has no room for a session beside its {} open ones; close some, or try again later",
                 open.len()

@@ -22,6 +22,8 @@ use std::sync::Arc;
 use autofl::text::first_chars;
 use autofl::v1 as api;
 use autofl::v1::autofl_service_server::{AutoflService, AutoflServiceServer};
+use futures_util::StreamExt;
+use futures_util::stream::BoxStream;
 use tonic::transport::server::UdsConnectInfo;
 use tonic::{Code, Request, Response, Status, Streaming};
 
@@ -116,6 +118,12 @@ impl AutoflService for Service {
 
     async fn open_session(&self, request: Request<api::OpenSessionRequest>) -> Answer<api::OpenSessionResponse> {
         answer(sessions::open(&self.0, request.into_inner()).await)
+    }
+
+    type HoldSessionStream = BoxStream<'static, Result<api::HoldSessionResponse, Status>>;
+
+    async fn hold_session(&self, request: Request<api::HoldSessionRequest>) -> Answer<Self::HoldSessionStream> {
+        answer(sessions::hold(self.0.clone(), request.into_inner().session_id).map(|held| held.map(Ok).boxed()))
     }
 
     async fn close_session(&self, request: Request<api::CloseSessionRequest>) -> Answer<api::CloseSessionResponse> {

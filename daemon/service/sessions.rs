@@ -1,7 +1,10 @@
 //! The calls that open a session and tell of its failures.
 
+use std::sync::Arc;
+
 use autofl::text::first_chars;
 use autofl::v1 as api;
+use futures_util::{Stream, stream};
 
 use super::paging::{DEFAULT_SIZE, Window};
 use super::{Daemon, wire};
@@ -33,6 +36,21 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
         warnings: wire::warnings(&[status.notices, warnings].concat()),
         session_id: daemon.sessions.add(session)?,
     })
+}
+
+/// A stream that ends when the daemon stops, and frees the session when it is dropped.
+pub fn hold(daemon: Arc<Daemon>, id: String) -> Result<impl Stream<Item = api::HoldSessionResponse>> {
+    struct Held(Arc<Daemon>, String);
+    impl Drop for Held {
+        fn drop(&mut self) {
+            self.0.sessions.remove(&self.1);
+        }
+    }
+    daemon.sessions.get(&id)?;
+    Ok(stream::unfold(Held(daemon, id), async |held| {
+        held.0.stopping.cancelled().await;
+        None
+    }))
 }
 
 pub fn list_failures(daemon: &Daemon, request: api::ListFailuresRequest) -> Result<api::ListFailuresResponse> {

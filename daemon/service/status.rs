@@ -33,6 +33,7 @@ fn of_repository(status: Status) -> api::RepositoryStatus {
     api::RepositoryStatus {
         repo: status.root.to_string_lossy().into(),
         ready: status.ready,
+        problem: status.problem,
         files: status.counts.files,
         classes: status.counts.classes,
         methods: status.counts.methods,

@@ -1,6 +1,7 @@
 //! A failed test or a bare trace, linked to the code.
 
 use crate::index::{FileId, MemberId};
+use crate::inputs::failures::Ending;
 
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
@@ -18,6 +19,14 @@ pub struct Failure {
     pub suppressed: Vec<Thrown>,
     /// Traces in the test's output that pass through the repository. After a timeout, one is often the cause.
     pub logged: Vec<Thrown>,
+    /// The root cause of the one of them that another thread died of, if that seems to be why the test failed.
+    pub background: Option<Thrown>,
+    /// The main code that a message blames.
+    pub named: Vec<Frame>,
+    /// Set if its JVM died.
+    pub ending: Option<Ending>,
+    /// The place of the failure that it only repeats, whose causes it has been given.
+    pub echo_of: Option<usize>,
     /// The end of what the test printed.
     pub output: String,
 }
@@ -78,9 +87,12 @@ impl Failure {
         self.frames().find(|frame| frame.is_in_repository())
     }
 
-    /// `frames`, then those of the suppressed and logged exceptions.
+    /// The named places, `frames`, then those of the suppressed and logged exceptions.
     pub fn all_frames(&self) -> impl Iterator<Item = &Frame> + Clone {
-        self.frames().chain(self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames))
+        self.named
+            .iter()
+            .chain(self.frames())
+            .chain(self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames))
     }
 
     pub(super) fn weight(&self) -> usize {

@@ -16,7 +16,11 @@ install-autofl:
   stage: install
   image: rust:1-bookworm
   when: on_failure
+  cache:
+    key: autofl
+    paths: [.autofl]
   script:
+    # Cargo compiles nothing if the cache holds this revision.
     - cargo install --locked --git "$AUTOFL_GIT_URL" --root .autofl
   artifacts:
     paths: [.autofl/bin]

@@ -12,6 +12,7 @@ mod reasoning;
 mod refusals;
 mod reports;
 mod runaways;
+mod strain;
 mod team_daemon;
 
 use std::process::Command;

@@ -3,6 +3,7 @@
 mod coverage;
 mod describe;
 mod logs;
+mod real_builds;
 mod reports;
 mod samples;
 

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
+/// Only inotify has a watch for each folder, and reports in order. macOS starts its one stream anew for each watch.
+const IS_INOTIFY: bool = cfg!(target_os = "linux");
+
 pub enum Change {
     /// Relative to the repository.
     Path(PathBuf),
@@ -30,22 +33,29 @@ impl Watcher {
         }
         let _ = fs::remove_dir_all(&cookies);
         fs::create_dir_all(&cookies).map_err(|cause| format!("cannot create {}: {cause}", cookies.display()))?;
-        let (root, cookie_folder) = (root.to_owned(), cookies.clone());
+        let (watched, cookie_folder) = (root.to_owned(), cookies.clone());
         let handler = move |event: notify::Result<Event>| match event {
             Ok(event) if !event.need_rescan() => {
-                event.paths.iter().filter_map(|path| classify(path, &root, &cookie_folder)).for_each(&report);
+                event.paths.iter().filter_map(|path| classify(path, &watched, &cookie_folder)).for_each(&report);
             }
             _ => report(Change::Overflow),
         };
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let inner = RecommendedWatcher::new(handler, config).map_err(explain)?;
         let mut watcher = Self { inner, cookies: cookies.clone(), last_cookie: 0 };
-        watcher.watch(&cookies)?;
+        if IS_INOTIFY {
+            watcher.watch(&cookies)?
+        } else {
+            watcher.inner.watch(root, RecursiveMode::Recursive).map_err(explain)?
+        }
         Ok(watcher)
     }
 
-    /// Folders are watched one by one, so that ignored ones cost no watches.
+    /// With inotify, folders are watched one by one, so that ignored ones cost no watches.
     pub fn watch(&mut self, folder: &Path) -> Result<(), String> {
+        if !IS_INOTIFY {
+            return Ok(());
+        }
         match self.inner.watch(folder, RecursiveMode::NonRecursive) {
             // The walk reports a folder that is gone or cannot be read.
             Err(error) if fs::read_dir(folder).is_ok() => Err(explain(error)),
@@ -55,8 +65,7 @@ impl Watcher {
 
     /// Returns the number to wait for, or `None` if no proof can be had.
     pub fn drop_cookie(&mut self) -> Option<u64> {
-        // Other systems may report events out of order.
-        if !cfg!(target_os = "linux") {
+        if !IS_INOTIFY {
             return None;
         }
         self.last_cookie += 1;
@@ -74,7 +83,9 @@ fn classify(path: &Path, root: &Path, cookies: &Path) -> Option<Change> {
 
 fn explain(error: notify::Error) -> String {
     match error.kind {
-        notify::ErrorKind::MaxFilesWatch => "no watches are left (raise fs.inotify.max_user_watches)".into(),
+        notify::ErrorKind::MaxFilesWatch if IS_INOTIFY => {
+            "no watches are left (raise fs.inotify.max_user_watches)".into()
+        }
         _ => error.to_string(),
     }
 }

@@ -66,6 +66,11 @@ pub fn read(mut text: Text, recorder: &mut Recorder) -> Result<()> {
     if let Some(fault) = first_fault {
         recorder.warn(&format!("{faults} of its rows could not be read and were left out; {fault}"));
     }
+    if columns.passing.is_none() {
+        recorder.warn(
+            "has no `passing` column, so it is read as coverage of the failing tests alone, which ranks less well",
+        );
+    }
     recorder.accept(kind);
     let mut ran = lines.into_iter().filter(|(_, counts)| *counts != Counts::default());
     ran.try_for_each(|((file, line), counts)| recorder.count(file, line, counts))

@@ -12,6 +12,12 @@ pub enum Heading {
     /// Its trace follows.
     Failed(TestName),
     Passed(TestName),
+    /// It has begun, or Gradle has given up on it.
+    Started(TestName),
+    /// A thread's stack follows, in a dump.
+    Thread,
+    /// A class's name alone, which may head its tests.
+    Class(String),
     /// A test class begins, and its output follows.
     Running(String),
     /// A test class's counts, which come before its failures.
@@ -31,7 +37,7 @@ pub enum Heading {
 /// Makes a heading from a match and the class that is running.
 type Reader = fn(&Captures, &str) -> Heading;
 
-const HEADINGS: [(&str, Reader); 17] = [
+const HEADINGS: [(&str, Reader); 23] = [
     // Defects4J
     (r"^--- ([A-Za-z0-9_$.]+)::(.+)$", |found, _| failed(&found[1], &found[2])),
     (r"^--- ((?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$", |found, _| failed(&found[1], "")),
@@ -50,6 +56,18 @@ const HEADINGS: [(&str, Reader); 17] = [
     // Gradle
     (r"^([^>].* > .+) FAILED(?: \(.*\))?$", |found, _| Heading::Failed(gradle_name(&found[1]))),
     (r"^([^>].* > .+) PASSED(?: \(.*\))?$", |found, _| Heading::Passed(gradle_name(&found[1]))),
+    (r"^([^>].* > .+) STARTED$", |found, _| Heading::Started(gradle_name(&found[1]))),
+    // Gradle's test-logger plugin, whose parallel themes put the class first
+    (r"^(?:(\S.*?) +)??Test (.+) (FAILED|PASSED)(?: \([0-9.hms ]+\))?$", |found, class| {
+        logged(found, class, &found[3] == "FAILED")
+    }),
+    (r"^(?:([\w.$ >]+?) +)?[✘✖] (.+?)(?: \([0-9.hms ]+\))?$", |found, class| logged(found, class, true)),
+    (r"^(?:([\w.$ >]+?) +)?[✔√] (.+?)(?: \([0-9.hms ]+\))?$", |found, class| logged(found, class, false)),
+    (r"^((?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*(?:Test|Tests|IT|Spec|TestCase)(?:\$[A-Za-z0-9_$]+)?)$", |found, _| {
+        Heading::Class(found[1].into())
+    }),
+    // The JVM's, Surefire's, Bazel's and JUnit's thread dumps
+    (r#"^"[^"]*"(?:$| (?:#[0-9]|Id=|prio=|daemon))"#, |_, _| Heading::Thread),
     // JUnit 4's own runner, as in Bazel's test.log
     (
         r"^[0-9]+\) ([^ ]+(?:\[.*\])?\([A-Za-z0-9_.]+\.[A-Z][A-Za-z0-9_$]*\)|(?:[a-z0-9_]+\.)+[A-Z][A-Za-z0-9_$]*)$",
@@ -64,13 +82,13 @@ const HEADINGS: [(&str, Reader); 17] = [
     (r"^FAILED(?: CONFIGURATION)?: (?:@[A-Za-z]+ )?([A-Za-z0-9_$.]+(?:\(.*\))?)$", |found, _| {
         Heading::Failed(test_name(&found[1], ""))
     }),
-    (r"^(?:BUILD SUCCESS|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
-    (r"^(?:BUILD FAIL|FAILURE: Build|FAILURES!!!)", |_, _| Heading::BuildFailed),
-    (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: ", |_, _| {
+    (r"^(?:BUILD SUCCESS|SUCCESS: Executed|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
+    (r"^(?:BUILD FAIL|FAILURE: Build|FAILURE: Executed|FAILURES!!!)", |_, _| Heading::BuildFailed),
+    (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: |^e: \S+\.kts?:", |_, _| {
         Heading::CompileError
     }),
     (r"^(?:> Task :|[0-9]+ tests? completed|Test run finished|Results ?:$|Testcase: )", |_, _| Heading::Progress),
-    (r" > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED|STARTED)$", |_, _| Heading::Progress),
+    (r" > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED)$", |_, _| Heading::Progress),
 ];
 
 impl Heading {
@@ -91,6 +109,12 @@ fn group<'a>(found: &Captures<'a>, index: usize) -> &'a str {
 
 fn failed(class: &str, name: &str) -> Heading {
     Heading::Failed(TestName::new(class, name))
+}
+
+fn logged(found: &Captures, running_class: &str, has_failed: bool) -> Heading {
+    let class = found.get(1).map_or(running_class, |class| class.as_str());
+    let test = gradle_name(&format!("{class} > {}", &found[2]));
+    if has_failed { Heading::Failed(test) } else { Heading::Passed(test) }
 }
 
 /// Reads `method(a.Class)`, `a.Class.method(int)[2]`, `a.Class`, or a name alone.

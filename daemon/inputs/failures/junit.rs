@@ -7,10 +7,13 @@ use autofl::text::pattern;
 use regex::Regex;
 
 use super::report::Findings;
-use super::{Output, Reported, TestName, Trace};
+use super::{Ending, Output, Reported, TestName, Trace};
 use crate::error::Result;
 use crate::inputs::xml::{Element, Xml};
 use crate::inputs::{Opener, Source};
+
+/// Gradle calls the test in which its JVM died skipped. One that was never begun takes less time than this.
+const LEAST_SECONDS_RUN: f64 = 0.05;
 
 #[derive(Default)]
 struct Suite {
@@ -30,10 +33,15 @@ impl Suite {
     }
 }
 
-/// Returns the report's copy of the log if Bazel wrote it with an exit code in place of results.
-pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<String>> {
+/// What Bazel writes when the test's runner wrote no report.
+pub struct Stub {
+    pub code: i32,
+    pub log: String,
+}
+
+pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<Stub>> {
     let mut suite = Suite::default();
-    let mut bazel_log = None;
+    let mut stub = None;
     while let Some(element) = xml.next()? {
         match element.name() {
             "testsuite" => {
@@ -43,8 +51,10 @@ pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<String>> {
                 std::mem::replace(&mut suite, next).end(findings);
             }
             "testcase" => match read_case(&mut xml, &element, &suite, findings)? {
-                Some(failure) if is_exit_code(&failure) => bazel_log = Some(String::new()),
-                Some(failure) => findings.fail(failure),
+                Some(failure) => match exit_code(&failure) {
+                    Some(code) => stub = Some(Stub { code, log: String::new() }),
+                    None => findings.fail(failure),
+                },
                 None => {}
             },
             // Ant puts a whole class's failure directly under the suite.
@@ -52,7 +62,10 @@ pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<String>> {
                 let trace = read_trace(&mut xml, &element)?;
                 findings.fail(Reported::new(Some(TestName::new(&suite.name, "")), trace));
             }
-            "system-out" if bazel_log.is_some() => bazel_log = Some(xml.text_of(&element)?),
+            "system-out" if stub.is_some() => {
+                let log = xml.text_of(&element)?;
+                stub = stub.map(|stub| Stub { log, ..stub });
+            }
             "system-out" | "system-err" if findings.count() > suite.first_failure => {
                 suite.output.add_stream(&xml.text_of(&element)?);
             }
@@ -60,7 +73,7 @@ pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<String>> {
         }
     }
     suite.end(findings);
-    Ok(bazel_log.filter(|_| !findings.has_failures()))
+    Ok(stub.filter(|_| !findings.has_failures()))
 }
 
 /// Returns the test's failure. A pass or a flake goes straight to `findings`.
@@ -68,14 +81,17 @@ fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findin
     let class = Some(case.attribute("classname")).filter(|class| !class.is_empty());
     let test = TestName::new(class.as_ref().unwrap_or(&suite.name), &case.attribute("name"));
     let (mut trace, mut output) = (None, Output::default());
-    let (mut flaky, mut skipped) = (false, false);
+    let (mut flaky, mut skipped, mut has_reason) = (false, false, false);
     let mut read_children = || -> Result<()> {
         while let Some(child) = xml.next_in(case)? {
             match child.name() {
                 _ if child.depth > case.depth + 1 => {}
                 "failure" | "error" if trace.is_none() => trace = Some(read_trace(xml, &child)?),
                 "flakyFailure" | "flakyError" => flaky = true,
-                "skipped" => skipped = true,
+                "skipped" => {
+                    (skipped, has_reason) =
+                        (true, !(child.attribute("message") + xml.text_of(&child)?.trim()).is_empty())
+                }
                 "system-out" | "system-err" if trace.is_some() => output.add_stream(&xml.text_of(&child)?),
                 "failure" | "error" | "system-out" | "system-err" => drop(xml.text_of(&child)?),
                 _ => {}
@@ -92,6 +108,17 @@ fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findin
             return Err(error);
         }
         (Ok(()), Some(failure)) => return Ok(Some(failure)),
+        // Bazel's runner says so of the test that was running at the time limit.
+        _ if case.attribute("result") == "interrupted" => {
+            return Ok(Some(Reported::of_death(Some(test), Ending::TimedOut, Vec::new())));
+        }
+        _ if skipped
+            && !has_reason
+            && !suite.marks_retries
+            && case.attribute("time").parse().is_ok_and(|it: f64| it >= LEAST_SECONDS_RUN) =>
+        {
+            findings.leave_unfinished(test)
+        }
         _ if flaky => findings.flake(test),
         _ if !skipped && !suite.marks_retries => findings.pass(&test),
         _ => {}
@@ -106,9 +133,9 @@ fn read_trace(xml: &mut Xml, element: &Element) -> Result<Trace> {
     Ok(Trace::parse(if text.trim().is_empty() { &message } else { &text }).or_named(&kind, &message))
 }
 
-fn is_exit_code(failure: &Reported) -> bool {
-    let thrown = &failure.trace.chain[0];
-    thrown.frames.is_empty() && thrown.message.starts_with("exited with error code")
+fn exit_code(failure: &Reported) -> Option<i32> {
+    let thrown = Some(&failure.trace.chain[0]).filter(|thrown| thrown.frames.is_empty())?;
+    Some(thrown.message.strip_prefix("exited with error code")?.trim().parse().unwrap_or(1))
 }
 
 /// What a report says before its first test.
@@ -123,7 +150,6 @@ pub struct Head {
 
 /// As much as can be read. What is wrong with the report is said when its failures are read.
 pub fn head_of(report: &Source, opener: &Opener) -> Head {
-    static STAMP: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9-]{10}T[0-9-]{8}_[0-9]{3})-jvmRun"));
     let (mut head, mut xml) = (Head::default(), opener.open(report).ok().map(|(_, text)| Xml::new(text)));
     while let Some(Ok(Some(element))) = xml.as_mut().filter(|_| !head.has_tests).map(Xml::next) {
         let number = |name| element.attribute(name).replace(',', "").parse().unwrap_or(0.0);
@@ -133,10 +159,16 @@ pub fn head_of(report: &Source, opener: &Opener) -> Head {
                 head.red |= number("failures") + number("errors") > 0.0;
             }
             "property" if head.maven_stamp.is_empty() => {
-                head.maven_stamp.extend(STAMP.captures(&element.attribute("value")).as_ref().map(|found| &found[1]));
+                head.maven_stamp.extend(stamp_in(&element.attribute("value")));
             }
-            name => head.has_tests = name == "testcase",
+            name => head.has_tests = matches!(name, "testcase" | "started"),
         }
     }
     head
+}
+
+/// When the Maven run began that a file's name or a JVM's command line tells of.
+pub fn stamp_in(text: &str) -> Option<&str> {
+    static STAMP: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9-]{10}T[0-9-]{8}_[0-9]{3})(?:-jvmRun|\.dump)"));
+    Some(STAMP.captures(text)?.get(1)?.as_str())
 }

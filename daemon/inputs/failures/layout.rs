@@ -25,9 +25,18 @@ pub fn unfold(line: &str) -> Cow<'_, str> {
 pub fn unprefixed(line: &str) -> &str {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         let time = r"(?:[^\t]+\t[^\t]+\t)?\[?(?:[0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}[.,0-9]*(?:Z|[+-][0-9:]{4,5})?\]?(?: [0-9]{2}[OE]\+?)?";
-        let level = r" *\[(?:ERROR|INFO|WARN|WARNING|DEBUG|error|info|warn|junit|junitlauncher|java|testng|exec)\]";
+        let level = r" *\[(?:ERROR|INFO|WARN|WARNING|DEBUG|error|info|warn|junit|junitlauncher|java|testng|exec|stdout|stderr)\]";
         let others = r"##\[[a-z]+\]|(?:Error|Warning): |#[0-9]+ [0-9]+\.[0-9]+|[a-z][a-z0-9_.-]* +\|";
         pattern(&format!("^(?:(?:{time}|{level}|{others}) ?)+"))
     });
     PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..])
+}
+
+/// The tag with which a parallel Maven build begins a module's lines, what follows it, and whether that has a level.
+pub fn tagged(line: &str) -> Option<(&str, &str, bool)> {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"^\[([\w.\- ]{1,100})\](?: |$)(\[(?:ERROR|INFO|WARN|WARNING|DEBUG)\])?"));
+    let found = TAG.captures(line)?;
+    let rest = &line[found.get(2).map_or(found[0].len(), |level| level.start())..];
+    Some((found.get(1)?.as_str(), rest, found.get(2).is_some()))
 }

@@ -14,8 +14,12 @@ pub enum Line<'a> {
     /// `... 12 more`
     Elided(usize),
     Linked(Link, Header<'a>),
-    /// Gradle puts `Caused by:` on a line of its own, above the exception.
-    CauseFollows,
+    /// Gradle puts `Caused by:` on a line of its own, above the exception, and RxJava `ComposedException 1 :`.
+    Follows(Link),
+    /// Reactor's list of where a stream was put together begins.
+    Assembly,
+    /// The exception's own frames follow that list.
+    Original,
     Header(Header<'a>),
     Text(&'a str),
 }
@@ -56,8 +60,16 @@ impl<'a> Line<'a> {
             ("Suppressed:", Link::Suppressed),
             ("Wrapped by:", Link::Wrapper),
         ];
-        if line.trim() == "Caused by:" {
-            return Self::CauseFollows;
+        match line.trim() {
+            "Caused by:" => return Self::Follows(Link::Cause),
+            "Original Stack Trace:" | "Stack trace:" => return Self::Original,
+            text if text.starts_with("ComposedException ") && text.ends_with(':') => {
+                return Self::Follows(Link::Suppressed);
+            }
+            text if text.starts_with("Error has been observed at the") || text.starts_with("Assembly trace from") => {
+                return Self::Assembly;
+            }
+            _ => {}
         }
         let linked = LINKS.iter().filter(|(marker, _)| line.contains(marker)).find_map(|&(marker, link)| {
             let (before, after) = line.split_once(marker)?;

@@ -3,15 +3,20 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::bare::BareTraces;
+use super::death::Deaths;
 use super::heading::Heading;
-use super::layout::{unfold, unprefixed};
+use super::layout::{tagged, unfold, unprefixed};
 use super::line::{Header, Likeness, Line};
 use super::report::{Findings, MAX_LOGGED_TRACES};
 use super::summary::Summary;
 use super::trace::TraceBuilder;
 use super::{Output, Reported, TestName, Trace};
 use crate::error::Result;
+use crate::frameworks::failures::is_timeout;
+use crate::frameworks::testing::is_runtime_class;
 use crate::inputs::invalid;
 use crate::inputs::text::{Text, last_chars, plain};
 
@@ -19,32 +24,47 @@ const OUTPUT_CHARS: usize = 2_000;
 const MAX_LINE_BYTES: usize = 256 << 10;
 /// Other output can come between two frames of one trace, but not more lines than this.
 const MAX_GAP: usize = 20;
+const MAX_THREADS: usize = 64;
+/// Of a parallel build's modules, and of the tests that run at once.
+const MAX_STREAMS: usize = 2_000;
 
-pub fn read(mut text: Text, findings: &mut Findings) -> Result<()> {
+/// Whether a trace with no test's name above it is a failure, in a text that names none.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bare {
+    Count,
+    /// If it can have ended a test JVM. A dump also holds the build tool's own harmless ones.
+    IfFatal,
+    Ignored,
+}
+
+pub fn read(mut text: Text, findings: &mut Findings, bare: Bare) -> Result<()> {
     let mut log = Log::new(findings);
     let mut line = String::new();
     while text.next_line(&mut line, MAX_LINE_BYTES)? {
         log.add_lines(&line);
     }
-    log.finish()
+    log.finish(bare)
 }
 
 impl Output {
     pub(super) fn add_stream(&mut self, printed: &str) {
         let text = format!("{}\n{}", self.text, last_chars(printed.trim(), OUTPUT_CHARS));
         self.text = last_chars(text.trim(), 2 * OUTPUT_CHARS + 1).into();
-        self.traces.extend(traces_in(printed));
+        let (traces, threads) = traces_in(printed);
+        self.threads.extend(threads);
+        self.threads.truncate(MAX_THREADS);
+        self.traces.extend(traces);
         self.traces.drain(..self.traces.len().saturating_sub(MAX_LOGGED_TRACES));
     }
 }
 
-/// The last stack traces in what a test printed.
-fn traces_in(printed: &str) -> VecDeque<Trace> {
+/// The last stack traces in what a test printed, and the threads that it dumped.
+fn traces_in(printed: &str) -> (VecDeque<Trace>, Vec<Trace>) {
     let mut unused = Findings::default();
     let mut log = Log::new(&mut unused);
     printed.lines().for_each(|line| log.add_lines(line));
     log.close_trace();
-    log.bare.recent
+    (log.bare.recent, log.threads)
 }
 
 /// The trace that is being read.
@@ -56,12 +76,20 @@ struct Open {
     indent: usize,
     /// Lines since the last one that was surely part of it.
     gap: usize,
+    is_thread: bool,
 }
 
 struct Log<'a> {
     findings: &'a mut Findings,
     open: Option<Open>,
     running_class: String,
+    /// The module whose lines are being read, and the open trace and running class of each other one.
+    module: String,
+    other_modules: FxHashMap<String, (Option<Open>, String)>,
+    /// The tests, or classes, that have begun and not ended.
+    unfinished: Vec<TestName>,
+    deaths: Deaths,
+    threads: Vec<Trace>,
     display_name: Option<String>,
     summary: Summary,
     bare: BareTraces,
@@ -78,6 +106,11 @@ impl<'a> Log<'a> {
             findings,
             open: None,
             running_class: String::new(),
+            module: String::new(),
+            other_modules: FxHashMap::default(),
+            unfinished: Vec::new(),
+            deaths: Deaths::default(),
+            threads: Vec::new(),
             display_name: None,
             summary: Summary::default(),
             bare: BareTraces::default(),
@@ -89,19 +122,48 @@ impl<'a> Log<'a> {
     }
 
     fn add_lines(&mut self, raw: &str) {
-        for line in unfold(unprefixed(&plain(raw))).split('\n') {
-            if let Some(heading) = Heading::parse(line, &self.running_class) {
+        let raw = plain(raw);
+        let line = self.untagged(unprefixed(&raw));
+        for line in unfold(line).split('\n') {
+            let in_message = self.open.as_ref().is_some_and(|open| open.test.is_some() && open.builder.is_in_message());
+            // A message may quote anything.
+            let heading = Heading::parse(line, &self.running_class)
+                .filter(|it| !(in_message && matches!(it, Heading::Thread | Heading::Class(_))));
+            if !in_message || heading.is_some() || self.open.as_ref().is_some_and(|open| open.gap > MAX_GAP) {
+                self.deaths.add(line);
+            }
+            if let Some(heading) = heading {
                 self.add_heading(heading);
                 continue;
             }
             let parsed = Line::of(line);
-            let in_message = self.open.as_ref().is_some_and(|open| open.test.is_some() && open.builder.is_in_message());
             if matches!(parsed, Line::Frame(_)) {
                 self.summary.end();
             } else if !in_message {
                 self.summary.add(line);
             }
             self.add_line(parsed);
+        }
+    }
+
+    /// Goes over to the module that the line's tag names. A tag is known by a log level that once followed it.
+    fn untagged<'l>(&mut self, line: &'l str) -> &'l str {
+        let Some((tag, rest, has_level)) = tagged(line) else { return line };
+        if tag != self.module {
+            let is_new = has_level && self.other_modules.len() < MAX_STREAMS;
+            let known = self.other_modules.remove(tag);
+            let Some((open, class)) = known.or_else(|| is_new.then(|| (None, self.running_class.clone()))) else {
+                return line;
+            };
+            let left = (std::mem::replace(&mut self.open, open), std::mem::replace(&mut self.running_class, class));
+            self.other_modules.insert(std::mem::replace(&mut self.module, tag.into()), left);
+        }
+        unprefixed(rest)
+    }
+
+    fn begin(&mut self, test: TestName) {
+        if self.unfinished.len() < MAX_STREAMS {
+            self.unfinished.push(test);
         }
     }
 
@@ -113,7 +175,20 @@ impl<'a> Log<'a> {
         }
         self.close_trace();
         self.summary.end();
+        if let Heading::Failed(test) | Heading::Passed(test) = &heading {
+            self.unfinished.retain(|other| other != test);
+        }
         match heading {
+            Heading::Started(test) => {
+                // One that was skipped has no end.
+                self.unfinished.retain(|other| other.class != test.class);
+                self.begin(test);
+            }
+            Heading::Thread => {
+                self.open_trace(None, Likeness::Mention, 0);
+                self.open.iter_mut().for_each(|open| open.is_thread = true);
+            }
+            Heading::Class(class) => self.running_class = class,
             Heading::Displayed(name) => self.display_name = Some(name),
             Heading::Failed(mut test) => {
                 if let Some(name) = self.display_name.take().filter(|_| !test.name.is_empty()) {
@@ -123,14 +198,17 @@ impl<'a> Log<'a> {
             }
             Heading::Passed(test) => self.findings.pass(&test),
             Heading::Running(class) => {
+                self.begin(TestName::new(&class, ""));
                 self.running_class = class;
                 self.bare.recent.clear();
             }
             Heading::Counted { class, red } => {
                 (self.red, self.green) = (self.red || red, self.green || !red && class.is_empty());
-                if !class.is_empty() {
+                let is_total = class.is_empty();
+                if !is_total {
                     self.running_class = class;
                 }
+                self.unfinished.retain(|test| is_total || test.class != self.running_class);
             }
             Heading::BuildPassed => self.green = true,
             Heading::BuildFailed => self.red = true,
@@ -140,6 +218,12 @@ impl<'a> Log<'a> {
 
     fn add_line(&mut self, line: Line) {
         match &line {
+            // Such as `java.lang.Thread.State: RUNNABLE`.
+            Line::Header(header)
+                if self.open.as_ref().is_some_and(|open| open.is_thread && !open.is_ended_by(header)) =>
+            {
+                return;
+            }
             Line::Header(header) | Line::Linked(_, header) if self.open.is_none() => self.open_bare(header),
             Line::Header(header) if self.open.as_ref().is_some_and(|open| open.is_ended_by(header)) => {
                 self.open_bare(header)
@@ -161,17 +245,19 @@ impl<'a> Log<'a> {
     }
 
     fn open_trace(&mut self, test: Option<TestName>, likeness: Likeness, indent: usize) {
-        self.open = Some(Open { test, builder: TraceBuilder::default(), likeness, indent, gap: 0 });
+        self.open = Some(Open { test, builder: TraceBuilder::default(), likeness, indent, gap: 0, is_thread: false });
     }
 
     fn close_trace(&mut self) {
-        let Some(Open { test, builder, likeness, .. }) = self.open.take() else { return };
+        let Some(Open { test, builder, likeness, is_thread, .. }) = self.open.take() else { return };
         let trace = builder.finish();
-        if test.is_some() {
+        if is_thread {
+            self.threads.extend(Some(trace).filter(|it| leaves_the_runtime(it) && self.threads.len() < MAX_THREADS));
+        } else if test.is_some() {
             // A log does not say which test printed what, so earlier traces go only with a failure that needs them.
-            let timed_out = ["Timeout", "TimedOut"].iter().any(|mark| trace.chain[0].exception.contains(mark));
+            let timed_out = is_timeout(&trace.chain[0].exception, &trace.chain[0].message);
             let traces = if timed_out { self.bare.recent.clone().into() } else { Vec::new() };
-            let output = Arc::new(Output { text: String::new(), traces });
+            let output = Arc::new(Output { traces, ..Output::default() });
             self.findings.fail(Reported { output, ..Reported::new(test, trace) });
         } else if trace.frames().next().is_some() {
             self.bare.add(trace);
@@ -181,8 +267,14 @@ impl<'a> Log<'a> {
     }
 
     /// Named failures outrank bare traces, which passing tests and the build tool print too.
-    fn finish(mut self) -> Result<()> {
+    fn finish(mut self, bare: Bare) -> Result<()> {
         self.close_trace();
+        let mut others = Vec::from_iter(std::mem::take(&mut self.other_modules));
+        others.sort_by(|a, b| a.0.cmp(&b.0));
+        for (_, (open, _)) in others {
+            self.open = open;
+            self.close_trace();
+        }
         let Summary { failures: listed, flaky, .. } = self.summary;
         let names_more = listed.len() + flaky.len() > self.findings.failed_names();
         flaky.into_iter().for_each(|test| self.findings.flake(test));
@@ -191,7 +283,20 @@ impl<'a> Log<'a> {
             self.findings.begin_again();
             listed.into_iter().for_each(|failure| self.findings.fail(failure));
         }
-        if self.findings.has_failures() {
+        // A test that passes may have started a JVM of its own, and seen that die.
+        let deaths = if self.green && !self.red { Vec::new() } else { self.deaths.finish(&self.unfinished) };
+        let is_fatal = |trace: &Trace| trace.chain.iter().any(|it| it.exception.ends_with("OutOfMemoryError"));
+        let fatal =
+            self.bare.distinct.iter().find(|it| is_fatal(it) && leaves_the_runtime(it)).filter(|_| !deaths.is_empty());
+        fatal.into_iter().for_each(|trace| self.findings.fail(Reported::new(None, trace.clone())));
+        let output = Arc::new(Output { threads: self.threads, ..Output::default() });
+        deaths.into_iter().for_each(|death| self.findings.fail(Reported { output: output.clone(), ..death }));
+        if self.findings.has_failures() || bare == Bare::Ignored || self.findings.found_no_test {
+            return Ok(());
+        }
+        if bare == Bare::IfFatal {
+            let fatal = self.bare.distinct.into_iter().filter(|it| is_fatal(it) || leaves_the_runtime(it));
+            fatal.for_each(|trace| self.findings.fail(Reported::new(None, trace)));
             return Ok(());
         }
         if self.compile_error {
@@ -203,6 +308,7 @@ impl<'a> Log<'a> {
         if self.bare.is_full() {
             self.findings.warn(&format!("only its first {} distinct traces are used", self.bare.distinct.len()));
         }
+        self.bare.distinct.extend(output.threads.iter().cloned());
         let frameless = self.frameless.filter(|_| self.bare.distinct.is_empty());
         if self.bare.distinct.is_empty() && frameless.is_none() {
             return invalid("holds no failed test or stack trace; give the XML test reports, or a log with the trace");
@@ -216,11 +322,18 @@ impl<'a> Log<'a> {
     }
 }
 
+fn leaves_the_runtime(trace: &Trace) -> bool {
+    trace.frames().any(|frame| !is_runtime_class(&frame.class))
+}
+
 impl Open {
     /// Whether the line opens another trace, rather than being part of this one's message.
     fn is_ended_by(&self, header: &Header) -> bool {
+        if self.is_thread {
+            return header.likeness == Likeness::Exception;
+        }
         if !self.builder.is_in_message() {
-            return !self.builder.awaits_cause;
+            return self.builder.awaited.is_none();
         }
         let is_nested =
             header.likeness < self.likeness || header.likeness == self.likeness && header.indent > self.indent;

@@ -1,12 +1,16 @@
 //! Failed tests and stack traces, as reports and logs give them.
 
 mod bare;
+mod death;
+mod ending;
+mod folder;
 mod frame;
 mod heading;
 mod junit;
 mod layout;
 mod line;
 mod log;
+mod open_test;
 mod report;
 mod summary;
 mod testng;
@@ -14,8 +18,9 @@ mod testng;
 mod tests;
 mod trace;
 
+pub use ending::Ending;
 pub use frame::Frame;
-pub use junit::{Head, head_of};
+pub use junit::Head;
 pub use report::{Output, Report, Reported, TestName};
 pub use trace::{Thrown, Trace};
 
@@ -27,6 +32,7 @@ use super::text::{MAX_RECORD_BYTES, Text, plain};
 use super::xml::Xml;
 use super::{Opener, Read, Source, invalid};
 use crate::error::{Error, Result};
+use log::Bare;
 use report::Findings;
 
 /// Reads files and folders. One that cannot be read becomes a warning, if another can.
@@ -35,7 +41,7 @@ pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
     let mut problems = Vec::new();
     for source in sources {
         let outcome = opener.files_in(source, FAILURE_EXTENSIONS).and_then(|files| match files {
-            Some(files) => read_folder(files, opener, &mut findings, &mut problems),
+            Some(files) => folder::read(files, opener, &mut findings, &mut problems),
             None => opener.open(source).and_then(|opened| read_file(source, opened, opener, &mut findings)),
         });
         problems.extend(outcome.err().map(|error| source.blame(error)));
@@ -44,36 +50,30 @@ pub fn read(sources: &[Source], opener: &Opener) -> Result<Read<Vec<Report>>> {
     findings.finish().despite(problems, any_read)
 }
 
-/// Reads a folder's XML reports or, if it has none, its logs. Its other files are passed over.
-fn read_folder(files: Vec<Source>, opener: &Opener, findings: &mut Findings, problems: &mut Vec<Error>) -> Result<()> {
-    let (xml, logs): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.name.to_lowercase().ends_with(".xml"));
-    let mut any_report = false;
-    for file in xml {
-        let outcome = match opener.open(file) {
-            Ok(opened @ (Format::JUnit | Format::TestNg, _)) => read_file(file, opened, opener, findings),
-            Ok(_) => continue,
-            Err(error) => Err(error),
-        };
-        any_report = true;
-        problems.extend(outcome.err().map(|error| file.blame(error)));
+/// What a report or a dump says of its run.
+pub fn head_of(report: &Source, opener: &Opener) -> Head {
+    if !is_dump(report) {
+        return junit::head_of(report, opener);
     }
-    if !any_report {
-        for file in logs {
-            any_report |= opener.open(file).and_then(|opened| read_file(file, opened, opener, findings)).is_ok();
-        }
-    }
-    if any_report { Ok(()) } else { invalid("holds no test report; name a folder such as target/surefire-reports") }
+    let red = read(std::slice::from_ref(report), opener).is_ok_and(|read| !read.found.is_empty());
+    Head { red, maven_stamp: junit::stamp_in(&report.name).unwrap_or_default().into(), ..Head::default() }
+}
+
+fn is_dump(source: &Source) -> bool {
+    autofl::folders::is_dump(source.name.as_ref())
 }
 
 fn read_file(source: &Source, (format, text): (Format, Text), opener: &Opener, findings: &mut Findings) -> Result<()> {
     findings.begin(source);
     let outcome = match format {
         Format::JUnit => match junit::read(Xml::new(text), findings) {
-            Ok(Some(log)) => read_bazel_log(source, &log, opener, findings),
+            Ok(Some(stub)) => read_bazel_log(source, &stub, opener, findings),
             outcome => salvage(outcome.map(drop), findings),
         },
         Format::TestNg => salvage(testng::read(Xml::new(text), findings), findings),
-        Format::Text => log::read(text, findings),
+        Format::OpenTest => salvage(open_test::read(Xml::new(text), findings), findings),
+        Format::Text if is_dump(source) => log::read(text, findings, Bare::IfFatal),
+        Format::Text => log::read(text, findings, Bare::Count),
         Format::GzoltarTests => read_gzoltar_tests(text, findings),
         Format::FailsafeSummary => invalid(format!(
             "is {} and holds no test results; give the TEST-*.xml files beside it, or their folder",
@@ -99,12 +99,18 @@ fn salvage(outcome: Result<()>, findings: &mut Findings) -> Result<()> {
 }
 
 /// When a runner writes no report, Bazel writes one with only an exit code and, at best, a copy of the log.
-fn read_bazel_log(report: &Source, copy: &str, opener: &Opener, findings: &mut Findings) -> Result<()> {
-    for log in report.sibling("test.log").into_iter().chain([Source::bytes("", copy.as_bytes())]) {
-        if opener.open(&log).and_then(|(_, text)| log::read(text, findings)).is_ok() && findings.has_failures() {
+fn read_bazel_log(report: &Source, stub: &junit::Stub, opener: &Opener, findings: &mut Findings) -> Result<()> {
+    for log in report.sibling("test.log").into_iter().chain([Source::bytes("", stub.log.as_bytes())]) {
+        if opener.open(&log).and_then(|(_, text)| log::read(text, findings, Bare::Count)).is_ok()
+            && findings.has_failures()
+        {
             findings.warn("holds only an exit code, so its failures were read from Bazel's test.log");
             return Ok(());
         }
+    }
+    if !stub.log.trim().is_empty() || report.sibling("test.log").is_some() {
+        findings.fail(Reported::of_death(None, Ending::Exit(stub.code), Vec::new()));
+        return Ok(());
     }
     invalid("holds only the exit code of a failed Bazel test; give the test.log beside it")
 }

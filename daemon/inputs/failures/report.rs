@@ -6,7 +6,9 @@ use std::sync::Arc;
 use autofl::text::first_chars;
 use rustc_hash::FxHashMap;
 
-use super::Trace;
+use super::ending::{Death, Ending};
+use super::{Frame, Thrown, Trace};
+use crate::frameworks::failures::is_no_test;
 use crate::inputs::{Read, Source};
 
 const MAX_FAILURES: usize = 10_000;
@@ -22,6 +24,8 @@ pub struct Report {
     pub failures: Vec<Reported>,
     /// Tests that the report itself says passed on a retry.
     pub flaky: Vec<TestName>,
+    /// Tests that ran for a while, and are called skipped with no reason.
+    pub unfinished: Vec<TestName>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,11 +53,19 @@ pub struct Reported {
     pub output: Arc<Output>,
     /// A test of the same name passed later in the report: a retry, or another invocation.
     pub passed_later: bool,
+    /// Set if its JVM died. The trace then says how.
+    pub death: Option<Death>,
 }
 
 impl Reported {
     pub fn new(test: Option<TestName>, trace: Trace) -> Self {
-        Self { test, trace, output: Arc::default(), passed_later: false }
+        Self { test, trace, output: Arc::default(), passed_later: false, death: None }
+    }
+
+    pub fn of_death(test: Option<TestName>, ending: Ending, frames: Vec<Frame>) -> Self {
+        let thrown = Thrown { exception: String::new(), message: ending.words(), frames };
+        let trace = Trace { chain: vec![thrown], ..Trace::default() };
+        Self { death: Some(Death { ending, task: String::new() }), ..Self::new(test, trace) }
     }
 }
 
@@ -64,11 +76,13 @@ pub struct Output {
     pub text: String,
     /// The last stack traces in it. After a timeout, one of them is often the cause.
     pub traces: Vec<Trace>,
+    /// The stacks of a thread dump in it, but for those of the JVM and the build tool.
+    pub threads: Vec<Trace>,
 }
 
 impl Output {
     fn weight(&self) -> usize {
-        self.text.len() + self.traces.iter().map(Trace::weight).sum::<usize>()
+        self.text.len() + self.traces.iter().chain(&self.threads).map(Trace::weight).sum::<usize>()
     }
 }
 
@@ -76,6 +90,8 @@ impl Output {
 #[derive(Default)]
 pub(super) struct Findings {
     pub any_read: bool,
+    /// Whether a runner failed for want of a test to run.
+    pub found_no_test: bool,
     done: Read<Vec<Report>>,
     report: Report,
     /// The failures of `report` that no pass has followed yet.
@@ -97,13 +113,21 @@ impl Findings {
 
     fn begin_report(&mut self, name: String, path: Option<PathBuf>) {
         let ended = std::mem::replace(&mut self.report, Report { name, path, ..Report::default() });
-        if !ended.failures.is_empty() || !ended.flaky.is_empty() {
+        if !ended.failures.is_empty() || !ended.flaky.is_empty() || !ended.unfinished.is_empty() {
             self.done.found.push(ended);
         }
         self.unanswered.clear();
     }
 
     pub fn fail(&mut self, failure: Reported) {
+        let message = &failure.trace.chain[0].message;
+        if failure.test.as_ref().is_some_and(|test| is_no_test(&test.class, message)) {
+            self.found_no_test = true;
+            return self.warn(&format!(
+                "the runner's filter chose no test, which is no failure to locate: {}",
+                first_chars(message, 200)
+            ));
+        }
         if self.kept == MAX_FAILURES || self.kept_bytes > MAX_KEPT_BYTES {
             self.dropped += 1;
             return;
@@ -125,6 +149,12 @@ impl Findings {
     pub fn flake(&mut self, test: TestName) {
         if self.report.flaky.len() < MAX_FAILURES {
             self.report.flaky.push(test);
+        }
+    }
+
+    pub fn leave_unfinished(&mut self, test: TestName) {
+        if self.report.unfinished.len() < MAX_FAILURES {
+            self.report.unfinished.push(test);
         }
     }
 

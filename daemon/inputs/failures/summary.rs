@@ -63,7 +63,7 @@ impl Summary {
         let frame = Frame { class: text(2).into(), method: text(3).into(), file: String::new(), line };
         let thrown = Thrown { exception: exception(text(5)), message: text(6).into(), frames: vec![frame] };
         let test = TestName::new(entry.get(1).map_or(text(2), |subclass| subclass.as_str()), text(3));
-        let trace = Trace { chain: vec![thrown], suppressed: Vec::new(), abridged: true };
+        let trace = Trace { chain: vec![thrown], abridged: true, ..Trace::default() };
         if !self.failures.iter().any(|known| known.trace == trace && known.test.as_ref() == Some(&test)) {
             self.failures.push(Reported::new(Some(test), trace));
         }

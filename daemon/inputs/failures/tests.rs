@@ -66,7 +66,7 @@ fn a_printed_trace_reads_back_as_the_tree_that_it_was() {
     for _ in 0..200 {
         let (mut text, mut suppressed) = (String::new(), Vec::new());
         let chain = print_chain(&mut random, &mut text, 0, &[], &mut suppressed);
-        let expected = Trace { chain, suppressed, abridged: false };
+        let expected = Trace { chain, suppressed, ..Trace::default() };
         let stamped: String = text.lines().map(|line| format!("2025-03-03T09:15:02Z [ERROR] {line}\r\n")).collect();
         let xml = format!("<testsuite><testcase><error><![CDATA[{text}]]></error></testcase></testsuite>");
         for form in [text, stamped, xml] {

@@ -26,6 +26,8 @@ pub struct Trace {
     pub suppressed: Vec<Vec<Thrown>>,
     /// The input gives a line or two in place of the frames, as Gradle's console and Maven's summary do.
     pub abridged: bool,
+    /// It ended its thread, and the JVM printed it.
+    pub is_uncaught: bool,
 }
 
 impl Trace {
@@ -80,7 +82,11 @@ pub(super) struct TraceBuilder {
     thrown_count: usize,
     abridged: bool,
     root_first: bool,
-    pub awaits_cause: bool,
+    is_uncaught: bool,
+    /// Reactor has put its own frames before the real ones.
+    is_assembled: bool,
+    /// How the next exception is linked, if a line of its own has said so.
+    pub awaited: Option<Link>,
 }
 
 impl Default for TraceBuilder {
@@ -93,22 +99,28 @@ impl Default for TraceBuilder {
             thrown_count: 1,
             abridged: false,
             root_first: false,
-            awaits_cause: false,
+            is_uncaught: false,
+            is_assembled: false,
+            awaited: None,
         }
     }
 }
 
 impl TraceBuilder {
     pub fn add(&mut self, line: Line) {
-        let is_cause = std::mem::take(&mut self.awaits_cause);
+        if let (Some(link), Line::Header(header)) = (self.awaited.take(), &line) {
+            return self.link(link, header);
+        }
         match line {
-            Line::CauseFollows => self.awaits_cause = self.has_frames(),
-            Line::Header(header) if is_cause => self.link(Link::Cause, &header),
+            Line::Follows(link) => self.awaited = Some(link).filter(|_| self.has_frames()),
+            Line::Assembly => self.is_assembled = true,
+            Line::Original => self.restart_frames(),
             Line::Frame(frame) => self.add_frames([frame]),
             Line::Elided(count) => self.restore(count),
             Line::Linked(link, header) => self.link(link, &header),
             Line::Header(header) if self.is_better_opening(&header) => {
                 self.likeness = Some(header.likeness);
+                self.is_uncaught = header.line.contains("Exception in thread ");
                 self.branches[0] = Branch { chain: vec![self.thrown(&header)], indent: header.indent, parent: (0, 0) };
             }
             Line::Header(Header { line, .. }) | Line::Text(line) => self.add_message(line),
@@ -132,7 +144,28 @@ impl TraceBuilder {
             }
             branch.chain
         });
-        Trace { chain: chains.next().unwrap_or_default(), suppressed: chains.collect(), abridged: self.abridged }
+        Trace {
+            chain: chains.next().unwrap_or_default(),
+            suppressed: chains.collect(),
+            abridged: self.abridged,
+            is_uncaught: self.is_uncaught,
+        }
+    }
+
+    /// The frames so far were where a stream was put together. They are kept as a suppressed exception's.
+    fn restart_frames(&mut self) {
+        if !std::mem::take(&mut self.is_assembled) {
+            return;
+        }
+        let is_apart = self.last().is_some_and(|thrown| thrown.exception.ends_with("OnAssemblyException"));
+        if is_apart {
+            self.current = self.branches[self.current].parent.0;
+        }
+        let frames = self.last().map(|thrown| std::mem::take(&mut thrown.frames)).unwrap_or_default();
+        if !is_apart && self.branches.len() < MAX_THROWN {
+            let chain = vec![Thrown { message: "where the stream was assembled".into(), frames, ..Thrown::default() }];
+            self.branches.push(Branch { chain, indent: 0, parent: (0, 0) });
+        }
     }
 
     /// The first line that names an exception opens the trace. Later ones are part of its message.

@@ -3,23 +3,16 @@
 use rustc_hash::FxHashSet;
 
 use super::failing_test::FailingTest;
-use super::profile::Profile;
 use super::queries::Queries;
 use super::reach::{Explorer, Reach};
+use super::site::Site;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::index::{Member, MemberId, Snapshot};
-use crate::languages::facts::simple_name;
-use crate::session::{Failure, Frame};
+use crate::index::{Member, Snapshot};
+use crate::session::Failure;
 
 /// Of a deep recursion, only so many distinct frames count.
 const MOST_FRAMES: usize = 50;
-/// Parts of the names of the exceptions that the JVM and the collections raise at a slip in the code.
-#[rustfmt::skip]
-const SLIPS: [&str; 8] = [
-    "NullPointer", "IndexOutOfBounds", "ClassCast", "ArrayStore", "Arithmetic", "NegativeArraySize", "NoSuchElement",
-    "ConcurrentModification",
-];
 
 pub struct Clues<'a> {
     /// Its place among the session's failures.
@@ -28,8 +21,7 @@ pub struct Clues<'a> {
     pub test: FailingTest<'a>,
     /// Main code on the trace, with the line: the root cause's innermost frame first.
     pub frames: Vec<(Member<'a>, u32)>,
-    /// The innermost of them, if nobody threw the exception on purpose.
-    pub slipped_in: Option<MemberId>,
+    pub site: Option<Site>,
     pub queries: Queries,
     /// From the failing statement.
     pub from_statement: Reach,
@@ -60,7 +52,7 @@ impl<'a> Clues<'a> {
             from_test: explorer.along(test.edges.iter().chain(&test.supporting_edges).copied())?,
             from_trace: explorer.around(frames.iter().map(|&(member, _)| member))?,
             queries: Queries::of(failure, &test)?,
-            slipped_in: slipped_in(snapshot, failure)?,
+            site: Site::of(snapshot, failure)?,
             index,
             failure,
             test,
@@ -74,14 +66,4 @@ pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'
     let mut seen = FxHashSet::default();
     let frames = failure.all_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
     frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()
-}
-
-fn slipped_in(snapshot: &Snapshot, failure: &Failure) -> Result<Option<MemberId>> {
-    let exception = simple_name(&failure.root_cause().exception);
-    let top = failure.root_cause().frames.iter().find(|frame| frame.member.is_some() || frame.unindexed.is_some());
-    let top = top.and_then(Frame::own_member).map(|id| snapshot.member(id));
-    let Some(top) = top.filter(|top| !top.file.is_test() && SLIPS.iter().any(|slip| exception.contains(slip))) else {
-        return Ok(None);
-    };
-    Ok(Profile::of(top)?.shape.throws.iter().all(|thrown| **thrown != *exception).then_some(top.id))
 }

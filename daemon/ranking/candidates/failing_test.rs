@@ -2,6 +2,7 @@
 
 use super::steps::{Step, steps};
 use crate::error::Result;
+use crate::frameworks::spring;
 use crate::frameworks::testing::{is_set_up, subject_of};
 use crate::graph::{Edge, Graph};
 use crate::index::{Member, Snapshot, Type};
@@ -12,6 +13,7 @@ use crate::session::Failure;
 pub struct FailingTest<'a> {
     /// `None` if the failure passes through no test code of the repository.
     pub method: Option<Member<'a>>,
+    /// Empty if its body never ran.
     pub name: &'a str,
     /// The test class's name without `Test`.
     pub subject: &'a str,
@@ -37,7 +39,8 @@ impl<'a> FailingTest<'a> {
         let (inside, helpers): (Vec<_>, Vec<_>) = frames.iter().partition(|(member, line)| {
             method.is_some_and(|method| member.file.id == method.file.id && method.lines().contains(line))
         });
-        let (steps, mut edges) = match method {
+        let has_run = !spring::is_dump(&failure.outermost().message);
+        let (steps, mut edges) = match method.filter(|_| has_run) {
             Some(method) => (steps(method, inside.first().map(|&(_, line)| line))?, graph.edges(method)?.to_vec()),
             None => Default::default(),
         };
@@ -45,12 +48,12 @@ impl<'a> FailingTest<'a> {
 
         let classes = classes_of(snapshot, failure, method);
         let mut supporting_edges = Vec::new();
-        for member in fixture(&classes).chain(helpers.into_iter().map(|(member, _)| member)) {
+        for member in fixture(&classes).filter(|_| has_run).chain(helpers.into_iter().map(|(member, _)| member)) {
             supporting_edges.extend(graph.edges(member)?.iter());
         }
         let class_name = failure.class.as_deref().map(simple_name).or(method.map(Member::home_name));
         Ok(Self {
-            name: failure.method.as_deref().or(method.map(Member::name)).unwrap_or(""),
+            name: failure.method.as_deref().or(method.map(Member::name)).filter(|_| has_run).unwrap_or(""),
             subject: subject_of(class_name.unwrap_or("")),
             method,
             classes,

@@ -7,6 +7,7 @@ mod pool;
 mod profile;
 mod queries;
 mod reach;
+mod site;
 mod steps;
 mod studied;
 
@@ -16,6 +17,7 @@ pub use failing_test::FailingTest;
 pub use pool::{Candidate, Pool, can_be_at_fault};
 pub use profile::Profile;
 pub use reach::Reach;
+pub use site::{Site, cycle_of};
 pub use steps::Step;
 pub use studied::representatives;
 

@@ -113,6 +113,7 @@ pub fn inferred<'a>(session: &'a Session, clues: &[Clues<'a>]) -> Result<Vec<Mem
             ids.extend(similar(snapshot, clues)?);
         }
     }
+    ids.extend(clues.iter().flat_map(|clues| &clues.site).flat_map(|site| &site.members));
     ids.extend(changed(session).take(MOST_CHANGED_METHODS));
     // What no test ran is innocent. But JaCoCo misses a method that throws at once, so keep the test's own calls.
     if let Some(coverage) = session.coverage.as_ref().filter(|coverage| !coverage.members.is_empty()) {

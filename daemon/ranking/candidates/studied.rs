@@ -10,7 +10,7 @@ const MOST_STUDIED: usize = 40;
 /// The failures to study: one of each test and place of failure, and of each kind before a second of any.
 pub fn representatives(session: &Session) -> Vec<usize> {
     let (mut seen, mut kinds) = (FxHashSet::default(), FxHashSet::default());
-    let failures = session.failures.iter().enumerate();
+    let failures = session.failures.iter().enumerate().filter(|(_, failure)| failure.echo_of.is_none());
     let place_of = |failure: &Failure| failure.top_frame().map(|frame| (frame.member, frame.line));
     let distinct = failures.filter(|(_, failure)| seen.insert((&failure.class, &failure.method, place_of(failure))));
     let kind = |failure: &'_ Failure| {

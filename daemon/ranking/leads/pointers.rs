@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use autofl::text::pattern;
+use autofl::text::{pattern, some_of};
 use regex::Regex;
 
 use super::Lead;
@@ -12,12 +12,14 @@ use super::terms::{Terms, folded, is_common, names_in};
 use super::trail::Node;
 use super::vocabulary::names_of_file;
 use crate::error::Result;
+use crate::frameworks::failures::{Echo, echo};
 use crate::frameworks::spring::{self, Spot};
 use crate::graph::{Graph, generated_field};
 use crate::index::{Member, Type, is_test_path};
 use crate::languages::facts::simple_name;
 use crate::project::keys::Format;
 use crate::project::{Resource, resource_name};
+use crate::ranking::candidates::cycle_of;
 use crate::ranking::rules::odds::pointed;
 use crate::ranking::shares::Suspicion;
 use crate::session::Session;
@@ -42,6 +44,8 @@ pub fn find<'a>(
         finder.spots(symptoms);
         finder.beans(symptoms);
         finder.members_without_code(symptoms);
+        finder.generated_cycle(symptoms);
+        finder.static_state(symptoms);
         finder.unindexed_frames(symptoms);
         finder.named_keys(symptoms);
         finder.actual_value(symptoms);
@@ -132,6 +136,12 @@ impl Finder<'_> {
                 self.add(header(class), odds, format!("the message names the bean {name}"));
                 odds /= 2.0;
             }
+            let is_factory =
+                |it: &Member| it.name() == name && it.annotations().iter().any(|it| it.name == spring::FACTORY);
+            for method in snapshot.members_named(name).take(50).filter(is_factory).take(1) {
+                self.add(Place::of_member(method), odds, format!("the message names the bean {name}, which it makes"));
+                odds /= 2.0;
+            }
         }
     }
 
@@ -156,6 +166,44 @@ impl Finder<'_> {
             for member in members.filter(|member| member.name() == name && !member.has_body()).take(1) {
                 self.add(Place::of_member(member), pointed::MEMBER, "the message names it".into());
             }
+        }
+    }
+
+    /// Such as Lombok's `hashCode` of two classes that hold each other.
+    fn generated_cycle(&mut self, symptoms: &Symptoms) {
+        let cycle = Vec::from_iter(cycle_of(symptoms.failure.root_cause()));
+        let names = some_of(cycle.iter().map(|frame| format!("{}.{}", simple_name(&frame.class), frame.method)));
+        for frame in cycle.iter().filter(|frame| frame.member.is_none()) {
+            if let Some(class) = self.session.snapshot.type_qualified(&frame.class.replace('$', "."), symptoms.path) {
+                let reason =
+                    format!("the stack overflowed in the cycle {names}, and its {} is generated code", frame.method);
+                self.add(header(class), pointed::MEMBER, reason);
+            }
+        }
+    }
+
+    /// The initializers of a class that could not be initialized: those on the trace, or all if the cause is lost.
+    fn static_state(&mut self, symptoms: &Symptoms) {
+        let (snapshot, failure) = (&self.session.snapshot, symptoms.failure);
+        let frames = failure.frames().filter(|frame| frame.method == "<clinit>" && frame.member.is_none());
+        for (file, line) in frames.filter_map(|frame| Some((snapshot.file(frame.file?), frame.line))).take(1) {
+            let is_top = failure.top_frame().is_some_and(|top| top.file == Some(file.id) && top.line == line);
+            let odds = if is_top { pointed::SPOT } else { pointed::READ };
+            for field in file.members().filter(|it| !it.is_code() && it.lines().contains(&line)).take(1) {
+                self.add(Place::of_member(field), odds, "its initializer is on the stack trace".into());
+            }
+        }
+        let Some(Echo::Initializer(name)) = echo(&failure.root_cause().exception, &failure.root_cause().message) else {
+            return;
+        };
+        let members =
+            snapshot.type_qualified(&name.replace('$', "."), symptoms.path).into_iter().flat_map(Type::members);
+        let runs =
+            |it: &Member| it.name() == "<clinit>" || !it.is_code() && it.decl.modifiers.is_static && it.has_body();
+        let members = Vec::from_iter(members.filter(runs));
+        for &member in &members {
+            let reason = "its class could not be initialized, and no report has the first failure, which says why";
+            self.add(Place::of_member(member), pointed::SPOT / members.len() as f64, reason.into());
         }
     }
 

@@ -51,10 +51,7 @@ impl<'a> Symptoms<'a> {
         let snapshot = &*session.snapshot;
         let mut in_tests = frames_of(snapshot, failure);
         in_tests.retain(|(member, _)| member.file.is_test());
-        let mut test = FailingTest::of(snapshot, failure, &in_tests, graph)?;
-        if spring::is_dump(&failure.outermost().message) {
-            (test.name, test.steps, test.edges, test.supporting_edges) = Default::default();
-        }
+        let test = FailingTest::of(snapshot, failure, &in_tests, graph)?;
         let thrown = || failure.thrown.iter().rev().chain(failure.logged.iter().rev().take(4));
         let messages: Vec<_> = thrown().map(|it| it.message.as_str()).filter(|it| !spring::is_dump(it)).collect();
 

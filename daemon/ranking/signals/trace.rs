@@ -2,8 +2,8 @@
 
 use super::{Column, Signal};
 use crate::index::Member;
-use crate::ranking::candidates::{Candidate, Clues, Pool};
-use crate::session::Session;
+use crate::ranking::candidates::{Candidate, Clues, Pool, Site};
+use crate::session::{Frame, Session, Thrown};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("trace.on_trace", |pool, clues| by_depth(pool, clues, |_| 1.0)).worded(place_on_trace),
@@ -30,7 +30,7 @@ fn by_depth(pool: &Pool, clues: &Clues, value: impl Fn(f32) -> f32) -> Column {
 }
 
 fn crashed_here(pool: &Pool, clues: &Clues) -> Column {
-    pool.which(|candidate| clues.slipped_in == Some(candidate.member.id))
+    pool.which(|candidate| clues.site.as_ref().and_then(Site::slip) == Some(candidate.member.id))
 }
 
 /// The innermost frame that is no mere guard. A short method that rejects its input is usually right to.
@@ -56,12 +56,25 @@ fn called_before_frame(pool: &Pool, clues: &Clues) -> Column {
     column.iter().zip(by_depth(pool, clues, |_| 1.0)).map(|(value, on_trace)| value * (1.0 - on_trace)).collect()
 }
 
-fn place_on_trace(session: &Session, member: Member) -> Option<String> {
-    let places = session.failures.iter().filter_map(|failure| {
-        let own = failure.all_frames().filter(|frame| frame.member.is_some() || frame.unindexed.is_some());
-        own.enumerate().find(|(_, frame)| frame.member == Some(member.id))
+fn place_on_trace<'s>(session: &'s Session, member: Member) -> Option<String> {
+    let is_it = |frame: &&Frame| frame.member == Some(member.id);
+    let failures = session.failures.iter().filter(|_| session.is_on_a_trace(member.id));
+    let places = failures.filter_map(|failure| {
+        let own = failure.frames().filter(|frame| frame.member.is_some() || frame.unindexed.is_some());
+        let thrown = own.enumerate().find(|(_, frame)| is_it(frame));
+        let on = |(depth, frame): (usize, &'s Frame)| match depth == 0 && !frame.is_inlined {
+            true => (1, "at the top of the stack trace", frame),
+            false => (1 + depth, "on the stack trace", frame),
+        };
+        let named = failure.named.iter().find(is_it).map(|frame| (0, "the message names it", frame));
+        let among = |all: &'s [Thrown], words| {
+            all.iter().flat_map(|it| &it.frames).find(is_it).map(|it| (usize::MAX, words, it))
+        };
+        named
+            .or(thrown.map(on))
+            .or_else(|| among(&failure.suppressed, "on a suppressed exception's trace"))
+            .or_else(|| among(&failure.logged, "on a trace that the test printed"))
     });
-    let (depth, frame) = places.min_by_key(|&(depth, _)| depth)?;
-    let place = if depth == 0 && !frame.is_inlined { "at the top of the stack trace" } else { "on the stack trace" };
+    let (_, place, frame) = places.min_by_key(|&(depth, ..)| depth)?;
     Some(if frame.line == 0 { place.to_owned() } else { format!("{place} (line {})", frame.line) })
 }

@@ -9,6 +9,9 @@ use rustc_hash::FxHashSet;
 use super::frames::FrameLinker;
 use super::merge::{Account, Detail, Merged};
 use super::test_method::{Identity, find_class, identify, names_one_invocation};
+use super::{causes, deaths};
+use crate::frameworks::failures::{Named, is_assertion, places_in, stopped_a_test};
+use crate::frameworks::testing::is_runtime_class;
 use crate::index::Snapshot;
 use crate::inputs::failures::{self as reported, Report, Reported, TestName};
 use crate::inputs::{Opener, Source};
@@ -16,16 +19,18 @@ use crate::session::{Failure, Frame, Thrown};
 
 /// Many failures can share a suite's output. Only this many get a copy.
 const MOST_OUTPUTS: usize = 200;
+const MOST_NAMED: usize = 50;
 
 /// Returns the failures in the order of the inputs, and the flaky tests.
 pub fn failures(
     snapshot: &Snapshot,
     repo: &Path,
-    reports: Vec<Report>,
+    mut reports: Vec<Report>,
     opener: &Opener,
     warnings: &mut Vec<String>,
 ) -> (Vec<Failure>, Vec<String>) {
     let mut linker = Linker { frames: FrameLinker::new(snapshot, repo), repo, outputs: 0 };
+    deaths::name_tests(snapshot, repo, &mut reports, opener);
     let (mut merged, mut flaky) = (Merged::default(), BTreeSet::new());
     for report in reports {
         merged.add(linker.accounts(&report, &mut flaky));
@@ -37,14 +42,31 @@ pub fn failures(
     }
 
     let mut accounts = merged.accounts;
-    let is_foreign = |account: &Account| account.failure.test.is_none() && account.failure.top_frame().is_none();
+    let is_foreign = |Account { failure, .. }: &Account| {
+        let class = || snapshot.type_qualified(&failure.class.as_ref()?.replace('$', "."), "");
+        let is_nameless_death = failure.ending.is_some() && failure.class.is_none();
+        failure.test.is_none()
+            && failure.all_frames().all(|it| !it.is_in_repository())
+            && class().is_none()
+            && !is_nameless_death
+    };
+    // The JDK's and the build tool's frames say nothing of which repository is meant.
+    let is_of_some_project =
+        |it: &Account| it.failure.class.is_some() || it.failure.frames().any(|frame| !is_runtime_class(&frame.class));
     if !accounts.iter().all(is_foreign) {
         accounts.retain(|account| account.failure.class.is_some() || !is_foreign(account));
-    } else if !accounts.is_empty() {
+    } else if accounts.iter().any(is_of_some_project) {
         warnings.push(format!("no failing test or frame is in {}; check --repo", repo.display()));
+    } else if !accounts.is_empty() {
+        warnings.push(
+            "the traces name no test, and only the JDK's or the build tool's code; give the XML test reports".into(),
+        );
     }
     warnings.extend(lost_detail(&accounts).chain(linker.frames.warnings()));
-    (accounts.into_iter().map(|account| account.failure).collect(), flaky.into_iter().collect())
+    let mut failures = Vec::from_iter(accounts.into_iter().map(|account| account.failure));
+    deaths::drop_repeats(&mut failures);
+    causes::join_echoes(&mut failures);
+    (failures, flaky.into_iter().collect())
 }
 
 struct Linker<'a> {
@@ -93,45 +115,79 @@ impl Linker<'_> {
         let mut failure = self.link_traces(reported, class.map_or(near, |class| class.file.path()));
         let on_trace: Vec<_> =
             failure.frames().filter_map(|frame| frame.member).map(|id| snapshot.member(id)).collect();
-        let Identity { class, method, member } = identify(reported.test.as_ref(), class, &on_trace);
-        let says_more =
-            |test: &&TestName| method.as_ref().is_some_and(|method| test.name.trim_end_matches("()") != method);
+        // A log knows only the class in which a JVM died, and the stack knows the method.
+        let test = reported.test.as_ref().filter(|it| {
+            reported.death.is_none() || !it.name.is_empty() || !on_trace.iter().any(|it| it.file.is_test())
+        });
+        let Identity { class, method, member } = identify(test, class, &on_trace);
+        let says_more = |test: &&TestName| {
+            method.as_ref().is_some_and(|method| !test.name.is_empty() && test.name.trim_end_matches("()") != method)
+        };
         failure.reported_as =
             reported.test.as_ref().filter(says_more).map(|test| test.name.clone()).unwrap_or_default();
         Failure { class, method, test: member.map(|member| member.id), ..failure }
     }
 
     fn link_traces(&mut self, reported: &Reported, near: &str) -> Failure {
+        let snapshot = self.frames.snapshot;
         let mut link = |chain: &[reported::Thrown]| -> Vec<_> {
             chain.iter().map(|thrown| self.frames.link(thrown, near)).collect()
         };
         let mut thrown = link(&reported.trace.chain);
         let mut suppressed: Vec<_> = reported.trace.suppressed.iter().map(|chain| link(chain)).collect();
-        if thrown.last().is_some_and(bundles_failures) && !suppressed.is_empty() {
-            thrown.extend(suppressed.remove(0));
-        }
-        let mut failure = Failure { thrown, suppressed: suppressed.concat(), ..Failure::default() };
+        causes::promote(&mut thrown, &mut suppressed);
+        let named = link(&[places_named(&thrown)]).remove(0).frames;
+        let ending = reported.death.as_ref().map(|death| death.ending.clone());
+        let mut failure = Failure { thrown, suppressed: suppressed.concat(), named, ending, ..Failure::default() };
+        causes::unmock(snapshot, &mut failure);
+
         let output = &reported.output;
-        if self.outputs < MOST_OUTPUTS && !(output.text.is_empty() && output.traces.is_empty()) {
-            self.outputs += 1;
-            let is_news =
-                |logged: &Thrown| logged.frames.iter().any(Frame::is_in_repository) && !failure.thrown.contains(logged);
-            failure.logged = output.traces.iter().flat_map(|trace| link(&trace.chain)).filter(is_news).collect();
-            failure.output = output.text.clone();
+        if self.outputs == MOST_OUTPUTS
+            || output.text.is_empty() && output.traces.is_empty() && output.threads.is_empty()
+        {
+            return failure;
+        }
+        self.outputs += 1;
+        failure.output = output.text.clone();
+        let is_own = |thrown: &Thrown| thrown.frames.iter().any(Frame::is_in_repository);
+        for trace in &output.traces {
+            let news =
+                Vec::from_iter(link(&trace.chain).into_iter().filter(|it| is_own(it) && !failure.thrown.contains(it)));
+            if !news.is_empty() && causes::awaits_another_thread(snapshot, &failure, trace.is_uncaught) {
+                failure.background = news.last().cloned();
+            }
+            failure.logged.extend(news);
+        }
+        if failure.ending.is_some() || failure.thrown.iter().any(|it| stopped_a_test(&it.exception, &it.message)) {
+            let threads = output.threads.iter().flat_map(|thread| link(&thread.chain)).filter(is_own);
+            let in_test = |thread: &Thrown| {
+                thread.frames.iter().any(|it| it.file.is_some_and(|file| snapshot.file(file).is_test()))
+            };
+            let mut threads = Vec::from_iter(threads);
+            threads.sort_by_key(|thread| !in_test(thread));
+            if !threads.is_empty() && failure.top_frame().is_none() {
+                failure.thrown.last_mut().expect("there is one").frames = threads.remove(0).frames;
+            }
+            failure.logged.extend(threads.into_iter().map(|it| Thrown { message: "another thread".into(), ..it }));
         }
         failure
     }
 }
 
-fn label(class: Option<String>, method: Option<String>) -> String {
-    class.into_iter().chain(method).collect::<Vec<_>>().join("#")
+/// As the frames of an exception, which is how they are linked.
+fn places_named(thrown: &[Thrown]) -> reported::Thrown {
+    let places = thrown.iter().flat_map(|thrown| places_in(&thrown.message)).take(MOST_NAMED);
+    let frame = |it: Named| reported::Frame {
+        class: it.class.into(),
+        method: it.method.into(),
+        file: it.file.into(),
+        line: it.line,
+    };
+    reported::Thrown { frames: places.map(frame).collect(), ..reported::Thrown::default() }
 }
 
-/// As `assertAll` and soft assertions do, which keep each failure's frames only under Suppressed.
-fn bundles_failures(thrown: &Thrown) -> bool {
-    ["MultipleFailure", "MultipleAssertions", "SoftAssertion", "MultiCause"]
-        .iter()
-        .any(|mark| thrown.exception.contains(mark))
+fn label(class: Option<String>, method: Option<String>) -> String {
+    class.into_iter().chain(method).collect::<Vec<_>>().join("#")
 }
 
 fn detail(reported: &Reported) -> Detail {
@@ -139,6 +195,7 @@ fn detail(reported: &Reported) -> Detail {
     let test_class = reported.test.as_ref().and_then(|test| test.class.split('$').next());
     match trace.frames().count() {
         _ if trace.abridged => Detail::Abridged,
+        count @ 1.. if reported.death.is_some() => Detail::Frames(count),
         0 => Detail::NoFrames,
         _ if trace.frames().all(|frame| frame.class.split('$').next() == test_class) => Detail::Trimmed,
         count => Detail::Frames(count),
@@ -168,7 +225,11 @@ fn lost_detail(accounts: &[Account]) -> impl Iterator<Item = String> {
         accounts.iter().filter(|account| wanted(account.detail)).map(|account| account.report.as_str()).collect()
     };
     // Surefire trims all of a report's traces or none.
-    let trimmed = &reports_with(|detail| detail == Detail::Trimmed) - &reports_with(|detail| detail > Detail::Trimmed);
+    let mut trimmed =
+        &reports_with(|detail| detail == Detail::Trimmed) - &reports_with(|detail| detail > Detail::Trimmed);
+    // An assertion's trace has no main code to lose, and AssertJ takes its own frames out.
+    let has_lost = |it: &&Account| it.detail == Detail::Trimmed && !is_assertion(&it.failure.root_cause().exception);
+    trimmed = &trimmed & &accounts.iter().filter(has_lost).map(|account| account.report.as_str()).collect();
     let abridged = reports_with(|detail| detail == Detail::Abridged);
     [
         (trimmed, "the traces look trimmed to the test's class; run Maven with -DtrimStackTrace=false"),

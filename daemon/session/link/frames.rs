@@ -136,7 +136,13 @@ impl<'a> FrameLinker<'a> {
         };
         // Gradle's console gives no class, and Maven's summary no package or file.
         let is_abridged = frame.class.is_empty() || package.is_empty() && frame.file.is_empty();
-        files.retain(|file| is_abridged || file.package() == package);
+        // AssertJ leaves the package out where it says which soft assertion failed.
+        let is_soft = package.is_empty() && files.iter().all(|file| !file.package().is_empty());
+        files.retain(|&file| {
+            is_abridged
+                || file.package() == package
+                || is_soft && file.is_test() && member_around(file, frame).is_some()
+        });
         if files.len() > 1 {
             files.sort_by_cached_key(|&file| {
                 let names = file.language().names_behind(binary, &frame.method);

@@ -85,7 +85,8 @@ impl Account {
                 && new_failure.frames().eq(old_failure.frames())
         };
         match (&new_failure.class, &new_failure.method) {
-            (None, None) => same_place(),
+            _ if new_failure.ending.is_some() != old_failure.ending.is_some() && new_failure.method.is_none() => false,
+            (None, None) => same_place() && (new_failure.ending.is_none() || !in_same_report),
             (_, None) => !in_same_report || same_place(),
             _ if in_same_report => {
                 self.is_one_invocation && self.name == old.name || self.name.is_empty() && same_place()

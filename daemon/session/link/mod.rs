@@ -1,6 +1,8 @@
 //! Links the names and paths in the inputs to a snapshot's code.
 
+mod causes;
 mod coverage;
+mod deaths;
 mod failures;
 mod frames;
 mod hunks;
