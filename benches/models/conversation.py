@@ -49,7 +49,7 @@ def play(client: Path, home: Path, case: Path, turns: list[Json], *arguments: st
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         model = ("--base-url", f"http://127.0.0.1:{server.server_port}/v1", "--model", "played", "--runs", "1")
         evidence = ("--repo", case / "repo", "--failures", case / "reports", "--since", "none")
-        command = [client, "locate", "--format", "json", "--top", "0", *evidence, *model, *arguments]
+        command: list[str | Path] = [client, "locate", "--format", "json", "--top", "0", *evidence, *model, *arguments]
         result = subprocess.run(command, env=in_home(home), capture_output=True, text=True, check=False)
         server.shutdown()
     if result.returncode != 0:

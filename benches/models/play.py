@@ -34,7 +34,9 @@ def turn_of(action: str, words: list[str], request: Json) -> Json:
 
 def rules(request: Json) -> str:
     tools = (tool["function"] for tool in request["tools"])
-    lines = (f"{tool['name']} {json.dumps(tool['parameters']['properties'])}\n    {tool['description']}" for tool in tools)
+    lines = (
+        f"{tool['name']} {json.dumps(tool['parameters']['properties'])}\n    {tool['description']}" for tool in tools
+    )
     return "\n".join([request["messages"][0]["content"], "", *lines])
 
 
@@ -58,7 +60,9 @@ def main() -> None:
         state["turns"].append(turn_of(arguments.action, arguments.words, state["pending"]))
     state["pending"] = play(arguments.client, file.parent / "home", case, state["turns"]).pending
     file.write_text(json.dumps(state))
-    print(f"===== {arguments.case}\n{rules(state['pending']) if arguments.action == 'rules' else news(state['pending'])}")
+    print(
+        f"===== {arguments.case}\n{rules(state['pending']) if arguments.action == 'rules' else news(state['pending'])}"
+    )
 
 
 if __name__ == "__main__":
