@@ -5,6 +5,7 @@ mod client;
 mod daemon;
 mod index;
 mod inputs;
+mod kotlin;
 mod navigation;
 mod ranking;
 mod released;

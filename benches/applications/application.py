@@ -56,6 +56,7 @@ class Fault:
     subject: str
     edits: tuple[Edit, ...]
     after: str | None
+    tool: str
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,16 @@ class Application:
 
 
 def parse_fault(table: dict[str, Any], commits: set[str]) -> Fault:
-    if table.keys() - {"after"} != {"id", "kind", "subject", "edit"}:
-        raise BenchmarkError(f"a fault has an id, a kind, a subject, edits and perhaps `after`: {table}")
+    if table.keys() - {"after", "tool"} != {"id", "kind", "subject", "edit"}:
+        raise BenchmarkError(f"a fault has an id, a kind, a subject, edits and perhaps `after` and `tool`: {table}")
     edits = tuple(map(parse_edit, table["edit"]))
-    fault = Fault(table["id"], table["kind"], table["subject"], edits, table.get("after"))
+    fault = Fault(table["id"], table["kind"], table["subject"], edits, table.get("after"), table.get("tool", "maven"))
     if not fault.id.replace("-", "").isalnum():
         raise BenchmarkError(f"{fault.id!r}: an id is letters, digits and hyphens")
     if fault.kind not in KINDS:
         raise BenchmarkError(f"{fault.id}: the kind must be one of {', '.join(KINDS)}")
+    if fault.tool not in ("maven", "gradle"):
+        raise BenchmarkError(f"{fault.id}: the tool must be maven or gradle")
     if fault.after is not None and fault.after not in commits:
         raise BenchmarkError(f"{fault.id}: there is no commits/{fault.after}.patch")
     return fault

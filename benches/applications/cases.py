@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from application import Application, BenchmarkError, Fault
+from builder import Builder, failing_tests
 from history import History, Place, Store
-from maven import Builder, failing_tests
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ def make(application: Application, work: Path) -> list[str]:
     home = work / application.name
     store = Store(application, home / "build")
     builder = Builder(store.folder)
-    require_green(store.green_tree, builder, home / "green")
+    for tool in sorted({fault.tool for fault in application.faults}):
+        require_green(tool, store.green_tree, builder, home / f"green-{tool}")
     broken = []
     for fault in application.faults:
         name, start = f"{application.name}/{fault.id}", time.monotonic()
@@ -55,26 +56,26 @@ def make(application: Application, work: Path) -> list[str]:
     return broken
 
 
-def require_green(tree: str, builder: Builder, folder: Path) -> None:
+def require_green(tool: str, tree: str, builder: Builder, folder: Path) -> None:
     passed = folder / "tree"
     if passed.exists() and passed.read_text() == tree:
         return
     folder.mkdir(exist_ok=True)
-    builder.test(tree, folder / "reports", folder / "maven.log")
+    builder.test(tool, tree, folder / "reports", folder / "build.log")
     if failing := failing_tests(folder / "reports"):
-        raise BenchmarkError(f"{failing[0]} fails with no fault; see {folder / 'maven.log'}")
+        raise BenchmarkError(f"{failing[0]} fails with no fault; see {folder / 'build.log'}")
     passed.write_text(tree)
 
 
 def record(fault: Fault, store: Store, builder: Builder, folder: Path) -> Case:
-    """Maven runs only if the faulty tree is not the one that the folder's reports came from."""
+    """The build runs only if the faulty tree is not the one that the folder's reports came from."""
     earlier = Case.load(folder)
     tree, histories = store.apply(fault, store.green_tree), store.histories(fault)
     if earlier is None or earlier.histories != histories:
         (folder / "case.json").unlink(missing_ok=True)
         store.export(histories, folder / "repo")
         if earlier is None or earlier.tree != tree:
-            builder.test(tree, folder / "reports", folder / "maven.log")
+            builder.test(fault.tool, tree, folder / "reports", folder / "build.log")
         # Reports that are older than the source would look stale.
         for report in (folder / "reports").rglob("TEST-*.xml"):
             report.touch()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Puts ordinary mistakes into whole applications, and scores how often AutoFL names the cause and its commit.
 
-An application is a Maven project in apps/NAME:
+An application is a Maven project, which may have a Gradle build too, in apps/NAME:
 
     base/                  the tree at the first commit
     commits/NN-name.patch  harmless commits, in order, as `git format-patch` writes them; their dates are ignored
@@ -14,6 +14,7 @@ Every commit must be green. A fault must compile and fail a test. It has one or 
     kind = "constant"
     subject = "Tidy the discounts"
     after = "02-child-discount"   # optional: never hide it before this commit
+    tool = "gradle"               # optional: what builds it, if not Maven
 
     [[fault.edit]]
     path = "billing/src/main/java/AgeDiscount.java"
@@ -40,6 +41,7 @@ from pathlib import Path
 import cases
 import score
 from application import APPS, HALVES, Application, BenchmarkError
+from builder import TOOLS
 
 STEPS = ("make", "score")
 PROJECT = Path(__file__).resolve().parents[2]
@@ -51,6 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS, help="default: all")
     parser.add_argument("--apps", nargs="+", choices=names, default=names, help="default: all")
     parser.add_argument("--only", nargs="+", metavar="ID", default=[], help="these faults only")
+    parser.add_argument("--tool", choices=TOOLS, help="only the faults that this builds")
     parser.add_argument("--half", choices=HALVES, help="every other fault; the odds were set on the first half")
     parser.add_argument("--client", type=Path, default=PROJECT / "target/release/autofl-client")
     work = Path(tempfile.gettempdir()) / "applications"
@@ -62,17 +65,19 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def chosen(names: list[str], only: list[str], half: str | None) -> list[Application]:
+def chosen(names: list[str], only: list[str], half: str | None, tool: str | None) -> list[Application]:
     applications = [Application.load(name, only, half) for name in names]
     if unknown := set(only) - {fault.id for application in applications for fault in application.faults}:
         raise BenchmarkError(f"no such fault: {', '.join(sorted(unknown))}")
+    for application in applications:
+        application.faults[:] = [fault for fault in application.faults if tool in (None, fault.tool)]
     return [application for application in applications if application.faults]
 
 
 def main() -> None:
     arguments = parse_arguments()
     work = arguments.work.resolve()
-    applications = chosen(arguments.apps, arguments.only, arguments.half)
+    applications = chosen(arguments.apps, arguments.only, arguments.half, arguments.tool)
     if "make" in arguments.steps:
         broken = [name for application in applications for name in cases.make(application, work)]
         if broken:

@@ -61,7 +61,20 @@ impl<'a> Quick<'a> {
         let has_other_language = sources.iter().any(|file| !is_java(file) && classes.needs_module_of(&file.path));
         let extensions = compiled.keys().filter_map(|path| path.rsplit('.').next()).collect();
         let (compiler, tester, overwritten, saved) = Default::default();
-        Self { workspace, guard, logs, jvm, classes, compiled, extensions, has_other_language, compiler, tester, overwritten, saved }
+        Self {
+            workspace,
+            guard,
+            logs,
+            jvm,
+            classes,
+            compiled,
+            extensions,
+            has_other_language,
+            compiler,
+            tester,
+            overwritten,
+            saved,
+        }
     }
 
     /// Not if it takes the build to make something of a file: a build file, a filtered resource, another language.

@@ -20,11 +20,12 @@ pub fn is_set_up<'a>(method: &str, mut annotations: impl Iterator<Item = &'a str
     method == "setUp" || annotations.any(|name| name.starts_with("Before"))
 }
 
-/// `CartTest`, `TestCart`, `CartTests$Nested`, `CartIT` and `TestCart_Basics` are all about `Cart`.
+/// `CartTest`, `TestCart`, `CartTests$Nested`, `CartIT`, `CartKtTest` and `TestCart_Basics` are all about `Cart`.
 pub fn subject_of(test_class: &str) -> &str {
     let name = test_class.split(['$', '_']).next().unwrap_or(test_class);
     let suffixes = ["TestCase", "Tests", "Test", "ITCase", "IT", "Spec"];
-    suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).or(name.strip_prefix("Test")).unwrap_or(name)
+    let subject = suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).or(name.strip_prefix("Test"));
+    subject.unwrap_or(name).trim_end_matches("Kt")
 }
 
 /// Kotest's matchers and MockK's checks.

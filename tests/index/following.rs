@@ -107,6 +107,8 @@ async fn ignore_rules_outside_the_watched_folders_are_followed() {
         git(&sandbox, args);
     }
     let (module, worktree) = (sandbox.repo.join("app"), sandbox.root.join("second"));
+    // Rules hold only for untracked files.
+    ["rm --cached -r app", "-C ../second rm --cached -r app"].iter().for_each(|args| git(&sandbox, args));
     let mut served = Served::new(sandbox, &[]).await;
     for (repo, rules) in [
         (served.sandbox.repo.clone(), ".git/info/exclude"),
@@ -119,6 +121,32 @@ async fn ignore_rules_outside_the_watched_folders_are_followed() {
             let status = served.client.index(v1::IndexRequest { repo: repo.display().to_string() }).await.unwrap();
             assert_eq!(status.into_inner().status.unwrap().files, files, "{repo:?} with {rule:?} in {rules}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_tracked_file_is_followed_though_a_rule_ignores_it() {
+    const PLAN: &str = "src/a/build/Plan.java";
+    for (start, format) in
+        [("init", "--index-version 2"), ("init", "--index-version 4"), ("init --object-format=sha256", "--split-index")]
+    {
+        let sandbox = Sandbox::with_files(&[(".gitignore", "build/\n"), (PLAN, &class_with("Plan", "first"))]);
+        sandbox.write("src/a/build/Loose.java", class_with("Loose", "loose"));
+        sandbox.write("src/a/build/Order.kt", "fun order() = 1\n");
+        let mut served = Served::new(sandbox, &[]).await;
+        git(&served.sandbox, start);
+        assert_eq!(served.index().await.files, 0);
+
+        for args in
+            [&format!("add --force {PLAN}"), "add -N --force src/a/build/Order.kt", &format!("update-index {format}")]
+        {
+            git(&served.sandbox, args);
+        }
+        assert_eq!(served.index().await.files, 2, "{format}");
+        served.sandbox.write(PLAN, class_with("Plan", "edited"));
+        assert_eq!(served.places("edited").await, [format!("{PLAN}:2-2")]);
+        std::fs::remove_file(served.sandbox.repo.join(PLAN)).unwrap();
+        assert_eq!(served.index().await.files, 1);
     }
 }
 

@@ -4,6 +4,7 @@ mod history;
 mod kinds;
 mod privacy;
 mod unchanged;
+mod unindexed;
 
 use std::process::Command;
 

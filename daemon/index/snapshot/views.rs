@@ -142,6 +142,11 @@ impl<'a> Type<'a> {
         self.decl.kind == TypeKind::File
     }
 
+    /// The name that people know it by: for a file's class, the file's.
+    pub fn familiar_name(self) -> &'a str {
+        if self.is_file_class() { self.file.stem() } else { self.name() }
+    }
+
     pub fn is_companion(self) -> bool {
         self.decl.kind == TypeKind::Companion
     }
@@ -245,7 +250,7 @@ impl<'a> Member<'a> {
 
     /// The name of its class, or of its file if it has none.
     pub fn home_name(self) -> &'a str {
-        self.owner().map_or(self.file.stem(), Type::name)
+        self.owner().map_or(self.file.stem(), Type::familiar_name)
     }
 
     /// The members of its home, itself among them.

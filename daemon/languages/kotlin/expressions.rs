@@ -23,10 +23,25 @@ pub fn expression_end(code: &Outline, start: usize, stops: impl Fn(usize) -> boo
                 has_operand
             }
             Kind::Mark(b'<') if code.touches(at) => code.after_type_arguments(at).map(|end| next = end).is_some(),
-            // The label of `this@Cart` or `return@map`.
-            Kind::Mark(b'@') if code.touches(at) && code.is_word(at + 1) && code.touches(at + 1) => {
+            // The label of `this@Cart` or `return@map`, and then an annotation.
+            Kind::Mark(b'@')
+                if at > start
+                    && code.touches(at)
+                    && code.is_word(at - 1)
+                    && code.is_word(at + 1)
+                    && code.touches(at + 1) =>
+            {
                 at += 2;
                 continue;
+            }
+            Kind::Mark(b'@') if code.is_word(at + 1) && code.touches(at + 1) => {
+                let name_end = code.dotted_name(at + 1).0;
+                next = if code.is_mark(name_end, b'(') && code.touches(name_end) {
+                    code.after(name_end)
+                } else {
+                    name_end
+                };
+                false
             }
             Kind::Mark(_) => false,
             Kind::Word if matches!(word, "if" | "when" | "for" | "while") && code.is_mark(at + 1, b'(') => {

@@ -81,7 +81,7 @@ fn candidate<'a>(
         .collect();
     callees.sort_unstable();
     callees.dedup();
-    let class_names: Vec<_> = member.enclosing().map(|class| class.name()).collect();
+    let class_names: Vec<_> = member.enclosing().map(|class| class.familiar_name()).collect();
     Ok(Candidate {
         profile: Profile::of(member)?,
         class_words: Bag::of_distinct(&class_names.join(" ")),

@@ -62,7 +62,10 @@ fn name_in_test_name(pool: &Pool, clues: &Clues) -> Column {
 
 fn class_under_test(pool: &Pool, clues: &Clues) -> Column {
     pool.which(|candidate| {
-        candidate.member.enclosing().any(|class| !class.name().is_empty() && class.name() == clues.test.subject)
+        candidate
+            .member
+            .enclosing()
+            .any(|class| !class.name().is_empty() && class.familiar_name() == clues.test.subject)
     })
 }
 

@@ -41,9 +41,6 @@ impl<'a> RenamedFrames<'a> {
     /// Innermost first: a frame in inlined code stands for the function and its caller. `None` for other compilers.
     pub fn sites(&mut self, frame: &reported::Frame, file: Option<File<'a>>, near: &str) -> Option<Vec<Site<'a>>> {
         let is_copy = frame.class.contains(COPIED);
-        if is_copy && let Some(site) = self.original_of_copy(frame) {
-            return Some(vec![site]);
-        }
         let file = if is_copy { self.caller_of_copy(frame, near) } else { file }?;
         let names = file.language().names_behind(simple_name(&frame.class), &frame.method)?;
         let last_line = file.source().map_or(u32::MAX, |source| source.last_line());
@@ -73,14 +70,7 @@ impl<'a> RenamedFrames<'a> {
         Some(sites)
     }
 
-    /// A copy keeps the file and lines of the inline function that it is named after.
-    fn original_of_copy(&self, frame: &reported::Frame) -> Option<Site<'a>> {
-        let names: Vec<_> = frame.class.split_once(COPIED)?.1.split(['$', '-']).collect();
-        let files = self.snapshot.files_named(&frame.file);
-        let function = files.into_iter().find_map(|file| file.named_around(&names, frame.line))?;
-        Some(Site { file: function.file, member: function.file.member_at(frame.line), line: Some(frame.line) })
-    }
-
+    /// A copy has the inline function's file name, and lines of that file and the caller's that only its map tells apart.
     fn caller_of_copy(&self, frame: &reported::Frame, near: &str) -> Option<File<'a>> {
         let class = frame.class.split('$').next()?;
         let part = || {

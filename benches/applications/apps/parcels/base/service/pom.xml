@@ -1,0 +1,8 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>com.example</groupId><artifactId>parcels</artifactId><version>1.0</version></parent>
+  <artifactId>service</artifactId>
+  <dependencies>
+    <dependency><groupId>com.example</groupId><artifactId>core</artifactId><version>1.0</version></dependency>
+  </dependencies>
+</project>
