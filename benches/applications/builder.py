@@ -35,7 +35,14 @@ TOOLS = {
         "target/surefire-reports",
     ),
     "gradle": Tool(
-        ("gradle", *OWN_DAEMON, "--console=plain", "--init-script", str(Path(__file__).with_name("red.gradle")), "test"),
+        (
+            "gradle",
+            *OWN_DAEMON,
+            "--console=plain",
+            "--init-script",
+            str(Path(__file__).with_name("red.gradle")),
+            "test",
+        ),
         "build/test-results/test",
     ),
 }

@@ -19,7 +19,9 @@ MOST_TIMES_JAVA = 3
 
 
 def check_frames(client: Path, work: Path, names: list[str], verbose: bool) -> bool:
-    print("| Library | Methods | Right on every line | Frames | Another declaration | None |\n|---|---|---|---|---|---|")
+    print(
+        "| Library | Methods | Right on every line | Frames | Another declaration | None |\n|---|---|---|---|---|---|"
+    )
     shares = []
     with speed.daemon(client) as (socket, _, _):
         for name in names:

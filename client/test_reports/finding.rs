@@ -78,7 +78,8 @@ fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 fn may_hold_reports(entry: &DirEntry) -> bool {
     let path = entry.path();
-    let is_source_root = name_of(path) == "java" && path.ancestors().nth(2).map(name_of) == Some("src");
+    let is_source_root =
+        (name_of(path) == "java" || name_of(path) == "kotlin") && path.ancestors().nth(2).map(name_of) == Some("src");
     let is_module = || ["pom.xml", "build.gradle", "build.gradle.kts"].iter().any(|file| path.join(file).is_file());
     !(is_source_root || SKIPPED.contains(&name_of(path))) || is_module()
 }

@@ -23,7 +23,7 @@ const OPTIONS: [&str; 9] = [
 ];
 
 pub fn command(project: &Project, selection: &Selection, reporting: Reporting, build_args: &[String]) -> Command {
-    let list = |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(String::as_str)).join(",");
+    let list = |items: &BTreeSet<String>| Vec::from_iter(items.iter().map(|item| with_wildcards(item))).join(",");
     let mut command = project.command();
     command.args(OPTIONS);
     if reporting == Reporting::Off {
@@ -47,4 +47,12 @@ pub fn command(project: &Project, selection: &Selection, reporting: Reporting, b
         command.arg(format!("-Dit.test={}", list(&selection.integration_patterns))).arg("verify");
     }
     command
+}
+
+/// A Kotlin test's name may hold the marks with which Surefire joins and negates patterns.
+fn with_wildcards(pattern: &str) -> String {
+    match pattern.split_once('#').filter(|(_, method)| method.contains(' ')) {
+        Some((class, method)) => format!("{class}#{}", method.replace([',', '+', '!', '#', '%'], "?")),
+        None => pattern.into(),
+    }
 }

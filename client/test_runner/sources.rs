@@ -37,7 +37,7 @@ impl Sources {
         self.files.iter().filter(|file| file.classes.iter().any(fits)).map(|file| file.path.as_str()).collect()
     }
 
-    /// The test classes that Surefire would run, by their names.
+    /// The test classes that Surefire would run, by their names, and Kotest's specs.
     pub fn unit_tests(&self) -> impl Iterator<Item = TestClass> {
         let is_named_so = |class: &&String| {
             let name = class.rsplit('.').next().unwrap_or(class);
@@ -46,7 +46,7 @@ impl Sources {
         self.files.iter().filter(|file| file.test).flat_map(move |file| {
             file.classes
                 .iter()
-                .filter(is_named_so)
+                .filter(move |class| is_named_so(class) || file.path.ends_with(".kt") && class.ends_with("Spec"))
                 .map(|name| TestClass { name: name.clone(), path: file.path.clone() })
         })
     }

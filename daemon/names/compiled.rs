@@ -1,7 +1,7 @@
 //! Reads a name as Kotlin's compiler or Kotlin's source gives it, where that is not as Java would.
 
 use super::choice::Flaws;
-use super::name::Name;
+use super::name::{CONSTRUCTOR, Name};
 use super::{Found, classes};
 use crate::index::{Member, Snapshot, Type};
 
@@ -17,7 +17,10 @@ pub fn renamed<'a>(snapshot: &'a Snapshot, name: &Name) -> Found<'a> {
     let (path, rest) = (&name.path[..=last_class], name.path[last_class + 1..].join("$"));
     let mut found = Vec::new();
     for (class, flaws) in classes::named(snapshot, path).into_iter().filter(|(it, _)| is_exact(it, &path[last_class])) {
-        let names = class.file.language().names_behind("", &rest).unwrap_or_default();
+        let mut names = class.file.language().names_behind("", &rest).unwrap_or_default();
+        // `<init>` is first of all a constructor, which needs no such reading, and `init` is the block.
+        names.retain(|&name| name != CONSTRUCTOR);
+        names.extend((rest == "init").then_some(CONSTRUCTOR));
         let is_own = |owner: Type| {
             owner.id == class.id || owner.is_companion() && owner.outer().is_some_and(|it| it.id == class.id)
         };

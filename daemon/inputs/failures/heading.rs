@@ -66,7 +66,7 @@ const HEADINGS: [(&str, Reader); 17] = [
     }),
     (r"^(?:BUILD SUCCESS|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
     (r"^(?:BUILD FAIL|FAILURE: Build|FAILURES!!!)", |_, _| Heading::BuildFailed),
-    (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: ", |_, _| {
+    (r"^COMPILATION ERROR|Compilation failure|^> Compilation (?:failed|error)|\.java:[0-9]+: error: ", |_, _| {
         Heading::CompileError
     }),
     (r"^(?:> Task :|[0-9]+ tests? completed|Test run finished|Results ?:$|Testcase: )", |_, _| Heading::Progress),

@@ -50,7 +50,7 @@ pub fn expression_end(code: &Outline, start: usize, stops: impl Fn(usize) -> boo
             }
             // No expression holds these, so the one before them was left unfinished.
             Kind::Word if code.starts_line(at) && matches!(word, "val" | "var" | "private" | "override") => break,
-            Kind::Word if word == "fun" && code.starts_line(at) && !code.is_mark(at + 1, b'(') && at > start + 1 => {
+            Kind::Word if word == "fun" && code.starts_line(at) && !code.is_mark(at + 1, b'(') => {
                 break;
             }
             Kind::Word if matches!(word, "else" | "try" | "throw" | "return" | "is" | "in" | "as") => false,

@@ -13,8 +13,6 @@ pub fn shape(code: &Outline, start: u32) -> Shape {
     // For each open bracket, whether it is a brace, and whether a `when`'s.
     let (mut open, mut when_bodies) = (Vec::new(), Vec::new());
     for at in body {
-        let is_in_block = open.last().is_none_or(|&(is_brace, _)| is_brace);
-        shape.statements += u32::from(is_in_block && ends_statement(code, at));
         match code.kind_at(at) {
             Some(Kind::Mark(mark @ (b'(' | b'[' | b'{'))) => {
                 open.push((mark == b'{', when_bodies.pop_if(|body| *body == at).is_some()));
@@ -22,6 +20,8 @@ pub fn shape(code: &Outline, start: u32) -> Shape {
             Some(Kind::Mark(b')' | b']' | b'}')) => drop(open.pop()),
             _ => {}
         }
+        let is_in_block = open.last().is_none_or(|&(is_brace, _)| is_brace);
+        shape.statements += u32::from(is_in_block && ends_statement(code, at));
         match code.text_at(at) {
             "if" | "catch" => shape.branches += 1,
             "when" => when_bodies.push(if code.is_mark(at + 1, b'(') { code.after(at + 1) } else { at + 1 }),

@@ -31,12 +31,12 @@ impl<'a> UnindexedFrames<'a> {
     /// `own` holds the trace's classes that are indexed.
     pub fn path_of(&mut self, frame: &reported::Frame, own: &[&str], near: &str) -> Option<String> {
         // Most frames in Java are a library's. The repository's own start as its other classes do.
-        let is_akin = |class: &&str| class.split('.').take(2).eq(frame.class.split('.').take(2));
+        let package = package_of(&frame.class);
+        let is_akin = |class: &&str| package_of(class).split('.').zip(package.split('.')).take(2).all(|(a, b)| a == b);
         let may_be_own = languages::of_file(&frame.file).is_none() || own.is_empty() || own.iter().any(is_akin);
         if frame.line == 0 || frame.class.is_empty() || !may_be_own || is_runtime_class(&frame.class) {
             return None;
         }
-        let package = frame.class.rsplit_once('.').map_or("", |(package, _)| package);
         let paths = self.found.entry((package.into(), frame.file.clone())).or_insert_with(|| {
             let list = || Unindexed::list(self.repo, |path| self.snapshot.file_at(path).is_some());
             self.files.get_or_insert_with(list).in_package(self.repo, &frame.file, package)
@@ -45,4 +45,8 @@ impl<'a> UnindexedFrames<'a> {
         self.linked.insert(path.clone());
         Some(path.clone())
     }
+}
+
+fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
 }
