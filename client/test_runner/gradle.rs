@@ -20,7 +20,7 @@ pub fn command(
     let plan = json!({
         "modules": selection.modules,
         "tasks": selection.tasks,
-        "patterns": Vec::from_iter(selection.patterns.iter().map(|pattern| pattern.replace('#', "."))),
+        "patterns": selection.patterns,
         "jvmOptions": jvm_options,
         "reports": reporting == Reporting::On,
     });

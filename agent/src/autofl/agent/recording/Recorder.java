@@ -1,6 +1,7 @@
 package autofl.agent.recording;
 
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -100,18 +101,18 @@ public final class Recorder {
 
     /** Notes a failure or a broken assumption of a test that has not ended yet. */
     public synchronized void mark(TestId test, Outcome outcome) {
-        Running current = current();
-        if (current != null && current.test.equals(test) && outcome.compareTo(current.outcome) > 0) {
+        Running current = runOf(test);
+        if (current != null && outcome.compareTo(current.outcome) > 0) {
             current.outcome = outcome;
         }
     }
 
     public synchronized void finished(TestId test, Outcome outcome) {
         mark(test, outcome);
-        Running current = current();
-        if (current != null && current.test.equals(test)) {
+        Running current = runOf(test);
+        if (current != null) {
             collect();
-            running.remove(Thread.currentThread());
+            running.values().remove(current);
             output.test(test, current.outcome, thrown, current.hits);
             output.beat(!running.isEmpty());
             thrown = null;
@@ -138,6 +139,17 @@ public final class Recorder {
 
     private Running current() {
         return running.get(Thread.currentThread());
+    }
+
+    /** Null if it is not running. A test that is a coroutine may end on another thread than it began on. */
+    private Running runOf(TestId test) {
+        Running own = current();
+        for (Running candidate : own == null ? running.values() : Collections.singleton(own)) {
+            if (candidate.test.equals(test)) {
+                return candidate;
+            }
+        }
+        return null;
     }
 
     private BitSet takeSetUp(TestId test) {
