@@ -5,6 +5,7 @@ mod judgement;
 mod kinds;
 mod privacy;
 mod unchanged;
+mod unindexed;
 
 use std::process::Command;
 

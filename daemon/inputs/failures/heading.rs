@@ -84,7 +84,7 @@ const HEADINGS: [(&str, Reader); 23] = [
     }),
     (r"^(?:BUILD SUCCESS|SUCCESS: Executed|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
     (r"^(?:BUILD FAIL|FAILURE: Build|FAILURE: Executed|FAILURES!!!)", |_, _| Heading::BuildFailed),
-    (r"^COMPILATION ERROR|Compilation failure|^> Compilation failed|\.java:[0-9]+: error: |^e: \S+\.kts?:", |_, _| {
+    (r"^COMPILATION ERROR|Compilation failure|^> Compilation (?:failed|error)|\.java:[0-9]+: error: |^e: \S+\.kts?:", |_, _| {
         Heading::CompileError
     }),
     (r"^(?:> Task :|[0-9]+ tests? completed|Test run finished|Results ?:$|Testcase: )", |_, _| Heading::Progress),
