@@ -45,7 +45,7 @@ pub async fn or_last_build(mut inputs: JobInputs, workspace: &Workspace) -> Resu
             workspace.root().display()
         );
         inputs.failures = Source::open_all(&found.reports)?;
-        inputs.warnings.extend(found.stale_warning().into_iter().chain(found.age_warning()));
+        inputs.warnings.extend(found.warnings().into_iter().chain(found.age_warning()));
     }
     Ok(inputs)
 }

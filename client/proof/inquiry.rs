@@ -148,6 +148,10 @@ impl Case<'_> {
             Alone::Flaky => return Ok(self.decide_flaky(test)),
             Alone::Passes => return self.examine_order(lab, test).await,
         };
+        if let Some(earlier) = order::behind_bazel(lab).await? {
+            self.decide_order(&test, &earlier)?;
+            return Ok(vec![test]);
+        }
         let change = &self.session.inputs.change;
         let Some(base) = change.base.as_ref().filter(|_| !change.hunks.is_empty() || change.is_given) else {
             self.journal.note(format!(
@@ -224,14 +228,7 @@ impl Case<'_> {
     async fn examine_order(&self, lab: &mut Lab<'_>, test: Test) -> Result<Vec<Test>> {
         self.journal.step("It passes alone; replaying the reported order");
         match order::examine(lab).await? {
-            Order::After(earlier) => {
-                let polluter = earlier.last().context("a polluter is known")?.to_string();
-                self.journal.decide(
-                    ProofVerdict::Order,
-                    format!("{test} passes alone, and fails after {}.", some_of(&earlier)),
-                );
-                self.journal.finding.borrow_mut().proof.polluter = Some(polluter);
-            }
+            Order::After(earlier) => self.decide_order(&test, &earlier)?,
             Order::Chance => {
                 self.journal.finding.borrow_mut().fails += 1;
                 return Ok(self.decide_flaky(test));
@@ -251,6 +248,13 @@ impl Case<'_> {
             }
         }
         Ok(vec![test])
+    }
+
+    fn decide_order(&self, test: &Test, earlier: &[Test]) -> Result<()> {
+        let polluter = earlier.last().context("a polluter is known")?.to_string();
+        self.journal.decide(ProofVerdict::Order, format!("{test} passes alone, and fails after {}.", some_of(earlier)));
+        self.journal.finding.borrow_mut().proof.polluter = Some(polluter);
+        Ok(())
     }
 
     fn decide_flaky(&self, test: Test) -> Vec<Test> {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use autofl::folders::is_build_file;
-use autofl::text::some_of;
+use autofl::text::{pattern, some_of};
 
 use super::classes::Classes;
 use super::finding::Journal;
@@ -26,7 +27,7 @@ use crate::test_runner::recording::{Jvm, top_level};
 use crate::test_runner::runner::{Execution, Job, Runner};
 use crate::test_runner::selection::{Reporting, Selection};
 use crate::test_runner::sources::{Sources, TestClass};
-use crate::test_runner::{Project, Tool, diagnosis, nearby};
+use crate::test_runner::{Project, Tool, bazel, diagnosis, nearby};
 
 const OFFLINE: &str = "--offline";
 /// A trial in a worker may take so many times as long as the slowest that changed nothing.
@@ -73,6 +74,8 @@ pub struct Lab<'a> {
     pub invocations: usize,
     pub engine: Engine,
     outcomes: HashMap<u64, Outcome>,
+    /// The last build, if it changed nothing and was to run the studied test alone, but ran others before it.
+    pub crowded: Option<Trial>,
 }
 
 impl<'a> Lab<'a> {
@@ -90,6 +93,7 @@ impl<'a> Lab<'a> {
             Build::Tool(project) if project.tool == Tool::Maven => {
                 runner.build_args.extend([OFFLINE, "-Dsurefire.rerunFailingTestsCount=0"].map(String::from))
             }
+            Build::Tool(project) if project.tool == Tool::Bazel => {}
             Build::Tool(_) => runner.build_args.push("--no-build-cache".into()),
             Build::Command(line) if line.contains("mvn") || scratch.root.join("pom.xml").exists() => {
                 let option = stand_in(&scratch.root, &[], &guard.folder.join("maven"))?;
@@ -120,6 +124,7 @@ impl<'a> Lab<'a> {
             invocations,
             engine,
             outcomes,
+            crowded: None,
         })
     }
 
@@ -135,9 +140,44 @@ impl<'a> Lab<'a> {
         Ok(classes.into_iter().map(|class| class.name).collect())
     }
 
-    /// With no JVM to imitate, every trial takes the real build.
+    fn uses(&self, tool: Tool) -> bool {
+        matches!(&self.build, Build::Tool(project) if project.tool == tool)
+    }
+
+    /// With no JVM to imitate, every trial takes the real build. So it does with Bazel, whose own server is warm.
     pub fn set_up_worker(&mut self, jvm: Option<&Jvm>, compilations: &[Vec<String>]) {
-        self.quick = jvm.filter(|_| matches!(self.build, Build::Tool(_))).cloned().map(|jvm| {
+        let is_of_use = matches!(self.build, Build::Tool(_)) && !self.uses(Tool::Bazel);
+        self.imitate(jvm.filter(|_| is_of_use).cloned(), compilations);
+    }
+
+    /// Bazel cannot make a runner heed its filter. A new JVM on the jars of this trial can run any tests, so long as
+    /// nothing is undone. False if there is none to be had.
+    pub fn leave_bazel(&mut self, trial: &Trial) -> Result<bool> {
+        let Some(at) = trial.jvm_of(&self.test) else { return Ok(false) };
+        let jvm = bazel::outside_the_sandbox(&trial.recording.jvms[at]);
+        if !jvm.folder.is_dir() {
+            return Ok(false);
+        }
+        let temporary = jvm.environment.get("TEST_TMPDIR").filter(|it| Path::new(it).starts_with(&self.guard.folder));
+        temporary.map(std::fs::create_dir_all).transpose()?;
+        self.imitate(Some(jvm), &[]);
+        self.use_engine(Engine::Fresh);
+        Ok(true)
+    }
+
+    pub fn return_to_bazel(&mut self) {
+        self.quick = None;
+        self.use_engine(Engine::Build);
+    }
+
+    /// Whether Bazel ran other tests before the studied one in its JVM.
+    fn had_company(&self, trial: &Trial) -> bool {
+        let in_its_jvm = trial.recording.tests.iter().filter(|ran| ran.jvm == trial.jvm_of(&self.test));
+        self.uses(Tool::Bazel) && in_its_jvm.take_while(|ran| !self.test.is(ran)).next().is_some()
+    }
+
+    fn imitate(&mut self, jvm: Option<Jvm>, compilations: &[Vec<String>]) {
+        self.quick = jvm.map(|jvm| {
             let (classes, logs) = (
                 Classes::new(&self.scratch.root, &jvm, compilations),
                 ["worker.log", "compiler.log"].map(|it| self.runner.log(it)),
@@ -180,7 +220,11 @@ impl<'a> Lab<'a> {
     pub async fn again(&mut self, engine: Engine, undo: &Undo) -> Result<Outcome> {
         let test = self.test.clone();
         let (start, shown) = (Instant::now(), if self.is_slow(undo) { Engine::Build } else { engine });
-        let outcome = self.run(engine, std::slice::from_ref(&test), undo).await?.outcome(&test, self.invocations);
+        let trial = self.run(engine, std::slice::from_ref(&test), undo).await?;
+        let outcome = trial.outcome(&test, self.invocations);
+        if engine == Engine::Build {
+            self.crowded = (undo.0.is_empty() && self.had_company(&trial)).then_some(trial);
+        }
         let (files, said) = (some_of(undo.0.keys()), excerpt(&format!("{outcome:?}"), 1000));
         writeln!(self.record, "{shown:?}, {:.2?}, undoing [{files}]: {said}", start.elapsed())?;
         Ok(outcome)
@@ -219,8 +263,7 @@ impl<'a> Lab<'a> {
 
     /// Has Maven package the modules, as a test that reads a sibling's jar needs. False if that is no option.
     pub fn start_packaging(&mut self) -> bool {
-        let is_maven = matches!(&self.build, Build::Tool(project) if project.tool == Tool::Maven);
-        let can = is_maven && !self.runner.build_args.iter().any(|it| it == "package");
+        let can = self.uses(Tool::Maven) && !self.runner.build_args.iter().any(|it| it == "package");
         self.runner.build_args.extend(can.then(|| "package".into()));
         can
     }
@@ -232,7 +275,7 @@ impl<'a> Lab<'a> {
             .0
             .iter()
             .any(|(path, content)| is_build_file(path) || content.is_none() || self.scratch.today(path).is_none());
-        if std::mem::replace(&mut self.is_littered, litters) || litters {
+        if (std::mem::replace(&mut self.is_littered, litters) || litters) && !self.uses(Tool::Bazel) {
             self.scratch.delete_build_output()?;
         }
         let start = Instant::now();
@@ -259,11 +302,18 @@ impl<'a> Lab<'a> {
             (Ending::Exited(status), Some(problem))
                 if !status.success() || run.recording.tests.is_empty() && run.has_reported_tests =>
             {
-                Some(Outcome::Broken(problem))
+                Some(Outcome::Broken(self.with_whole_paths(problem)))
             }
             _ => None,
         };
         Ok(Trial { recording: run.recording, trouble, output: output_in(&run.log, 0) })
+    }
+
+    /// Bazel's compilers name a file from the workspace's root.
+    fn with_whole_paths(&self, errors: String) -> String {
+        let Build::Tool(project @ Project { tool: Tool::Bazel, .. }) = &self.build else { return errors };
+        let whole = |found: &regex::Captures| format!("{}{}", &found[1], project.root.join(&found[2]).display());
+        pattern(r"(?m)^( +)([^\s:]+\.(?:java|kt):\d+)").replace_all(&errors, whole).into_owned()
     }
 
     async fn execute(&self, tests: &[Test]) -> Result<Execution> {

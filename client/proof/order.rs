@@ -34,12 +34,43 @@ pub async fn examine(lab: &mut Lab<'_>) -> Result<Order> {
     if earlier.is_none() {
         earlier = tests_before_failure(lab.run(Engine::Build, &[], &Undo::default()).await?, lab);
     }
-    let Some(mut rest) = earlier else { return Ok(Order::Passes) };
+    let Some(rest) = earlier else { return Ok(Order::Passes) };
     if !fails_after(lab, engine, &rest).await? {
         let fails_again = tests_before_failure(lab.run(Engine::Build, &[], &Undo::default()).await?, lab).is_some();
         return Ok(if fails_again { Order::Unnarrowed } else { Order::Chance });
     }
 
+    narrow(lab, engine, rest).await
+}
+
+/// For a test that fails whenever Bazel runs it, but whose runner would not run it alone: the tests that it fails after,
+/// if it passes without them.
+pub async fn behind_bazel(lab: &mut Lab<'_>) -> Result<Option<Vec<Test>>> {
+    let Some(trial) = lab.crowded.take() else { return Ok(None) };
+    let alone = match lab.leave_bazel(&trial)? {
+        true => lab.again(Engine::Fresh, &Undo::default()).await?,
+        false => Outcome::Absent,
+    };
+    let in_bazel = trial.outcome(&lab.test, 1);
+    let mut order = Order::Unnarrowed;
+    if alone == Outcome::Passed
+        && let Some(earlier) = tests_before_failure(trial, lab)
+        && fails_after(lab, Engine::Fresh, &earlier).await?
+    {
+        order = narrow(lab, Engine::Fresh, earlier).await?;
+    }
+    lab.return_to_bazel();
+    if let Order::After(earlier) = order {
+        return Ok(Some(earlier));
+    }
+    if !alone.is_like(&in_bazel) {
+        lab.journal.note("Its runner ignores Bazel's test filter, so other tests ran before it in each trial.");
+    }
+    Ok(None)
+}
+
+/// The studied test fails after `rest`.
+async fn narrow(lab: &mut Lab<'_>, engine: Engine, mut rest: Vec<Test>) -> Result<Order> {
     // The shortest start of the rest that is enough ends in a test that is needed.
     let mut needed = Vec::new();
     while !rest.is_empty() && (needed.is_empty() || !fails_after(lab, engine, &needed).await?) {

@@ -11,6 +11,7 @@ use autofl::text::pattern;
 use autofl::v1::Failure;
 use regex::Regex;
 
+pub use crate::test_runner::recording::HUNG;
 use crate::test_runner::recording::{self, Recording, test_name};
 
 const LOG_READ: u64 = 64 << 10;
@@ -84,15 +85,18 @@ pub struct Trial {
     pub output: String,
 }
 
-/// The end of what a log has gained since it was so long, without Maven's own lines.
+/// The end of what a log has gained since it was so long, without the build tool's own lines.
 pub fn output_in(log: &Path, since: u64) -> String {
     let mut bytes = Vec::new();
     let _ = File::open(log).and_then(|mut file| {
         file.seek(SeekFrom::Start(since.max(file.metadata()?.len().saturating_sub(LOG_READ))))?;
         file.take(LOG_READ).read_to_end(&mut bytes)
     });
-    let is_printed =
-        |line: &&str| !["[INFO]", "[WARNING]", "[ERROR]", "Picked up JAVA_"].iter().any(|it| line.starts_with(it));
+    let is_printed = |line: &&str| {
+        !["[INFO]", "[WARNING]", "[ERROR]", "Picked up JAVA_", "Loading: ", "Computing main repo"]
+            .iter()
+            .any(|it| line.starts_with(it))
+    };
     let text = String::from_iter(autofl::text::decode(&bytes).split_inclusive('\n').filter(is_printed));
     text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_OUTPUT))..].into()
 }
@@ -118,5 +122,4 @@ impl Trial {
     }
 }
 
-pub const HUNG: &str = "it hung";
 pub const DIED: &str = "its JVM ended";

@@ -40,8 +40,8 @@ pub async fn lab<'a>(
     let (repo, classes) = (workspace.root(), failing_classes(failures, sources));
     let build = match (&options.test_command, classes.first()) {
         (Some(line), _) => Build::Command(line.replace(&*repo.to_string_lossy(), &root.to_string_lossy())),
-        (None, Some(class)) => Build::Tool(Project::around(&root, &root.join(&class.path))?),
-        (None, None) => Build::Tool(Project::find(&root)?),
+        (None, Some(class)) => Build::Tool(Project::around(repo, &repo.join(&class.path))?.in_copy(repo, &root)),
+        (None, None) => Build::Tool(Project::find(repo)?.in_copy(repo, &root)),
     };
     let mut reports = test_reports::scan(repo);
     let given = session

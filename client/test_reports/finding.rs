@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use autofl::v1::ReportSummary;
+use autofl::v1::{Failure, ReportSummary};
 use ignore::{DirEntry, WalkBuilder};
 
-use crate::daemon::{Source, Workspace};
+use super::testlogs::{self, TargetResult, is_testlogs};
+use crate::daemon::{JobInputs, Session, Source, Workspace};
 
 /// Folders with no reports of the repository's own, but perhaps with samples that its tests read.
 const SKIPPED: [&str; 5] = ["node_modules", "classes", "test-classes", "resources", "generated-sources"];
@@ -22,16 +23,29 @@ pub enum Writer {
     Other,
 }
 
+#[derive(Clone)]
 pub struct Report {
     pub path: PathBuf,
     pub writer: Writer,
     pub written: SystemTime,
+    /// What else Bazel tells.
+    pub result: Option<TargetResult>,
 }
 
 impl Report {
     fn at(path: PathBuf, writer: Writer) -> Option<Self> {
         let written = path.metadata().ok()?.modified().ok()?;
-        Some(Self { path, writer, written })
+        Some(Self { path, writer, written, result: None })
+    }
+
+    /// The file to read failures from. A Bazel test that passed may have left none.
+    pub fn evidence(&self) -> Option<&Path> {
+        let Some(result) = &self.result else { return Some(&self.path) };
+        (result.has_failed || result.evidence.metadata().is_ok_and(|file| file.len() > 0)).then_some(&result.evidence)
+    }
+
+    pub fn failed_target(&self) -> Option<&TargetResult> {
+        self.result.as_ref().filter(|result| result.has_failed)
     }
 
     /// The top-level class that the file is named after.
@@ -52,7 +66,28 @@ impl Report {
 
 /// One for each report.
 pub async fn summarize(reports: impl Iterator<Item = &Report>, workspace: &Workspace) -> Result<Vec<ReportSummary>> {
-    workspace.summarize(&Source::open_all(&Vec::from_iter(reports.map(|report| report.path.clone())))?).await
+    let (paths, has_failed): (Vec<_>, Vec<_>) =
+        reports.map(|it| (it.path.clone(), it.failed_target().is_some())).unzip();
+    let mut summaries = workspace.summarize(&Source::open_all(&paths)?).await?;
+    summaries.iter_mut().zip(has_failed).for_each(|(summary, has_failed)| summary.red |= has_failed);
+    Ok(summaries)
+}
+
+pub async fn read_failures(workspace: &Workspace, reports: &mut Vec<Source>) -> Result<Vec<Failure>> {
+    if reports.is_empty() {
+        return Ok(Vec::new());
+    }
+    let inputs = JobInputs { failures: std::mem::take(reports), ..JobInputs::default() };
+    let session = Session::open(workspace.clone(), inputs).await?;
+    let failures = session.failures().await;
+    session.close().await;
+    *reports = session.inputs.failures;
+    failures
+}
+
+/// Such as `com.acme.CartTest#total`.
+pub fn test_name(class: &str, method: Option<&str>) -> String {
+    method.map_or_else(|| class.to_owned(), |method| format!("{class}#{method}"))
 }
 
 pub fn duration(summary: &ReportSummary) -> Duration {
@@ -61,19 +96,23 @@ pub fn duration(summary: &ReportSummary) -> Duration {
 
 /// Every report, old or new, in the order of their paths.
 pub fn scan(repo: &Path) -> Vec<Report> {
-    let recognize = |path: PathBuf| {
-        let writer = writer_of(&path)?;
-        Report::at(path, writer)
-    };
-    // A link into Bazel's output tree, which the walk of the repository does not follow.
-    let bazel = files_under(&repo.join("bazel-testlogs")).filter(|path| name_of(path) == "test.xml");
-    files_under(repo).filter_map(recognize).chain(bazel.filter_map(|path| Report::at(path, Writer::Bazel))).collect()
+    let mut walk = WalkBuilder::new(repo);
+    walk.standard_filters(false).hidden(true).filter_entry(may_hold_reports).sort_by_file_name(Ord::cmp);
+    let mut reports = Vec::new();
+    for entry in walk.build().flatten() {
+        if is_testlogs(&entry) {
+            reports.extend(in_testlogs(entry.path()));
+        } else if entry.file_type().is_some_and(|kind| kind.is_file()) {
+            reports.extend(writer_of(entry.path()).and_then(|writer| Report::at(entry.into_path(), writer)));
+        }
+    }
+    reports
 }
 
-fn files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let mut walk = WalkBuilder::new(folder);
-    walk.standard_filters(false).hidden(true).filter_entry(may_hold_reports).sort_by_file_name(Ord::cmp);
-    walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file())).map(DirEntry::into_path)
+/// Those in a folder of Bazel's.
+pub fn in_testlogs(folder: &Path) -> Vec<Report> {
+    let report = |(file, result)| Some(Report { result: Some(result), ..Report::at(file, Writer::Bazel)? });
+    testlogs::results(folder).into_iter().filter_map(report).collect()
 }
 
 fn may_hold_reports(entry: &DirEntry) -> bool {

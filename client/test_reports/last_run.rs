@@ -3,17 +3,18 @@
 //! No build tool marks its runs outright, so a report counts as the last run's unless something shows otherwise.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use autofl::folders::is_build_output;
+use autofl::folders::{has_extension, is_build_output};
 use autofl::text::{count, some_of};
-use autofl::v1::ReportSummary;
+use autofl::v1::{Failure, ReportSummary};
 
-use super::finding::{Report, Writer, duration, scan, summarize};
-use crate::daemon::Workspace;
+use super::finding::{Report, Writer, duration, read_failures, scan, summarize, test_name};
+use super::testlogs::TargetResult;
+use crate::daemon::{Source, Workspace};
 
 /// The longest that one build is taken to go without running a test.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10 * 60);
@@ -24,6 +25,10 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 #[derive(Default)]
 pub struct LastRun {
     pub reports: Vec<PathBuf>,
+    /// Those of Bazel's targets that failed in it.
+    pub failed_targets: Vec<Report>,
+    /// What Bazel's results say beyond their failures.
+    remarks: Vec<String>,
     /// Reports of earlier runs that hold failures, relative to the repository.
     ignored: Vec<String>,
     age: Duration,
@@ -48,6 +53,7 @@ impl LastRun {
         let last_edit_before_end = edits.into_iter().filter(|edit| *edit + SAME_MOMENT < ended).max();
         let mut found = Self { age: ended.elapsed().unwrap_or_default(), edited_since, ..Self::default() };
         let (mut began, mut stamps) = (ended, HashSet::new());
+        let mut results = Vec::new();
         for (report, head) in reports.iter().zip(&heads) {
             let stamp = stamp_of(head);
             let is_stale = stamp.is_some_and(|stamp| superseded.contains(stamp))
@@ -57,16 +63,25 @@ impl LastRun {
                 stamps.extend(stamp);
                 // The durations add up because Gradle writes all of a task's reports when it ends.
                 began = began.min(report.written).checked_sub(duration(head)).unwrap_or(began);
-                found.reports.push(report.path.clone());
+                found.reports.extend(report.evidence().map(Path::to_owned));
+                results.extend(report.result.as_ref());
+                found.failed_targets.extend(report.failed_target().map(|_| report.clone()));
             } else if head.red {
                 found.ignored.push(relative(report).display().to_string());
             }
         }
         found.reports.sort();
+        found.remarks.extend(flaky_warning(&results, workspace).await?);
+        found.remarks.extend(log_warning(&results, repo));
         Ok(found)
     }
 
-    pub fn stale_warning(&self) -> Option<String> {
+    /// About what was left out, or read in place of a report.
+    pub fn warnings(&self) -> Vec<String> {
+        self.stale_warning().into_iter().chain(self.remarks.iter().cloned()).collect()
+    }
+
+    fn stale_warning(&self) -> Option<String> {
         let (how_many, which) = (count(self.ignored.len(), "stale report"), some_of(&self.ignored));
         let warning = format!("ignored {how_many} with failures from before the last test run: {which}");
         (!self.ignored.is_empty()).then(|| warning + "; to use one, pass it to --failures")
@@ -80,6 +95,31 @@ impl LastRun {
         };
         Some(problem + "; run the tests again, or pass --run-tests")
     }
+}
+
+/// Bazel calls a target that passed on a retry green, so its failed attempts are not located unasked.
+async fn flaky_warning(results: &[&TargetResult], workspace: &Workspace) -> Result<Option<String>> {
+    let attempts = Vec::from_iter(results.iter().flat_map(|result| result.failed_attempts.clone()));
+    let Some(first) = attempts.first() else { return Ok(None) };
+    // An attempt that names no test still shows that its target is flaky.
+    let failures = read_failures(workspace, &mut Source::open_all(&attempts)?).await.unwrap_or_default();
+    let name = |failure: &Failure| Some(test_name(failure.class_name.as_deref()?, failure.method.as_deref()));
+    let mut names = BTreeSet::from_iter(failures.iter().filter_map(name));
+    if names.is_empty() {
+        let flaky = results.iter().filter(|result| !result.failed_attempts.is_empty());
+        names.extend(flaky.map(|result| result.target.display().to_string()));
+    }
+    let (names, first) = (some_of(names), first.strip_prefix(workspace.root()).unwrap_or(first).display());
+    Ok(Some(format!("flaky, since Bazel's retry passed: {names}; to locate such a failure, pass --failures {first}")))
+}
+
+/// A log may name no failure either, and the build must not look green for that.
+fn log_warning(results: &[&TargetResult], repo: &Path) -> Option<String> {
+    let logs = results.iter().filter(|it| it.has_failed && has_extension(&it.evidence, &["log"]));
+    let logs = Vec::from_iter(logs.map(|it| it.evidence.strip_prefix(repo).unwrap_or(&it.evidence).display()));
+    let which = some_of(&logs);
+    (!logs.is_empty())
+        .then(|| format!("Bazel tests failed with no failure in their test.xml, so the log was read: {which}"))
 }
 
 /// The stamps that a later Maven run has followed in some folder. The reports are newest first.

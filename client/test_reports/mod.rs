@@ -2,6 +2,8 @@
 
 mod finding;
 mod last_run;
+mod testlogs;
 
-pub use finding::{Report, Writer, duration, scan, summarize};
+pub use finding::{Report, Writer, duration, in_testlogs, read_failures, scan, summarize, test_name};
 pub use last_run::LastRun;
+pub use testlogs::{TargetResult, WORKSPACE_FILES};

@@ -14,6 +14,8 @@ const JAR: &str = "autofl-agent.jar";
 /// It lies beside the agent's, and apart from it because the boot class path cannot see the compiler.
 pub const WORKER_JAR: &str = "autofl-worker.jar";
 const MANIFEST: &str = "MANIFEST.MF";
+/// Tests that overlap in one JVM would share their coverage.
+const ONE_TEST_AT_A_TIME: &str = "-Djunit.jupiter.execution.parallel.enabled=false";
 
 macro_rules! java_files {
     ($($name:literal),* $(,)?) => {
@@ -65,6 +67,16 @@ pub fn jar() -> Result<PathBuf> {
         build(&jdk, &folder).with_context(|| format!("cannot build the coverage agent in {}", folder.display()))?;
     }
     Ok(jar)
+}
+
+/// What a test JVM needs to record into a run's folder.
+pub fn jvm_options(jar: &Path, folder: &Path) -> [String; 2] {
+    [format!("-javaagent:{}={}", jar.display(), folder.display()), ONE_TEST_AT_A_TIME.into()]
+}
+
+/// As the end of `JAVA_TOOL_OPTIONS`.
+pub fn quoted(options: &[String]) -> String {
+    options.iter().map(|option| format!(" \"{option}\"")).collect()
 }
 
 /// The jar is renamed into place, so a client that runs at the same time never sees half of one.

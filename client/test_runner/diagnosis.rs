@@ -20,8 +20,9 @@ const QUOTED_LINES: usize = 12;
 const QUOTED_WIDTH: usize = 300;
 /// javac through Maven; javac alone or through Gradle; kotlinc.
 const COMPILER_ERROR: &str = r"\[ERROR\] .*\.java:\[\d+|\.java:\d+: error|^(\[ERROR\]|e:) .*\.kts?:";
-/// What Maven and Gradle print just before the cause of a failed build.
-const BUILD_ERROR: &str = r"^\[ERROR\] |^\* What went wrong";
+/// What Maven, Gradle and Bazel print just before the cause of a failed build.
+const BUILD_ERROR: &str =
+    r"^\[ERROR\] |^\* What went wrong|^ERROR: (/.*:\d+:\d+: |Skipping '|no such |[Ee]rror (loading|computing))";
 const RED_TESTS: [&str; 2] = ["for the individual test results", "There were failing tests"];
 
 /// Fails if the run gave nothing to go on. If it found a failure before it went wrong, that becomes a warning.
@@ -43,6 +44,9 @@ pub fn problem(run: &Execution) -> Option<String> {
         Ending::Exited(status) => status,
         Ending::TimedOut(limit) => return Some(hang(run, limit)),
     };
+    if recording.has_hung() {
+        return Some(format!("a test reached the build tool's own time limit. It hung in {}", quote_stack(recording)));
+    }
     if !recording.unfinished.is_empty() {
         return Some(format!("the test JVM exited in the middle of {}", quote_stack(recording)));
     }
@@ -65,7 +69,7 @@ pub fn problem(run: &Execution) -> Option<String> {
 }
 
 const NOT_ATTACHED: &str = "tests ran, but the coverage agent never attached to them. The build may clear \
-    JAVA_TOOL_OPTIONS, run them in a container, or use a framework other than JUnit and TestNG. Run locate without \
+    JAVA_TOOL_OPTIONS, run them in a container or on another machine, or use a framework other than JUnit and TestNG. Run locate without \
     --run-tests to rank from the reports alone.";
 const NO_TEST: &str = "no test was run. Check the names given to --test and --module, and that the build does not \
     skip its tests.";

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -35,9 +36,9 @@ impl Guard {
         fs::create_dir_all(all)?;
         // What a crash of the whole machine left.
         let is_orphan = |folder: &PathBuf| File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
-        all.read_dir()?.flatten().map(|entry| entry.path()).filter(is_orphan).for_each(|it| _ = fs::remove_dir_all(it));
+        all.read_dir()?.flatten().map(|entry| entry.path()).filter(is_orphan).for_each(|it| _ = delete(&it));
 
-        let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+        let private = PermissionsExt::from_mode(0o700);
         let folder =
             tempfile::Builder::new().prefix("run").permissions(private).tempdir_in(all.canonicalize()?)?.keep();
         let lock = File::create(folder.join("new"))?;
@@ -79,5 +80,16 @@ pub fn serve(name: &str) -> Result<()> {
     }
     Tree { groups: Vec::from_iter(groups), folder: folder.clone() }.end();
     kept_reports::put_back(&folder)?;
-    Ok(fs::remove_dir_all(folder)?)
+    Ok(delete(&folder)?)
+}
+
+/// Bazel makes folders that may not be written.
+fn delete(folder: &Path) -> io::Result<()> {
+    fs::remove_dir_all(folder).or_else(|_| {
+        let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+        for entry in entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())) {
+            let _ = fs::set_permissions(entry.path(), PermissionsExt::from_mode(0o700));
+        }
+        fs::remove_dir_all(folder)
+    })
 }

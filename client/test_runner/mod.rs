@@ -1,6 +1,7 @@
 //! Runs the user's tests with their own build, under the coverage agent.
 
 mod agent;
+pub mod bazel;
 pub mod diagnosis;
 mod gradle;
 pub mod guard;
@@ -65,10 +66,10 @@ pub struct Options {
     /// End the experiments after this long, with what was learnt
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = humantime::parse_duration)]
     pub prove_budget: Duration,
-    /// Pass this to Maven or Gradle, such as --build-arg=-Pci; repeatable
+    /// Pass this to Maven, Gradle or Bazel, such as --build-arg=-Pci; repeatable
     #[arg(long = "build-arg", value_name = "ARG", allow_hyphen_values = true, requires = "running")]
     pub build_args: Vec<String>,
-    /// Run the tests with this shell command, in the repository, in place of Maven or Gradle
+    /// Run the tests with this shell command, in the repository, in place of the build tool
     #[arg(long, value_name = "COMMAND", requires = "running", conflicts_with = "build_args")]
     pub test_command: Option<String>,
     /// The time to spend on nearby passing tests; 0s runs none

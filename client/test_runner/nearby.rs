@@ -54,6 +54,10 @@ fn candidates(recording: &Recording, project: &Project, sources: &Sources) -> Ve
         modules.iter().map(|module| (module, pom::excluded_tests(&project.root, module))).collect();
     let already_run: HashSet<_> = recording.tests.iter().map(|test| top_level(&test.class)).collect();
     let wanted = |TestClass { name, path }: &TestClass| {
+        // Bazel's tests often lie in other packages than their code.
+        if project.tool == Tool::Bazel {
+            return module_of(path).is_some() && !already_run.contains(name.as_str());
+        }
         let excluded = module_of(path).and_then(|module| excluded.get(&module));
         // Gradle's other source sets hold slow tests, and have tasks of their own.
         (project.tool == Tool::Maven || source_set(path).is_none_or(|set| set == "test"))

@@ -25,7 +25,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(args: &Args, earlier: &[Failure], sources: &Sources, reports: &[Report]) -> Result<Self> {
+    /// `failed_targets` are Bazel's reports among those that `earlier` was read from.
+    pub fn new(
+        args: &Args,
+        earlier: &[Failure],
+        failed_targets: &[Report],
+        sources: &Sources,
+        reports: &[Report],
+    ) -> Result<Self> {
         let repo = &sources.repo;
         let modules = chosen_modules(&args.modules, repo)?;
         let is_chosen =
@@ -36,17 +43,30 @@ impl Plan {
         let named = args.tests.iter().flat_map(|pattern| sources.matching(pattern));
         let first_test =
             named.chain(failing.iter().map(|class| class.path.as_str())).next().map(|path| repo.join(path));
-        let project = match modules.first().or(first_test.as_ref()) {
+        let first_log = failed_targets.first().map(|report| &report.path);
+        let project = match modules.first().or(first_test.as_ref()).or(first_log) {
             Some(place) => Project::around(repo, place)?,
             None => Project::find(repo)?,
         };
         failing.retain(|class| repo.join(&class.path).starts_with(&project.root));
 
+        // A target whose JVM died, or whose tests are not indexed, has no failing class to go by.
+        let unexplained = failed_targets
+            .iter()
+            .filter(|report| project.tool == Tool::Bazel && report.path.starts_with(&project.root))
+            .filter_map(Report::failed_target)
+            .filter(|result| !failing.iter().any(|class| result.blames(&class.name)))
+            .map(|result| result.target.clone());
+        let is_in_module = |target: &PathBuf| is_chosen(&project.root.join(target).to_string_lossy());
+        let whole_targets = BTreeSet::from_iter(unexplained.filter(is_in_module));
+        let is_rerun = args.tests.is_empty() && !(failing.is_empty() && whole_targets.is_empty());
+
         let (selection, what) = if !args.tests.is_empty() {
             (Selection::of_patterns(&args.tests, &modules, &project, sources), some_of(&args.tests))
-        } else if !failing.is_empty() {
-            let names: Vec<_> = failing.iter().map(|class| &class.name).collect();
-            let mut selection = Selection::of_classes(&failing, &project, repo, reports);
+        } else if is_rerun {
+            let targets = whole_targets.iter().map(|target| target.display().to_string());
+            let names: Vec<_> = failing.iter().map(|class| class.name.clone()).chain(targets).collect();
+            let mut selection = Selection { whole_targets, ..Selection::of_classes(&failing, &project, repo, reports) };
             let nested = earlier.iter().filter_map(|failure| failure.class_name.clone());
             selection
                 .patterns
@@ -57,7 +77,7 @@ impl Plan {
         } else {
             (Selection::default(), "the whole suite".into())
         };
-        Ok(Self { description: format!("{what} with {project}"), project, selection, is_rerun: !failing.is_empty() })
+        Ok(Self { description: format!("{what} with {project}"), project, selection, is_rerun })
     }
 }
 
@@ -81,6 +101,9 @@ fn class_and_declaration(failure: &Failure) -> Option<(&str, Option<&str>)> {
 
 /// Maven would also test the modules that these depend on, unless it is told the classes.
 fn whole_modules(modules: &[PathBuf], project: &Project, sources: &Sources) -> Selection {
+    if project.tool == Tool::Bazel {
+        return Selection { modules: modules.iter().cloned().collect(), ..Selection::default() };
+    }
     let mut classes = Vec::new();
     let mut holders = BTreeSet::from_iter(modules.iter().filter_map(|module| project.module_of(module)));
     for module in modules {

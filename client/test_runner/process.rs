@@ -54,9 +54,15 @@ impl Drop for Process<'_> {
     }
 }
 
-/// Runs the command with its output in `log`.
-pub async fn run(mut command: Command, folder: &Path, log: File, limits: Limits, guard: &Guard) -> Result<Ending> {
-    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+/// Runs the command with its two streams in these files.
+pub async fn run(
+    mut command: Command,
+    folder: &Path,
+    (output, errors): (File, File),
+    limits: Limits,
+    guard: &Guard,
+) -> Result<Ending> {
+    command.stdin(Stdio::null()).stdout(output).stderr(errors);
     let (mut process, start) = (Process::start(command, folder, guard)?, Instant::now());
     let ending = loop {
         match tokio::time::timeout(POLL, process.child.wait()).await {

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 use autofl::text::some_of;
 use ignore::WalkBuilder;
 
 use super::pom;
+use crate::test_reports::{WORKSPACE_FILES, in_testlogs};
 
 /// How deep to look for a build when the repository's root has none.
 const SEARCH_DEPTH: usize = 4;
@@ -18,6 +20,7 @@ const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 pub enum Tool {
     Maven,
     Gradle,
+    Bazel,
 }
 
 impl Tool {
@@ -25,6 +28,7 @@ impl Tool {
         match self {
             Self::Maven => &["pom.xml"],
             Self::Gradle => &["build.gradle", "build.gradle.kts", GRADLE_SETTINGS[0], GRADLE_SETTINGS[1]],
+            Self::Bazel => &["BUILD", "BUILD.bazel"],
         }
     }
 
@@ -32,6 +36,7 @@ impl Tool {
         match self {
             Self::Maven => "mvn",
             Self::Gradle => "gradle",
+            Self::Bazel => "bazel",
         }
     }
 
@@ -39,14 +44,21 @@ impl Tool {
         format!("{}w", self.program())
     }
 
-    /// Where a folder has both builds, the one in use has left results, or at least has a wrapper.
-    fn of(folder: &Path) -> Option<Self> {
-        let last_used = |tool: &Self| {
-            let results = if *tool == Self::Maven { "target/surefire-reports" } else { "build/test-results" };
-            let written = folder.join(results).metadata().and_then(|results| results.modified()).ok();
-            (written, folder.join(tool.wrapper()).is_file())
+    fn last_used(self, folder: &Path) -> Option<SystemTime> {
+        let results = match self {
+            Self::Maven => "target/surefire-reports",
+            Self::Gradle => "build/test-results",
+            Self::Bazel => return in_testlogs(&folder.join("bazel-testlogs")).iter().map(|it| it.written).max(),
         };
-        [Self::Gradle, Self::Maven].into_iter().filter(|tool| has_any(folder, tool.build_files())).max_by_key(last_used)
+        folder.join(results).metadata().and_then(|results| results.modified()).ok()
+    }
+
+    /// Where a folder has several builds, the one in use has left results, or at least has a wrapper.
+    fn of(folder: &Path) -> Option<Self> {
+        let is_here =
+            |tool: &Self| has_any(folder, if *tool == Self::Bazel { WORKSPACE_FILES } else { tool.build_files() });
+        let tools = [Self::Bazel, Self::Gradle, Self::Maven].into_iter().filter(is_here);
+        tools.max_by_key(|tool| (tool.last_used(folder), folder.join(tool.wrapper()).is_file()))
     }
 }
 
@@ -74,16 +86,27 @@ impl Project {
             Tool::Maven => within(repo, module)
                 .fold(module, |root, folder| if pom::aggregates(folder, root) { folder } else { root }),
             Tool::Gradle => within(repo, module).find(|folder| has_any(folder, &GRADLE_SETTINGS)).unwrap_or(module),
+            Tool::Bazel => module,
         };
         let wrapper = within(repo, root).map(|folder| folder.join(tool.wrapper())).find(|wrapper| wrapper.is_file());
-        let program = wrapper.or_else(|| which::which(tool.program()).ok()).with_context(|| {
+        let launcher = || which::which("bazelisk").ok().filter(|_| tool == Tool::Bazel);
+        let program = wrapper.or_else(|| which::which(tool.program()).ok()).or_else(launcher).with_context(|| {
             let (wrapper, program) = (tool.wrapper(), tool.program());
             format!("{} has no {wrapper} and {program} is not on PATH; install {tool:?}", root.display())
         })?;
         Ok(Self { tool, root: root.to_owned(), program })
     }
 
-    /// The module's folder for a file or folder, if that is part of this build.
+    /// The same build in a copy of the repository, which lacks the results that tell what tool is in use.
+    pub fn in_copy(self, repo: &Path, copy: &Path) -> Self {
+        let moved = |path: PathBuf| {
+            path.strip_prefix(repo).map_or(path.clone(), |inside| copy.join(inside).components().collect())
+        };
+        let program = if self.program.ends_with(self.tool.wrapper()) { moved(self.program) } else { self.program };
+        Self { tool: self.tool, root: moved(self.root), program }
+    }
+
+    /// The module's or Bazel package's folder for a file or folder, if that is part of this build.
     pub fn module_of(&self, place: &Path) -> Option<PathBuf> {
         // A Gradle project needs no build file of its own.
         let has_sources = |folder: &Path| self.tool == Tool::Gradle && folder.join("src").is_dir();
@@ -110,7 +133,14 @@ impl fmt::Display for Project {
 }
 
 fn nearest_module<'a>(repo: &Path, place: &'a Path) -> Option<(&'a Path, Tool)> {
-    within(repo, place).find_map(|folder| Some((folder, Tool::of(folder)?)))
+    let (module, tool) = within(repo, place).find_map(|folder| Some((folder, Tool::of(folder)?)))?;
+    // A Bazel workspace may keep poms for publishing, or for an IDE.
+    let workspace = within(repo, module).find(|folder| has_any(folder, WORKSPACE_FILES));
+    let is_in_use = |workspace: &&Path| {
+        let has_package = within(workspace, place).any(|folder| has_any(folder, Tool::Bazel.build_files()));
+        tool != Tool::Bazel && has_package && Tool::Bazel.last_used(workspace) > tool.last_used(module)
+    };
+    Some(workspace.filter(is_in_use).map_or((module, tool), |workspace| (workspace, Tool::Bazel)))
 }
 
 fn only_build(repo: &Path) -> Result<PathBuf> {
@@ -130,7 +160,7 @@ fn only_build(repo: &Path) -> Result<PathBuf> {
 }
 
 fn no_build(place: &Path) -> String {
-    format!("no Maven or Gradle build holds {}; say how to run the tests with --test-command", place.display())
+    format!("no Maven, Gradle or Bazel build holds {}; say how to run the tests with --test-command", place.display())
 }
 
 /// The place and its ancestors, as far as the top.

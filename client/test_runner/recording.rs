@@ -10,6 +10,12 @@ use autofl::coverage::{Outcome, Record};
 use serde::Deserialize;
 
 use crate::daemon::Source;
+pub use crate::test_reports::test_name;
+
+/// The class that JUnit 4 reports as failed when a filter leaves no test.
+pub const NO_MATCH: &str = "org.junit.runner.manipulation.Filter";
+/// What the agent says was thrown by a test that ran out of time.
+pub const HUNG: &str = "it hung";
 
 /// The tests that go into the coverage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +92,11 @@ impl Recording {
         self.with_outcome(Outcome::Failed).next().is_some()
     }
 
+    /// Whether a test was ended at a time limit, which may be the build tool's own.
+    pub fn has_hung(&self) -> bool {
+        self.tests.iter().any(|test| test.thrown == HUNG)
+    }
+
     fn add(&mut self, file: &Path, keep: Keep) -> Result<()> {
         let text = || fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         match file.extension().and_then(|extension| extension.to_str()) {
@@ -115,6 +126,16 @@ impl Recording {
             }
             paths.extend(record.file.zip(record.path));
             if let Some((class, outcome)) = record.class.zip(record.outcome) {
+                if class == NO_MATCH {
+                    self.tests.push(Test {
+                        class,
+                        method: None,
+                        outcome: Outcome::Skipped,
+                        thrown: String::new(),
+                        jvm,
+                    });
+                    continue;
+                }
                 self.tests.push(Test { class, method: record.method, outcome, thrown: extras.thrown, jvm });
                 if outcome == Outcome::Failed {
                     for (path, lines) in record.lines.iter().filter_map(|(file, lines)| Some((paths.get(file)?, lines)))
@@ -137,11 +158,6 @@ impl Recording {
         }
         Ok(())
     }
-}
-
-/// Such as `com.acme.CartTest#total`.
-pub fn test_name(class: &str, method: Option<&str>) -> String {
-    method.map_or_else(|| class.to_owned(), |method| format!("{class}#{method}"))
 }
 
 pub fn top_level(class: &str) -> &str {

@@ -14,23 +14,24 @@ use super::runner::{Execution, Job, Runner};
 use super::selection::{Reporting, Selection};
 use super::sources::Sources;
 use super::{Args, diagnosis, kept_reports, nearby};
-use crate::daemon::{JobInputs, Session, Source, Workspace};
-use crate::test_reports::{self, LastRun};
+use crate::daemon::{JobInputs, Source, Workspace};
+use crate::test_reports::{self, LastRun, Report, read_failures};
 
 /// Runs the tests, adds what they showed to the inputs, and has the daemon keep their coverage.
 pub async fn run_tests(args: &Args, workspace: &Workspace, mut inputs: JobInputs) -> Result<JobInputs> {
-    let (mut earlier_reports, mut is_outdated) = (Vec::new(), false);
+    let (mut earlier_reports, mut failed_targets, mut is_outdated) = (Vec::new(), Vec::new(), false);
     if inputs.failures.is_empty() {
         let last_run = LastRun::find(workspace).await?;
-        inputs.warnings.extend(last_run.stale_warning());
+        inputs.warnings.extend(last_run.warnings());
         (earlier_reports, is_outdated) = (Source::open_all(&last_run.reports)?, last_run.edited_since > 0);
+        failed_targets = last_run.failed_targets;
     }
     let earlier = match inputs.failures.is_empty() {
         // If a crashed build left only broken reports, the suite runs and replaces them.
         true => read_failures(workspace, &mut earlier_reports).await.unwrap_or_default(),
         false => read_failures(workspace, &mut inputs.failures).await?,
     };
-    let (run, mut results) = rerun(args, workspace, &earlier, &mut inputs.warnings).await?;
+    let (run, mut results) = rerun(args, workspace, &earlier, &failed_targets, &mut inputs.warnings).await?;
     let user_chose = args.options.test_command.is_some() || !args.tests.is_empty() || !args.modules.is_empty();
     inputs.warnings.extend(diagnosis::not_reproduced(&earlier, &run.recording, !user_chose));
 
@@ -71,6 +72,7 @@ async fn rerun(
     args: &Args,
     workspace: &Workspace,
     earlier: &[Failure],
+    failed_targets: &[Report],
     warnings: &mut Vec<String>,
 ) -> Result<(Execution, Vec<Source>)> {
     let (sources, guard) = (Sources::list(workspace).await?, Guard::start(&Home::from_env()?)?);
@@ -88,35 +90,25 @@ async fn rerun(
             run
         }
         None => {
-            run_build(args, Plan::new(args, earlier, &sources, &reports)?, &sources, &runner, limits, warnings).await?
+            let plan = Plan::new(args, earlier, failed_targets, &sources, &reports)?;
+            run_build(args, plan, &sources, &runner, limits, warnings).await?
         }
     };
     let results = results_of(&run, &sources.repo, &runner.log("reports"))?;
     Ok((run, results))
 }
 
-async fn read_failures(workspace: &Workspace, reports: &mut Vec<Source>) -> Result<Vec<Failure>> {
-    if reports.is_empty() {
-        return Ok(Vec::new());
-    }
-    let inputs = JobInputs { failures: std::mem::take(reports), ..JobInputs::default() };
-    let session = Session::open(workspace.clone(), inputs).await?;
-    let failures = session.failures().await;
-    session.close().await;
-    *reports = session.inputs.failures;
-    failures
-}
-
 /// The run's reports, copied to a folder of their own, and the stack of a test that hung.
 fn results_of(run: &Execution, repo: &Path, folder: &Path) -> Result<Vec<Source>> {
     let _ = std::fs::remove_dir_all(folder);
     let mut results = Vec::new();
-    for report in &run.reports {
-        let name = report.path.strip_prefix(repo)?;
-        kept_reports::copy_with_time(&report.path, &folder.join(name))?;
-        results.push(Source::named(name, folder.join(name)));
+    for file in run.reports.iter().filter_map(Report::evidence) {
+        let in_output_base = || file.iter().skip_while(|folder| *folder != "bazel-out").collect();
+        let name = file.strip_prefix(repo).map_or_else(|_| in_output_base(), Path::to_owned);
+        kept_reports::copy_with_time(file, &folder.join(&name))?;
+        results.push(Source::named(&name, folder.join(&name)));
     }
-    if matches!(run.ending, Ending::TimedOut(_)) && !run.recording.unfinished.is_empty() {
+    if (matches!(run.ending, Ending::TimedOut(_)) || run.recording.has_hung()) && !run.recording.unfinished.is_empty() {
         let as_failure = |line: &str| match line.starts_with('\t') {
             true => format!("{line}\n"),
             false => {

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use autofl::home::Home;
 
+use super::bazel::{self, Server};
 use super::guard::Guard;
 use super::process::{self, Ending, Limits};
 use super::project::{Project, Tool};
-use super::recording::{Keep, Recording};
+use super::recording::{Keep, NO_MATCH, Recording};
 use super::selection::{Reporting, Selection};
 use super::sources::Sources;
 use super::{agent, gradle, maven};
@@ -21,8 +23,6 @@ use crate::test_reports::{self, Report};
 
 /// Every JVM reads this, whatever `argLine` a pom sets.
 const JVM_OPTIONS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
-/// Tests that overlap in one JVM would share their coverage.
-const ONE_TEST_AT_A_TIME: &str = "-Djunit.jupiter.execution.parallel.enabled=false";
 
 pub enum Job<'a> {
     Build { project: &'a Project, selection: Selection, reporting: Reporting },
@@ -48,6 +48,7 @@ pub struct Runner<'a> {
     /// A trial is run quietly, and tells how the build compiles and starts its JVMs.
     pub is_trial: bool,
     logs: PathBuf,
+    bazel: OnceLock<Server>,
 }
 
 impl<'a> Runner<'a> {
@@ -58,8 +59,7 @@ impl<'a> Runner<'a> {
         build_args: &[String],
         guard: &'a Guard,
     ) -> Result<Self> {
-        let repo_id = xxhash_rust::xxh3::xxh3_64(workspace.root().as_os_str().as_encoded_bytes());
-        let logs = Home::from_env()?.root().join(format!("builds/{repo_id:016x}"));
+        let logs = folder_for("builds", workspace.root())?;
         fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
         Ok(Self {
             workspace,
@@ -70,6 +70,7 @@ impl<'a> Runner<'a> {
             hidden_variables: Vec::new(),
             is_trial: false,
             logs,
+            bazel: OnceLock::new(),
         })
     }
 
@@ -91,27 +92,70 @@ impl<'a> Runner<'a> {
         let paths = self.sources.files.iter().filter(|file| !file.path.contains('\n'));
         let list = paths.fold(repo.display().to_string(), |list, file| list + "\n" + &file.path);
         fs::write(folder.path().join("sources.txt"), list)?;
-        let command = self.command(job, folder.path())?;
+        let jar = agent::jar()?;
+        let server = match job {
+            Job::Build { project, .. } if project.tool == Tool::Bazel => Some(self.bazel_server(project)?),
+            _ => None,
+        };
+        let scan = || server.map_or_else(|| test_reports::scan(repo), Server::reports);
         // Comparing with the files as they were needs no trust in any clock.
-        let before: HashMap<_, _> = test_reports::scan(repo).into_iter().map(|old| (old.path, old.written)).collect();
+        let before: HashMap<_, _> = scan().into_iter().map(|old| (old.path, old.written)).collect();
 
         let spinner = (!self.is_trial).then(|| {
             terminal::note(&format!("Running {what}; the output goes to {}", log.display()));
             terminal::spinner("Running the tests")
         });
-        let ending = process::run(command, folder.path(), output, limits, self.guard).await?;
+        let ending = match (job, server) {
+            (Job::Build { project, selection, reporting }, Some(server)) => {
+                let Self { sources, guard, is_trial, ref build_args, ref hidden_variables, .. } = *self;
+                let (reporting, folder, log) = (*reporting, folder.path(), &log);
+                bazel::Run {
+                    server,
+                    project,
+                    selection,
+                    reporting,
+                    sources,
+                    is_trial,
+                    build_args,
+                    hidden_variables,
+                    folder,
+                    log,
+                    limits,
+                    guard,
+                }
+                .conduct()
+                .await?
+            }
+            _ => {
+                let command = self.command(job, &jar, folder.path())?;
+                process::run(command, folder.path(), (output.try_clone()?, output), limits, self.guard).await?
+            }
+        };
         drop(spinner);
 
-        let mut reports = test_reports::scan(repo);
+        let mut reports = scan();
         reports.retain(|report| before.get(&report.path) != Some(&report.written));
+        // A target or a shard in which the filter left no test has not failed.
+        reports.retain(|report| !report.failed_target().is_some_and(|result| result.blames(NO_MATCH)));
         let has_reported_tests =
             test_reports::summarize(reports.iter(), self.workspace).await?.iter().any(|it| it.has_tests);
-        Ok(Execution { has_reported_tests, ending, recording: Recording::read(folder.path(), keep)?, reports, log })
+        let recording = Recording::read(folder.path(), keep)?;
+        let ending = if server.is_some() { bazel::ignoring_red_tests(ending, &recording) } else { ending };
+        Ok(Execution { has_reported_tests, ending, recording, reports, log })
     }
 
-    fn command(&self, job: &Job, folder: &Path) -> Result<Command> {
-        let agent = agent::jar()?;
-        let options = [format!("-javaagent:{}={}", agent.display(), folder.display()), ONE_TEST_AT_A_TIME.into()];
+    /// A scratch copy lies elsewhere each time, so its output base is not worth keeping.
+    fn bazel_server(&self, project: &Project) -> Result<&Server> {
+        if let Some(server) = self.bazel.get() {
+            return Ok(server);
+        }
+        let kept_in = folder_for("bazel", &project.root)?;
+        let server = Server::new((!self.is_trial).then_some(&kept_in), self.guard)?;
+        Ok(self.bazel.get_or_init(|| server))
+    }
+
+    fn command(&self, job: &Job, jar: &Path, folder: &Path) -> Result<Command> {
+        let options = agent::jvm_options(jar, folder);
         let mut command = match job {
             Job::Build { project, selection, reporting } => match project.tool {
                 // Gradle compiles in its own JVM, so only there can the agent learn how.
@@ -122,6 +166,7 @@ impl<'a> Runner<'a> {
                 Tool::Maven => {
                     for_every_jvm(maven::command(project, selection, *reporting, &self.build_args), &options)
                 }
+                Tool::Bazel => unreachable!("Bazel takes more than one command"),
             },
             Job::Shell(line) => {
                 let mut shell = Command::new("sh");
@@ -135,11 +180,15 @@ impl<'a> Runner<'a> {
     }
 }
 
+/// A repository's or a workspace's own folder of this kind in the home.
+fn folder_for(kind: &str, root: &Path) -> Result<PathBuf> {
+    let id = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
+    Ok(Home::from_env()?.root().join(format!("{kind}/{id:016x}")))
+}
+
 fn for_every_jvm(mut command: Command, options: &[String]) -> Command {
     let mut all = std::env::var_os(JVM_OPTIONS_VARIABLE).unwrap_or_default();
-    for option in options {
-        all.push(format!(" \"{option}\""));
-    }
+    all.push(agent::quoted(options));
     command.env(JVM_OPTIONS_VARIABLE, all);
     command
 }

@@ -1,4 +1,4 @@
-//! Which tests to run, in terms that suit either build tool.
+//! Which tests to run, in terms that suit every build tool.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::project::{Project, Tool};
 use super::sources::{Sources, TestClass, source_set};
-use crate::test_reports::{Report, Writer};
+use crate::test_reports::{Report, TargetResult, Writer};
 
 /// More classes than this do not fit in one argument, so their whole modules run.
 const MOST_CLASSES: usize = 500;
@@ -21,12 +21,20 @@ pub struct Selection {
     pub integration_patterns: BTreeSet<String>,
     /// Names of Gradle tasks.
     pub tasks: BTreeSet<String>,
+    /// Bazel's red results, which show the target of a class.
+    pub failed_targets: Vec<TargetResult>,
+    /// Bazel's targets that run besides, each as its package and name in one path.
+    pub whole_targets: BTreeSet<PathBuf>,
+    /// Whether the patterns only choose Bazel's targets, and not the tests in them.
+    pub is_unfiltered: bool,
 }
 
 impl Selection {
     /// Whole classes, each run the way that its last report shows.
     pub fn of_classes(classes: &[TestClass], project: &Project, repo: &Path, reports: &[Report]) -> Self {
-        let mut selection = Self::default();
+        let of_project = reports.iter().filter(|report| report.path.starts_with(&project.root));
+        let mut selection =
+            Self { failed_targets: of_project.filter_map(Report::failed_target).cloned().collect(), ..Self::default() };
         for class in classes {
             let module = project.module_of(&repo.join(&class.path));
             let in_module = |report: &&Report| module.as_ref().is_none_or(|module| report.path.starts_with(module));
@@ -41,12 +49,13 @@ impl Selection {
                 // A wildcard would make Surefire run the nested fixtures that it normally skips.
                 Tool::Maven => patterns.extend(own_reports.filter_map(Report::nested_class).map(String::from)),
                 Tool::Gradle => drop(patterns.insert(format!("{}$*", class.name))),
+                Tool::Bazel => {}
             }
             let task = report.filter(|report| report.writer == Writer::Gradle).map(Report::folder_name);
             selection.tasks.extend(task.or(source_set(&class.path)).map(str::to_owned));
             selection.modules.extend(module);
         }
-        if classes.len() > MOST_CLASSES {
+        if classes.len() > MOST_CLASSES && project.tool != Tool::Bazel {
             selection.patterns.clear();
         }
         selection
@@ -54,6 +63,11 @@ impl Selection {
 
     /// Keeps to these tests of its classes, each a class or `Class#method`.
     pub fn narrowed_to(mut self, tests: &[String], tool: Tool) -> Self {
+        if tool == Tool::Bazel {
+            self.is_unfiltered = tests.is_empty();
+            self.patterns = if tests.is_empty() { self.patterns } else { tests.iter().cloned().collect() };
+            return self;
+        }
         for patterns in [&mut self.patterns, &mut self.integration_patterns] {
             let own =
                 tests.iter().filter(|test| test.split(['$', '#']).next().is_some_and(|class| patterns.contains(class)));
@@ -69,6 +83,9 @@ impl Selection {
     /// The user's patterns, in the modules that have such classes unless the user chose the modules too.
     pub fn of_patterns(patterns: &[String], modules: &[PathBuf], project: &Project, sources: &Sources) -> Self {
         let mut selection = Self { patterns: patterns.iter().cloned().collect(), ..Self::default() };
+        if project.tool == Tool::Bazel {
+            return Self { modules: modules.iter().cloned().collect(), ..selection };
+        }
         let files: Vec<_> = patterns.iter().map(|pattern| sources.matching(pattern)).collect();
         selection.tasks = files.iter().flatten().filter_map(|path| source_set(path)).map(str::to_owned).collect();
         // A pattern that names no Java file may name a Kotlin class in any module.

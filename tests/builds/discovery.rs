@@ -134,3 +134,73 @@ fn a_long_run_is_one_run() {
 fn with_no_reports_the_remedies_are_named() {
     assert_error(&plain_locate(&project()), &["no test reports in", "--run-tests", "--failures"]);
 }
+
+const RED_LOG: &str =
+    "There was 1 failure:\n1) works(a.LoggedTest)\njava.lang.Error: no\n\tat Cart.add(Cart.java:1)\n\nFAILURES!!!\n";
+/// Bazel's `test.cache_status` for a test that passed, and for one that timed out.
+const PASSED: [u8; 4] = [0x10, 1, 0x18, 1];
+const TIMED_OUT: [u8; 4] = [0x10, 0, 0x18, 3];
+
+/// Its logs are in `../logs`, and its workspace is not the repository's root.
+fn bazel_project() -> Sandbox {
+    let sandbox = project();
+    sandbox.write("app/MODULE.bazel", "");
+    std::os::unix::fs::symlink("../../logs", sandbox.repo.join("app/bazel-testlogs")).unwrap();
+    sandbox
+}
+
+#[test]
+fn bazel_s_shards_are_read_and_those_of_an_earlier_split_are_not() {
+    let sandbox = bazel_project();
+    red("First", 5).write(&sandbox, "../logs/src/test/java/resources/all/shard_1_of_2/test.xml");
+    red("Second", 5).write(&sandbox, "../logs/src/test/java/resources/all/shard_2_of_2/test.xml");
+    red("Resharded", 30).write(&sandbox, "../logs/src/test/java/resources/all/shard_3_of_3/test.xml");
+    red("Unsharded", 40).write(&sandbox, "../logs/src/test/java/resources/all/test.xml");
+    red("Repeated", 5).write(&sandbox, "../logs/b/shard_1_of_2_run_2_of_3/test.xml");
+    red("Written", 5).write(&sandbox, "../logs/b/shard_1_of_2_run_2_of_3/test.outputs/test.xml");
+    assert_failures(&plain_locate(&sandbox), &["First#works", "Second#works", "Repeated#works"]);
+}
+
+#[test]
+fn a_failed_attempt_is_flaky_only_if_the_last_one_passed() {
+    let sandbox = bazel_project();
+    for (class, last) in [("a.Moody", green("a.Moody", 5)), ("a.Broken", red("a.Broken", 5))] {
+        last.write(&sandbox, &format!("../logs/{class}/test.xml"));
+        red(class, 6).write(&sandbox, &format!("../logs/{class}/test_attempts/attempt_1.xml"));
+        sandbox.write(&format!("../logs/{class}/test_attempts/attempt_1.log"), "");
+    }
+    let outcome = plain_locate(&sandbox);
+    assert_failures(&outcome, &["a.Broken#works"]);
+    assert_warns(&outcome, "retry passed: a.Moody#works; to locate");
+    let attempt = "app/bazel-testlogs/a.Moody/test_attempts/attempt_1.xml";
+    assert_warns(&outcome, attempt);
+    assert_failures(&Outcome::of(locate(&sandbox).args(["--failures", attempt])), &["a.Moody#works"]);
+}
+
+#[test]
+fn bazel_s_log_is_read_where_the_report_lacks_the_failure() {
+    let sandbox = bazel_project();
+    sandbox.write("../logs/t/test.log", RED_LOG);
+    assert_failures(&plain_locate(&sandbox), &["a.LoggedTest#works"]);
+    let stub = |error: &str| {
+        let case = format!("<testcase name=\"t\"><error message=\"{error}\"></error></testcase>");
+        format!(
+            "<testsuites><testsuite name=\"t\">{case}<system-out>Generated test.log</system-out></testsuite></testsuites>"
+        )
+    };
+    for xml in [String::new(), "<testsuites/>".into(), stub("exited with error code 1"), stub("Timed out")] {
+        sandbox.write("../logs/t/test.xml", xml);
+        assert_failures(&plain_locate(&sandbox), &["a.LoggedTest#works"]);
+    }
+
+    // Only the status tells a report that was cut short from a green one, and a logged trace from a failure.
+    green("a.LoggedTest", 0).write(&sandbox, "../logs/t/test.xml");
+    sandbox.write("../logs/t/test.cache_status", TIMED_OUT);
+    let outcome = plain_locate(&sandbox);
+    assert_failures(&outcome, &["a.LoggedTest#works"]);
+    assert_warns(&outcome, "so the log was read: app/bazel-testlogs/t/test.log");
+    sandbox.write("../logs/t/test.cache_status", PASSED);
+    sandbox.write("../logs/t/test.xml", "");
+    green("a.Other", 0).write(&sandbox, "../logs/other/test.xml");
+    assert_failures(&plain_locate(&sandbox), &[]);
+}

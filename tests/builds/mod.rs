@@ -1,5 +1,6 @@
-//! Report discovery and `--run-tests`, with real Maven and real Gradle.
+//! Report discovery and `--run-tests`, with real Maven, Gradle and Bazel.
 
+mod bazel;
 mod discovery;
 mod frameworks;
 mod patches;

@@ -30,7 +30,7 @@ fn the_wrapper_of_the_tests_own_build_runs() {
 #[test]
 fn what_is_missing_is_named() {
     let sandbox = Sandbox::with_files(&[("A.java", "class A {}")]);
-    assert_error(&run_tests(&sandbox, &[]), &["no Maven or Gradle build", "--test-command"]);
+    assert_error(&run_tests(&sandbox, &[]), &["no Maven, Gradle or Bazel build", "--test-command"]);
     assert_error(&run_tests(&sandbox, &["--module", ".."]), &["--module .. is not a folder of"]);
 
     let without_tools = || Outcome::of(locate(&sandbox).arg("--run-tests").env("PATH", "").env_remove("JAVA_HOME"));
@@ -38,4 +38,19 @@ fn what_is_missing_is_named() {
     assert_error(&without_tools(), &["has no mvnw and mvn is not on PATH"]);
     sandbox.write("mvnw", WRAPPER);
     assert_error(&without_tools(), &["no javac", "JAVA_HOME"]);
+}
+
+#[test]
+fn of_a_pom_and_a_bazel_workspace_the_one_that_ran_last_is_used() {
+    let sandbox = Sandbox::with_files(&[
+        ("MODULE.bazel", ""),
+        ("bazelw", "echo \"bazelw was asked to $3\" >&2; exit 1"),
+        ("cart/BUILD", ""),
+        ("cart/mvnw", WRAPPER),
+        ("cart/pom.xml", "<project/>"),
+        ("cart/src/test/java/a/CartTest.java", "package a; class CartTest {}"),
+    ]);
+    assert_error(&run_tests(&sandbox, &["--test", "CartTest"]), &["wrapper in cart"]);
+    sandbox.write("bazel-testlogs/cart/tests/test.xml", "<testsuite><testcase name=\"works\"/></testsuite>");
+    assert_error(&run_tests(&sandbox, &["--test", "CartTest"]), &["bazelw was asked to query"]);
 }

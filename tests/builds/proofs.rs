@@ -45,7 +45,7 @@ fn prove(sandbox: &Sandbox, tests: &[&str], arguments: &[&str]) -> Value {
 }
 
 #[track_caller]
-fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
+pub fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
     let place =
         |it: &Value| (it["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), it["start_line"].clone());
     let expected = Vec::from_iter(expected.iter().map(|(name, line)| (name.to_string(), json!(line))));

@@ -60,7 +60,8 @@ final class Sources {
     }
 
     private boolean isBuildOutput(String loadedFrom) {
-        return !root.isEmpty() && loadedFrom.startsWith(root) && loadedFrom.endsWith("/");
+        boolean isBazelsOwn = loadedFrom.contains("/bazel-out/") && !loadedFrom.contains("/external/");
+        return isBazelsOwn || !root.isEmpty() && loadedFrom.startsWith(root) && loadedFrom.endsWith("/");
     }
 
     /** Of two modules that have the same class, the one whose output it was loaded from is meant. */

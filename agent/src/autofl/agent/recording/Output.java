@@ -36,9 +36,10 @@ public final class Output {
         return isLearning;
     }
 
-    /** Whether the client is ending this JVM because it took too long. */
+    /** Whether the client, or Bazel at its own deadline, is ending this JVM because it took too long. */
     boolean isCutOff() {
-        return new File(directory, "cut-off").exists();
+        return new File(directory, "cut-off").exists()
+                || System.currentTimeMillis() / 1000 >= Long.getLong("autofl.deadline", Long.MAX_VALUE);
     }
 
     void beat(boolean isRunning) {
