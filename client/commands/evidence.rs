@@ -46,7 +46,7 @@ pub async fn or_last_build(mut inputs: JobInputs, workspace: &Workspace) -> Resu
         );
         inputs.failures = Source::open_all(&found.reports)?;
         inputs.is_outdated = found.edited_since > 0;
-        inputs.warnings.extend(found.stale_warning().into_iter().chain(found.age_warning()));
+        inputs.warnings.extend(found.warnings().into_iter().chain(found.age_warning()));
     }
     Ok(inputs)
 }

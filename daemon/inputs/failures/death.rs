@@ -56,7 +56,7 @@ const SIGNS: [(&str, Reader); 14] = [
         r"(?:^|Stream ')(?:# There is insufficient memory for the Java|(?:Terminating|Aborting) due to java.lang.OutOfMemoryError)",
         |_| Sign::Ended(Ending::OutOfMemory),
     ),
-    (r"^[jJ] +(?:[0-9]+%? +(?:c[12] |jvmci )? *)?([\w.$]{1,300})\.([\w$<>]{1,300})\([\w/$;\[]*\)", |found| {
+    (r"^[jJ] +(?:[0-9]+%? +(?:c[12] |jvmci )? *)?([\w.$]+)\.([\w$<>]+)\([\w/$;\[]*\)", |found| {
         Sign::Frame(Frame { class: found[1].into(), method: found[2].into(), ..Frame::default() })
     }),
 ];
