@@ -97,7 +97,7 @@ def write_history(repo: Path, stages: list[Release], path: str, sources: dict[Re
     # Here Maven compiles, as in any project.
     pom = re.sub(r"<executions>.*?</executions>", "", (repo / "pom.xml").read_text(), flags=re.DOTALL)
     (repo / "pom.xml").write_text(pom)
-    encoding = (stages[0].folder / "encoding.txt").read_text()
+    encoding = stages[0].encoding
     (repo / ".mvn/maven.config").write_text(f"-Dproject.build.sourceEncoding={encoding}")
     git("init", "--quiet", "--initial-branch=hidden")
     commits = {}

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import zipfile
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from string import Template
 
@@ -38,10 +40,14 @@ class Release:
     def classes(self) -> str:
         return f"{self.tree}/target/test-classes:{self.tree}/target/classes"
 
+    @cached_property
+    def encoding(self) -> str:
+        is_utf8 = all("\ufffd" not in path.read_text("utf-8", "replace") for path in self.tree.rglob("*.java"))
+        return "UTF-8" if is_utf8 else "ISO-8859-1"
+
     @property
     def javac_options(self) -> list[str]:
-        encoding = (self.folder / "encoding.txt").read_text()
-        return ["-g", "-nowarn", "-proc:none", "-encoding", encoding, "-cp", f"{self.classes}:{self.jars}"]
+        return ["-g", "-nowarn", "-proc:none", "-encoding", self.encoding, "-cp", f"{self.classes}:{self.jars}"]
 
     def sources_of(self, version: str) -> Path:
         return self.folder / "sources" / version
@@ -102,7 +108,9 @@ def unpack(path: Path, sources: Path, classes: Path) -> None:
                 jar.extract(name, classes)
 
 
-def write_pom(release: Release, excluded: list[str]) -> None:
+def write_pom(release: Release, excluded: list[str], needs: Sequence[str] = (), jars: Sequence[str] = ()) -> None:
+    """`needs` and `jars` are dependencies and downloads beyond the library's."""
+
     def element(tag: str, coordinates: str) -> str:
         parts = zip(("groupId", "artifactId", "version", "classifier"), coordinates.split(":"), strict=False)
         return f"\n<{tag}>{''.join(f'<{name}>{value}</{name}>' for name, value in parts)}</{tag}>"
@@ -110,29 +118,34 @@ def write_pom(release: Release, excluded: list[str]) -> None:
     library = release.library
     downloads = [f"{version}:sources" for version in (library.version, *library.earlier, *library.later)]
     downloads.append(f"{library.version}:test-sources")
+    items = [*(f"{library.artifact}:{each}" for each in downloads), *jars]
+    dependencies = (*TEST_DEPENDENCIES, *library.dependencies, *needs)
     pom = Template((HERE / "pom.template.xml").read_text()).substitute(
         name=library.name,
-        dependencies="".join(element("dependency", each) for each in TEST_DEPENDENCIES + library.dependencies),
+        dependencies="".join(element("dependency", each) for each in dependencies),
         jvm_options=" ".join(JVM_OPTIONS),
         excludes="".join(f"\n<exclude>{name.replace('.', '/')}.java</exclude>" for name in excluded),
-        downloads="".join(element("artifactItem", f"{library.artifact}:{each}") for each in downloads),
+        downloads="".join(element("artifactItem", each) for each in items),
     )
     (release.tree / "pom.xml").write_text(pom)
 
 
+def javac(release: Release, sources: str, classes: str) -> subprocess.CompletedProcess[str]:
+    options = [*(f"-J{option}" for option in QUICK_START), *release.javac_options, "-Xmaxerrs", "9999"]
+    files = map(str, (release.tree / sources).rglob("*.java"))
+    # Without the policy, javac tells of one kind of error at a time.
+    command = ["javac", *options, "-XDshould-stop.ifError=FLOW", "-d", str(release.tree / classes), *files]
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+
+
 def compile_tree(release: Release) -> None:
+    javac(release, MAIN, "target/classes").check_returncode()
+    compile_tests(release)
+
+
+def compile_tests(release: Release) -> None:
     """Removes the test files that need more than the listed dependencies, such as JMH benchmarks."""
-
-    def javac(sources: str, classes: str) -> subprocess.CompletedProcess[str]:
-        options = [*(f"-J{option}" for option in QUICK_START), *release.javac_options, "-Xmaxerrs", "9999"]
-        files = map(str, (release.tree / sources).rglob("*.java"))
-        command = ["javac", *options, "-d", str(release.tree / classes), *files]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
-
-    is_utf8 = all("\ufffd" not in path.read_text("utf-8", "replace") for path in release.tree.rglob("*.java"))
-    (release.folder / "encoding.txt").write_text("UTF-8" if is_utf8 else "ISO-8859-1")
-    javac(MAIN, "target/classes").check_returncode()
-    while (result := javac(TEST, "target/test-classes")).returncode != 0:
+    while (result := javac(release, TEST, "target/test-classes")).returncode != 0:
         broken = set(re.findall(r"^(.+\.java):\d+: error", result.stderr, re.MULTILINE))
         if not broken:
             raise RuntimeError(result.stderr)

@@ -12,7 +12,7 @@ from tools import JVM_OPTIONS, PROJECT, QUICK_START
 
 # CPU time judges a test the same way however busy the machine is.
 CPU_SECONDS = 6
-WALL_SECONDS = 600
+WALL_PER_CPU = 8
 ANSWER = b"autofl-answer "
 
 
@@ -31,8 +31,10 @@ def build_agent(folder: Path, probed_tree: Path | None) -> str:
 class Worker:
     """It is started again whenever a test has ended it. With `has_probes`, `folder` gets the tests' coverage."""
 
-    def __init__(self, tree: Path, jars: str, folder: Path, has_probes: bool = False) -> None:
-        self.tree, self.folder = tree, folder
+    def __init__(self, tree: Path, jars: str, folder: Path, has_probes: bool = False, cpu_seconds: int = CPU_SECONDS) -> None:
+        self.tree, self.folder, self.limit = tree, folder, cpu_seconds
+        self.spent = 0.0
+        """CPU seconds, over all its lives."""
         options = [*JVM_OPTIONS, *QUICK_START, build_agent(folder, tree if has_probes else None)]
         self.command = ["java", *options, "-cp", f"{jars}:{folder}/agent", "autofl.worker.Worker"]
         self.process: subprocess.Popen[bytes] | None = None
@@ -59,14 +61,16 @@ class Worker:
         assert self.process.stdin and self.process.stdout
         with contextlib.suppress(BrokenPipeError):
             self.process.stdin.write("".join(f"{word}\0" for word in (len(words), *words)).encode())
-        cpu_limit, deadline = self.cpu_seconds() + CPU_SECONDS, time.monotonic() + WALL_SECONDS
-        while words[0] != "test" or (self.cpu_seconds() < cpu_limit and time.monotonic() < deadline):
+        before, deadline = self.cpu_seconds(), time.monotonic() + WALL_PER_CPU * self.limit
+        while words[0] != "test" or (self.cpu_seconds() < before + self.limit and time.monotonic() < deadline):
             if select.select([self.process.stdout], [], [], 0.5)[0]:
                 line = self.process.stdout.readline()
                 if line.startswith(ANSWER):
+                    self.spent += self.cpu_seconds() - before
                     return line.removeprefix(ANSWER).decode()
                 if not line:
                     break
+        self.spent += self.cpu_seconds() - before
         self.close()
         return None
 
