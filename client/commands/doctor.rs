@@ -95,8 +95,8 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
 async fn try_daemon(daemon: &daemon::Args, root: &Path) -> Result<String> {
     let index = Workspace::connect(daemon, root.to_owned()).await?.index().await?;
     terminal::warn_all(&index.notices);
-    ensure!(index.files > 0, "it runs, but finds no Java file in {}; pass --repo", index.repo);
-    Ok(format!("{} indexed in {}", count(index.files as usize, "Java file"), index.repo))
+    ensure!(index.files > 0, "it runs, but finds no source file in {}; pass --repo", index.repo);
+    Ok(format!("{} indexed in {}", count(index.files as usize, "source file"), index.repo))
 }
 
 /// One short request with no code in it. It offers a tool, since a server may refuse only those.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use autofl::folders::is_dump;
 use autofl::v1::{Failure, ReportSummary};
 use ignore::{DirEntry, WalkBuilder};
 
@@ -126,17 +127,22 @@ fn may_hold_reports(entry: &DirEntry) -> bool {
 fn writer_of(path: &Path) -> Option<Writer> {
     let name = name_of(path);
     // Under Surefire, only TestNG's own file has whole traces.
-    if !(name.starts_with("TEST-") && name.ends_with(".xml") || name == "testng-results.xml") {
-        return None;
-    }
+    let is_xml = name.starts_with("TEST-") && name.ends_with(".xml") || name == "testng-results.xml";
     let mut folders = path.ancestors().skip(1).map(name_of);
     match (folders.next()?, folders.next().unwrap_or_default()) {
-        ("surefire-reports", _) => Some(Writer::Surefire),
-        ("failsafe-reports", _) => Some(Writer::Failsafe),
+        _ if is_open_test_report(path) => Some(Writer::Other),
+        ("surefire-reports", _) if is_xml || is_dump(path) => Some(Writer::Surefire),
+        ("failsafe-reports", _) if is_xml || is_dump(path) => Some(Writer::Failsafe),
+        _ if !is_xml => None,
         (_, "test-results") | ("test-results", _) => Some(Writer::Gradle),
         ("junitreports", _) => None,
         _ => Some(Writer::Other),
     }
+}
+
+pub fn is_open_test_report(path: &Path) -> bool {
+    let name = name_of(path);
+    name == "open-test-report.xml" || name.starts_with("junit-platform-events-") && name.ends_with(".xml")
 }
 
 fn name_of(path: &Path) -> &str {

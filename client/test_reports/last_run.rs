@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use autofl::folders::{has_extension, is_build_output};
+use autofl::folders::{has_extension, is_build_output, is_dump};
 use autofl::text::{count, some_of};
 use autofl::v1::{Failure, ReportSummary};
 
-use super::finding::{Report, Writer, duration, read_failures, scan, summarize, test_name};
+use super::finding::{Report, Writer, duration, is_open_test_report, read_failures, scan, summarize, test_name};
 use super::testlogs::TargetResult;
 use crate::daemon::{Source, Workspace};
 
@@ -43,6 +43,10 @@ impl LastRun {
         let mut reports = scan(repo);
         // A file that only has a report's name may be a committed sample.
         reports.retain(|report| report.writer != Writer::Other || is_build_output(&relative(report)));
+        // These repeat the other reports, where there are any.
+        if !reports.iter().all(|report| is_open_test_report(&report.path)) {
+            reports.retain(|report| !is_open_test_report(&report.path));
+        }
         reports.sort_by_key(|report| Reverse(report.written));
         let Some(ended) = reports.first().map(|newest| newest.written) else { return Ok(Self::default()) };
 
@@ -63,7 +67,7 @@ impl LastRun {
                 stamps.extend(stamp);
                 // The durations add up because Gradle writes all of a task's reports when it ends.
                 began = began.min(report.written).checked_sub(duration(head)).unwrap_or(began);
-                found.reports.extend(report.evidence().map(Path::to_owned));
+                found.reports.extend(report.evidence().filter(|it| head.red || !is_dump(it)).map(Path::to_owned));
                 results.extend(report.result.as_ref());
                 found.failed_targets.extend(report.failed_target().map(|_| report.clone()));
             } else if head.red {
@@ -91,7 +95,10 @@ impl LastRun {
         let problem = match (self.edited_since, self.age.as_secs() / DAY.as_secs()) {
             (0, 0) => return None,
             (0, days) => format!("the newest test report is {} old", count(days as usize, "day")),
-            (files, _) => format!("{} changed after the last test run", count(files, "Java file")),
+            (files, _) => {
+                let files = count(files, "source file");
+                format!("{files} changed after the last test run, and a build that does not compile leaves no new report")
+            }
         };
         Some(problem + "; run the tests again, or pass --run-tests")
     }

@@ -45,7 +45,7 @@ fn render(calls: &CallMetrics, daemon: &Daemon) -> Result<String, std::fmt::Erro
         ),
         (
             "indexed_files",
-            "Java files in those repositories",
+            "Source files in those repositories",
             repositories.iter().map(|status| status.counts.files as usize).sum(),
         ),
     ] {

@@ -115,7 +115,8 @@ fn an_edit_after_the_last_run_is_pointed_out() {
     edit(&sandbox, 5);
     let outcome = plain_locate(&sandbox);
     assert_failures(&outcome, &["Cart#works"]);
-    assert_warns(&outcome, "1 Java file changed after the last test run");
+    assert_warns(&outcome, "1 source file changed after the last test run");
+    assert_eq!(outcome.json()["confidence"]["band"], "low");
 }
 
 #[test]

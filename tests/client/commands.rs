@@ -145,7 +145,7 @@ fn doctor_says_how_to_fix_each_part() {
     };
     let (code, checks) = doctor(&[]);
     assert_eq!((code, column(&checks, "state")), (Some(0), json!(["ok", "absent", "absent", "absent"])));
-    for (check, remedy) in ["8 Java files", "install a JDK", "--test-command", "--model"].into_iter().enumerate() {
+    for (check, remedy) in ["8 source files", "install a JDK", "--test-command", "--model"].into_iter().enumerate() {
         assert_says(&checks[check]["detail"], remedy);
     }
 

@@ -97,6 +97,19 @@ fn gradle_s_log_says_how_a_jvm_died_and_its_reports_in_which_test() {
 }
 
 #[test]
+fn a_dump_is_found_with_no_flags_until_a_later_run_follows_it() {
+    let yard = yard();
+    std::fs::create_dir(yard.repo.join("target")).unwrap();
+    std::fs::rename(yard.repo.join("red/maven-memory"), yard.repo.join("target/surefire-reports")).unwrap();
+    yard.write("target/surefire-reports/TEST-w.ExitTest.xml", GREEN);
+    assert_failures(&locate(&yard, &[]), &["w.MemoryTest#fills"]);
+
+    let later = r#"><properties><property value="2030-01-01T00-00-00_000-jvmRun1"/></properties><testcase"#;
+    yard.write("target/surefire-reports/TEST-w.ExitTest.xml", GREEN.replace("><testcase", later));
+    assert_failures(&locate(&yard, &[]), &[]);
+}
+
+#[test]
 fn green_xml_hides_no_dump_or_log_of_the_same_run() {
     let yard = yard();
     yard.write("red/maven-memory/TEST-w.ExitTest.xml", GREEN);
