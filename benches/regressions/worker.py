@@ -31,7 +31,9 @@ def build_agent(folder: Path, probed_tree: Path | None) -> str:
 class Worker:
     """It is started again whenever a test has ended it. With `has_probes`, `folder` gets the tests' coverage."""
 
-    def __init__(self, tree: Path, jars: str, folder: Path, has_probes: bool = False, cpu_seconds: int = CPU_SECONDS) -> None:
+    def __init__(
+        self, tree: Path, jars: str, folder: Path, has_probes: bool = False, cpu_seconds: int = CPU_SECONDS
+    ) -> None:
         self.tree, self.folder, self.limit = tree, folder, cpu_seconds
         self.spent = 0.0
         """CPU seconds, over all its lives."""

@@ -97,7 +97,9 @@ impl LastRun {
             (0, days) => format!("the newest test report is {} old", count(days as usize, "day")),
             (files, _) => {
                 let files = count(files, "source file");
-                format!("{files} changed after the last test run, and a build that does not compile leaves no new report")
+                format!(
+                    "{files} changed after the last test run, and a build that does not compile leaves no new report"
+                )
             }
         };
         Some(problem + "; run the tests again, or pass --run-tests")

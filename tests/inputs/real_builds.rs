@@ -162,7 +162,7 @@ fn the_cause_is_found_wherever_a_library_put_it() {
             "io.reactivex.exceptions.CompositeException: 2 exceptions occurred.\n{IN_TEST}\n  ComposedException 1 :\n\t{REFUSED}"
         ),
         format!(
-            "Exception in thread \"pool-1\" {REFUSED}\nw.YardTest > steps() FAILED\norg.awaitility.core.ConditionTimeoutException: no\n{IN_TEST}"
+            "Exception in thread \"pool-1\" {REFUSED}\nw.YardTest > steps() FAILED\norg.awaitility.core.ConditionTimeoutException: no\n\tat org.awaitility.core.ConditionAwaiter.await(ConditionAwaiter.java:167)\n{IN_TEST}"
         ),
     ] {
         let heading = if trace.contains("FAILED") { "" } else { "--- w.YardTest::steps\n" };
@@ -184,7 +184,7 @@ fn failures_that_only_repeat_another_take_its_cause() {
     let first = format!(
         "--- w.YardTest::plain\njava.lang.IllegalStateException: Failed to load ApplicationContext for {context}\nCaused by: {REFUSED}\n"
     );
-    let uninitialized = "--- w.TariffsTest::two\njava.lang.NoClassDefFoundError: Could not initialize class w.Tariffs\n\tat w.TariffsTest.two(TariffsTest.java:12)\n";
+    let uninitialized = "--- w.TariffsTest::two\njava.lang.NoClassDefFoundError: Could not initialize class w.Tariffs\n\tat w.TariffsTest.two(TariffsTest.java:12)\n\tat java.base/java.lang.reflect.Method.invoke(Method.java:569)\n";
     for report in [
         of_text(&yard, &[echo("depth"), echo("steps"), first].concat()),
         locate(&yard, &["red/TEST-w.TariffsTest.xml"]),

@@ -84,9 +84,10 @@ const HEADINGS: [(&str, Reader); 23] = [
     }),
     (r"^(?:BUILD SUCCESS|SUCCESS: Executed|OK \([0-9]+ tests?\)|\[ +0 tests failed +\])", |_, _| Heading::BuildPassed),
     (r"^(?:BUILD FAIL|FAILURE: Build|FAILURE: Executed|FAILURES!!!)", |_, _| Heading::BuildFailed),
-    (r"^COMPILATION ERROR|Compilation failure|^> Compilation (?:failed|error)|\.java:[0-9]+: error: |^e: \S+\.kts?:", |_, _| {
-        Heading::CompileError
-    }),
+    (
+        r"^COMPILATION ERROR|Compilation failure|^> Compilation (?:failed|error)|\.java:[0-9]+: error: |^e: \S+\.kts?:",
+        |_, _| Heading::CompileError,
+    ),
     (r"^(?:> Task :|[0-9]+ tests? completed|Test run finished|Results ?:$|Testcase: )", |_, _| Heading::Progress),
     (r" > .+ (?:STANDARD_OUT|STANDARD_ERROR|SKIPPED)$", |_, _| Heading::Progress),
 ];

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use autofl::folders::is_dump;
+
 use super::test_method::find_class;
 use crate::frameworks::failures::may_skip;
 use crate::index::{Snapshot, Type};
@@ -27,7 +29,9 @@ pub fn name_tests(snapshot: &Snapshot, repo: &Path, reports: &mut [Report], open
             failures.extend(tests.map(|test| Reported::of_death(Some(test), Ending::Unfinished, Vec::new())));
         }
     }
-    for failure in reports.iter_mut().flat_map(|report| &mut report.failures).filter(|it| it.test.is_none()) {
+    // Surefire's dumps are not about the tests that Gradle left unfinished.
+    let logs = reports.iter_mut().filter(|report| !is_dump(Path::new(&report.name)));
+    for failure in logs.flat_map(|report| &mut report.failures).filter(|it| it.test.is_none()) {
         let Some(death) = &failure.death else { continue };
         let of_task =
             death.task.rsplit_once(':').filter(|_| !death.task.contains(['/', '\\'])).and_then(|(project, task)| {
