@@ -31,9 +31,9 @@ fn chosen<'a>(scope: Scope<'a>, name: &str, resolution: &Resolution) -> Lookup<M
             reply.line(format!("{} fits several. Call again with the signature or path:line of one:", quoted(name)));
             scope.order(&mut matches, |&member| member)?;
             matches.iter().for_each(|&member| reply.item(member, format!("{}  {}", member.signature(), place(member))));
-            return Err(Stop::Answered(reply));
+            return Err(Stop::Answered(reply.into()));
         }
-        Verdict::None => return Err(Stop::Answered(missing_member(scope, name))),
+        Verdict::None => return Err(Stop::Answered(missing_member(scope, name).into())),
     }
     Ok((matches[0], reply))
 }
@@ -48,7 +48,7 @@ pub fn class<'a>(scope: Scope<'a>, name: &str) -> Lookup<Type<'a>> {
         Verdict::Ambiguous => {
             reply.line(format!("{} fits several classes. Call again with the name or path of one:", quoted(name)));
             matches.iter().for_each(|class| reply.line(format!("{}  {}", class.qualified_name(), class.file.path())));
-            return Err(Stop::Answered(reply));
+            return Err(Stop::Answered(reply.into()));
         }
         Verdict::None => {
             let advice = if scope.session().is_some() {
@@ -56,10 +56,9 @@ pub fn class<'a>(scope: Scope<'a>, name: &str) -> Lookup<Type<'a>> {
             } else {
                 "Try search_code"
             };
-            return Err(Stop::Answered(Reply::error(format!(
-                "There is no class {} in this repository. {advice}.",
-                quoted(name)
-            ))));
+            return Err(Stop::Answered(
+                Reply::error(format!("There is no class {} in this repository. {advice}.", quoted(name))).into(),
+            ));
         }
     }
     Ok((matches[0], reply))

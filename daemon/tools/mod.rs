@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
 /// Why a tool did not get to its end.
 enum Stop {
     /// Its argument named nothing, or several things.
-    Answered(Reply),
+    Answered(Box<Reply>),
     Failed(Error),
 }
 
@@ -105,7 +105,8 @@ pub fn call(scope: Scope, name: &str, arguments: &str) -> Result<Reply> {
         ))),
     };
     match outcome {
-        Ok(reply) | Err(Stop::Answered(reply)) => Ok(reply),
+        Ok(reply) => Ok(reply),
+        Err(Stop::Answered(reply)) => Ok(*reply),
         Err(Stop::Failed(error)) => Err(error),
     }
 }

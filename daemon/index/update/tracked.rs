@@ -73,8 +73,7 @@ fn each_path(index: &[u8], hash_bytes: usize, mut visit: impl FnMut(&[u8])) -> O
         let mut at = flags + if rest.get(flags)? & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
         // Version 4 says how much to drop from the end of the path before.
         let mut dropped = if is_compressed { 0 } else { path.len() };
-        while is_compressed {
-            let byte = *rest.get(at)?;
+        for &byte in rest.get(at..)?.iter().take_while(|_| is_compressed) {
             (dropped, at) = (dropped.checked_add(usize::from(byte & 0x7f))?, at + 1);
             if byte < 0x80 {
                 break;

@@ -50,13 +50,13 @@ pub fn read(mut xml: Xml, findings: &mut Findings) -> Result<Option<Stub>> {
                 let next = Suite { name, marks_retries, first_failure, output: Output::default() };
                 std::mem::replace(&mut suite, next).end(findings);
             }
-            "testcase" => match read_case(&mut xml, &element, &suite, findings)? {
-                Some(failure) => match exit_code(&failure) {
+            "testcase" => {
+                let Some(failure) = read_case(&mut xml, &element, &suite, findings)? else { continue };
+                match exit_code(&failure) {
                     Some(code) => stub = Some(Stub { code, log: String::new() }),
                     None => findings.fail(failure),
-                },
-                None => {}
-            },
+                }
+            }
             // Ant puts a whole class's failure directly under the suite.
             "error" | "failure" => {
                 let trace = read_trace(&mut xml, &element)?;

@@ -146,7 +146,13 @@ impl<'a> Scanner<'a> {
             Some(_) if is_class => self.call(Action::Create, name, Value::Implicit, at, arguments),
             Some(_) => self.call(Action::Call, name, receiver, at, arguments),
             None if self.is_assignment(at + 1) => {
-                self.call(Action::Call, &accessor_name("set", name), receiver, at, Some(vec![at..at]));
+                self.call(
+                    Action::Call,
+                    &accessor_name("set", name),
+                    receiver,
+                    at,
+                    Some(std::iter::once(at..at).collect()),
+                );
             }
             None => self.call(Action::Name, name, receiver, at, None),
         }
