@@ -8,6 +8,7 @@ mod endpoint;
 mod http;
 mod ollama;
 mod openai;
+mod provider;
 mod reasoning;
 mod refusal;
 mod reply_text;
@@ -25,7 +26,8 @@ use serde_json::Value;
 use bounds::{LONGEST_TEXT, MOST_CALLS};
 pub use conversation::{Conversation, Reply, ToolCall, ToolResult, Usage};
 pub use effort::Effort;
-pub use endpoint::{Endpoint, Provider};
+pub use endpoint::Endpoint;
+pub use provider::Provider;
 use refusal::{Kind, Refusal};
 
 /// Code and JSON take three to four bytes a token. The low end errs on the safe side.
