@@ -77,7 +77,7 @@ PROJECTS = (
         is_frozen=True,
     ),
     project("bcel", "org.apache.bcel:bcel:6.8.2", "6.7.0 6.4.0 6.0", IO, is_frozen=True),
-    project("trino", "io.trino:trino-parser:420", "406 379 360", ASSERTJ, JSR305, *TESTNG),
+    project("trino", "io.trino:trino-parser:420", "406 397 379", ASSERTJ, JSR305, *TESTNG),
     project("linq4j", "org.apache.calcite:calcite-linq4j:1.21.0", "1.16.0 1.8.0"),
     project("jena", "org.apache.jena:jena-base:4.10.0", "4.6.0 4.0.0 3.11.0", *MOCKITO),
     project("bytecode", "io.airlift:bytecode:1.4", "1.2 1.0", ASSERTJ, JSR305, *TESTNG),
