@@ -92,7 +92,7 @@ PROJECTS = (
         "com.google.guava:guava:32.1.3-jre",
     ),
     project("sketches", "org.apache.datasketches:datasketches-java:4.2.0", "4.0.0 3.3.0 3.1.0", *TESTNG),
-    project("monkeys", "com.twelvemonkeys.common:common-lang:3.10.1", "3.8.2 3.4.1 3.0"),
+    project("monkeys", "com.twelvemonkeys.common:common-lang:3.10.1", "3.8.2 3.6.4 3.4.1"),
     project(
         "geometry",
         "org.apache.commons:commons-geometry-euclidean:1.0",
