@@ -10,6 +10,7 @@ use autofl::v1::Failure;
 use super::guard::Guard;
 use super::plan::Plan;
 use super::process::{Ending, Limits};
+use super::project::Project;
 use super::runner::{Execution, Job, Runner};
 use super::selection::{Reporting, Selection};
 use super::sources::Sources;
@@ -83,18 +84,23 @@ async fn rerun(
     }
     let limits = args.options.limits(summaries.iter().map(test_reports::duration).max());
     let runner = Runner::new(workspace, &sources, &args.options.build_args, &guard)?;
-    let run = match &args.options.test_command {
-        Some(line) => {
-            let run = runner.run("the test command", &Job::Shell(line), limits).await?;
-            warnings.extend(diagnosis::check(&run)?);
-            run
-        }
+    let (mut run, project) = match &args.options.test_command {
+        Some(line) => (runner.run("the test command", &Job::Shell(line), limits).await?, None),
         None => {
-            let plan = Plan::new(args, earlier, failed_targets, &sources, &reports)?;
-            run_build(args, plan, &sources, &runner, limits, warnings).await?
+            let Plan { project, selection, description, is_rerun } =
+                Plan::new(args, earlier, failed_targets, &sources, &reports)?;
+            let job = Job::Build { project: &project, selection, reporting: Reporting::On };
+            (runner.run(&description, &job, limits).await?, is_rerun.then_some(project))
         }
     };
+    warnings.extend(diagnosis::check(&run)?);
+    // Bazel writes the logs of nearby tests over these.
     let results = results_of(&run, &sources.repo, &runner.log("reports"))?;
+    let budget = args.options.test_budget;
+    if let Some(project) = project.filter(|_| !budget.is_zero() && !matches!(run.ending, Ending::TimedOut(_))) {
+        let limits = Limits { whole: budget, ..limits };
+        warnings.extend(run_nearby(&mut run, &project, &sources, &reports, &runner, limits).await?);
+    }
     Ok((run, results))
 }
 
@@ -127,32 +133,23 @@ fn results_of(run: &Execution, repo: &Path, folder: &Path) -> Result<Vec<Source>
 }
 
 /// The nearby tests are a second build, so that it can be cut off at the budget with nothing of the failures lost.
-async fn run_build(
-    args: &Args,
-    plan: Plan,
+async fn run_nearby(
+    run: &mut Execution,
+    project: &Project,
     sources: &Sources,
+    reports: &[Report],
     runner: &Runner<'_>,
     limits: Limits,
-    warnings: &mut Vec<String>,
-) -> Result<Execution> {
-    let reports = test_reports::scan(&sources.repo);
-    let Plan { project, selection, description, is_rerun } = plan;
-    let job = Job::Build { project: &project, selection, reporting: Reporting::On };
-    let mut run = runner.run(&description, &job, limits).await?;
-    warnings.extend(diagnosis::check(&run)?);
-    if !is_rerun || args.options.test_budget.is_zero() || matches!(run.ending, Ending::TimedOut(_)) {
-        return Ok(run);
+) -> Result<Vec<String>> {
+    let classes = nearby::choose(runner.workspace, &run.recording, project, sources, reports, limits.whole).await?;
+    if classes.is_empty() {
+        return Ok(Vec::new());
     }
-
-    let classes =
-        nearby::choose(runner.workspace, &run.recording, &project, sources, &reports, args.options.test_budget).await?;
-    if !classes.is_empty() {
-        let selection = Selection::of_classes(&classes, &project, &sources.repo, &reports);
-        let job = Job::Build { project: &project, selection, reporting: Reporting::Off };
-        let description = format!("nearby tests for up to {}", humantime::format_duration(args.options.test_budget));
-        let nearby = runner.run(&description, &job, Limits { whole: args.options.test_budget, ..limits }).await?;
-        warnings.extend(diagnosis::check_nearby(&nearby));
-        run.recording.coverage.extend(nearby.recording.coverage);
-    }
-    Ok(run)
+    let selection = Selection::of_classes(&classes, project, &sources.repo, reports);
+    let job = Job::Build { project, selection, reporting: Reporting::Off };
+    let description = format!("nearby tests for up to {}", humantime::format_duration(limits.whole));
+    let nearby = runner.run(&description, &job, limits).await?;
+    let warnings = diagnosis::check_nearby(&nearby).into_iter().collect();
+    run.recording.coverage.extend(nearby.recording.coverage);
+    Ok(warnings)
 }

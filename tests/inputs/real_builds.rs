@@ -268,4 +268,10 @@ fn a_filter_that_chose_no_test_is_a_warning() {
     let report = of_text(&yard, &format!("<testsuite>{case}</testsuite>"));
     assert_failures(&report, &[]);
     assert!(report["warnings"].to_string().contains("chose no test"));
+
+    let stub = r#"<testsuite><testcase name="all"><error message="exited with error code 1"/></testcase></testsuite>"#;
+    yard.write("logs/test.xml", stub);
+    let heading = "1) initializationError(org.junit.runner.manipulation.Filter)";
+    yard.write("logs/test.log", format!("{heading}\njava.lang.Exception: No tests found matching x\n\nFAILURES!!!\n"));
+    assert_failures(&locate(&yard, &["logs/test.xml"]), &[]);
 }

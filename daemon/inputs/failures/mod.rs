@@ -102,7 +102,7 @@ fn salvage(outcome: Result<()>, findings: &mut Findings) -> Result<()> {
 fn read_bazel_log(report: &Source, stub: &junit::Stub, opener: &Opener, findings: &mut Findings) -> Result<()> {
     for log in report.sibling("test.log").into_iter().chain([Source::bytes("", stub.log.as_bytes())]) {
         if opener.open(&log).and_then(|(_, text)| log::read(text, findings, Bare::Count)).is_ok()
-            && findings.has_failures()
+            && (findings.has_failures() || findings.found_no_test)
         {
             findings.warn("holds only an exit code, so its failures were read from Bazel's test.log");
             return Ok(());

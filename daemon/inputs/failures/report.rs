@@ -90,7 +90,7 @@ impl Output {
 #[derive(Default)]
 pub(super) struct Findings {
     pub any_read: bool,
-    /// Whether a runner failed for want of a test to run.
+    /// Whether the runner of this file failed for want of a test to run.
     pub found_no_test: bool,
     done: Read<Vec<Report>>,
     report: Report,
@@ -103,6 +103,7 @@ pub(super) struct Findings {
 
 impl Findings {
     pub fn begin(&mut self, source: &Source) {
+        self.found_no_test = false;
         self.begin_report(source.name.clone(), source.path().map(PathBuf::from));
     }
 
