@@ -31,7 +31,7 @@ fn run_tests(sandbox: &Sandbox, args: &[&str]) -> Outcome {
 
 /// Such as `a.BTest#works`, or `a.BTest#` for a whole class.
 fn name_of(test: &Value) -> String {
-    format!("{}#{}", test["class"].as_str().unwrap(), test["method"].as_str().unwrap_or_default())
+    format!("{}#{}", test["class"].as_str().unwrap_or_default(), test["method"].as_str().unwrap_or_default())
 }
 
 #[track_caller]

@@ -5,7 +5,7 @@ use std::path::Path;
 use autofl::folders::is_dump;
 
 use super::test_method::find_class;
-use crate::frameworks::failures::may_skip;
+use crate::frameworks::failures::{may_skip, stopped_a_test};
 use crate::index::{Snapshot, Type};
 use crate::inputs::failures::{self as reported, Ending, Report, Reported, TestName};
 use crate::inputs::{Opener, Source};
@@ -43,10 +43,14 @@ pub fn name_tests(snapshot: &Snapshot, repo: &Path, reports: &mut [Report], open
     }
 }
 
-/// Drops a death that has no stack, if a dump tells of the same one with its stack.
+/// Drops a death that has no stack, if a dump or a hung test tells of the same one with its stack.
 pub fn drop_repeats(failures: &mut Vec<Failure>) {
     let has_stack = |it: &Failure| it.top_frame().is_some();
     let is_fatal = |it: &Failure| it.ending.is_some() || it.root_cause().exception.ends_with("OutOfMemoryError");
+    let has_hung = |it: &Failure| it.thrown.iter().any(|thrown| stopped_a_test(&thrown.exception, &thrown.message));
+    if failures.iter().any(|it| has_hung(it) && has_stack(it)) {
+        failures.retain(|it| it.ending != Some(Ending::TimedOut) || it.class.is_some() || has_stack(it));
+    }
     let told = Vec::from_iter(failures.iter().filter(|it| is_fatal(it) && has_stack(it)).map(|it| it.class.clone()));
     failures.retain(|it| {
         let is_told = |class: &Option<String>| it.class.is_none() || class.is_none() || *class == it.class;
