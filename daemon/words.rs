@@ -97,6 +97,11 @@ pub fn with_quoted_keywords(code: &str) -> String {
     quoted.fold(code.to_owned(), |text, keyword| text + " " + &keyword.to_uppercase())
 }
 
+/// The words in some code's strings, in capitals so that keywords count.
+pub fn quoted(code: &str) -> String {
+    code.split('"').skip(1).step_by(2).flat_map(split).map(|word| word.to_uppercase() + " ").collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

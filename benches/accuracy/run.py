@@ -1,9 +1,12 @@
 #!/usr/bin/env python3
-"""Fits the ranker's weights and measures its accuracy. See docs/accuracy.md.
+"""Fits the ranker and measures its accuracy. See docs/accuracy.md.
 
-fit      writes daemon/ranking/weights.json, and in WORK a copy fitted without each project
-score    runs the real binaries on each project with the weights fitted without it
+fit      writes daemon/ranking/weights.json, and in WORK a copy fitted without each fold
+score    runs the real binaries on Defects4J, each project with the weights fitted without it
+frozen   runs them on the corpus's frozen projects, with the shipped weights
+groups   counts how often one fault is split, and two are, for several values of least_kinship
 ablate   fits again without each source of signals
+trees    compares the weights with gradient-boosted trees, across the folds
 """
 
 from __future__ import annotations
@@ -16,122 +19,164 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from cases import Case, Defects4J, Regressions
-from softmax import Weights, rank
-from training import MODEL_IMPORTANCE, Training, fit_runs, needs_passing_tests
+from cases import Case, Json, Outcome, read_case, read_outcome
+from softmax import rank, scores
+from sources import EVIDENCE, Corpus, Defects4J, Reports
+from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
+from training import FOLDS, MODEL_IMPORTANCE, Training, needs_passing_tests
+from trees import boost
 
 ROOT = Path(__file__).resolve().parents[2]
 WEIGHTS = ROOT / "daemon/ranking/weights.json"
 MODELS = ["gpt-4", "gpt-3.5", "qwen2.5-coder", "llama3.1", "gemma2"]
+FLAGS = {"no-model": [], "failing-only": ["--failing-only"], **{model: ["--model", model] for model in MODELS}}
 SOURCES = ["text", "trace", "calls", "coverage", "shape"]
-BANDS = ["high", "medium", "low"]
+KINSHIPS = (-1.0, 0.0, 1.0)
+GROUPED_PROJECTS = ("cli", "jinjava", "jdbi", "validator")
 
 # Runs one project's bugs with these weights, with or without their signals.
-Runner = Callable[[str, Path | None, bool], list[Case]]
+Runner = Callable[[str, Path | None, bool], Reports]
+T = TypeVar("T")
+
+
+def of_each(projects: Iterable[str], work: Callable[[str], Iterable[T]]) -> list[T]:
+    with ThreadPoolExecutor(2) as pool:
+        return [item for items in pool.map(lambda project: list(work(project)), projects) for item in items]
+
+
+def outcomes(runner: Runner, projects: Iterable[str], weights: Callable[[str], Path]) -> list[Outcome]:
+    def run(project: str) -> Iterable[Outcome]:
+        return (read_outcome(bug, project, report) for bug, report in runner(project, weights(project), False))
+
+    return of_each(projects, run)
 
 
 @dataclass
-class Setting:
-    projects: list[str]
-    runner: Runner
+class Steps:
+    defects4j: Defects4J
+    corpus: Corpus
+    work: Path
+    only: list[str] | None
 
-    def run(self, weights: Callable[[str], Path | None], signals: bool) -> list[Case]:
-        with ThreadPoolExecutor(2) as pool:
-            results = pool.map(lambda project: self.runner(project, weights(project), signals), self.projects)
-        return [case for cases in results for case in cases]
+    def signals(self, name: str, runner: Runner, projects: list[str], weights: Callable[[str], Path]) -> list[Case]:
+        """They are kept in WORK. Empty it when a signal changes, and of the models' when the weights do."""
+
+        def run(project: str) -> list[Case]:
+            kept = self.work / f"signals-{name}-{project}.pickle"
+            if not kept.exists():
+                reports = runner(project, weights(project), True)
+                kept.write_bytes(pickle.dumps([read_case(bug, project, report) for bug, report in reports]))
+            return list(pickle.loads(kept.read_bytes()))
+
+        return of_each(projects, run)
+
+    def training(self) -> Training:
+        defects4j = self.signals("defects4j", partial(self.defects4j.run, []), self.defects4j.projects(), shipped)
+        covered, uncovered = (
+            self.signals(name, partial(self.corpus.run, name), self.corpus.projects(frozen=False), shipped)
+            for name in ("spectrum", "no_coverage")
+        )
+        return Training(defects4j, covered, uncovered, list(json.loads(WEIGHTS.read_text())["spectrum"]["weights"]))
+
+    def held_out(self, training: Training) -> Callable[[str], Path]:
+        return lambda project: self.work / f"without-fold-{training.fold_of(project)}.json"
+
+    def fit(self) -> None:
+        training, before = self.training(), json.loads(WEIGHTS.read_text())
+        evidence = training.evidence()
+
+        def write(runs: Callable[[int | None], Json]) -> None:
+            for fold, tables in evidence.items():
+                path = WEIGHTS if fold is None else self.work / f"without-fold-{fold}.json"
+                path.write_text(json.dumps(before | tables | {"runs": runs(fold)}, indent=2) + "\n")
+
+        # One signal of the runs is the evidence's share, so the daemon measures them under the new weights.
+        write(lambda _: before["runs"])
+        projects, weights = self.defects4j.projects(), self.held_out(training)
+        runners = {model: partial(self.defects4j.run, FLAGS[model]) for model in MODEL_IMPORTANCE}
+        runs = training.runs({model: self.signals(model, run, projects, weights) for model, run in runners.items()})
+        write(lambda fold: runs[fold])
+
+    def score(self) -> None:
+        row(["setting", *HEADINGS])
+        weights = self.held_out(self.training())
+        for name in self.only or FLAGS:
+            summary(name, outcomes(partial(self.defects4j.run, FLAGS[name]), self.defects4j.projects(), weights))
+
+    def frozen(self) -> None:
+        row(["evidence", *HEADINGS])
+        notes = []
+        for name in self.only or EVIDENCE:
+            found = outcomes(partial(self.corpus.run, name), self.corpus.projects(frozen=True), shipped)
+            summary(name, found)
+            summaries(name, found, lambda it: it.kind if it.kind in ("undone", "field") else "slip")
+            summaries(name, found, lambda it: it.project)
+            notes.append(lines_and_groups(name, found))
+        print("", *notes, sep="\n")
+
+    def groups(self) -> None:
+        row(["least_kinship", "one fault is split", "two faults are"])
+        weights = self.work / "grouping.json"
+        for kinship in map(float, self.only or KINSHIPS):
+            weights.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | {"least_kinship": kinship}))
+            one = outcomes(partial(self.corpus.run, "no_coverage"), GROUPED_PROJECTS, lambda _: weights)
+            two = of_each(GROUPED_PROJECTS, partial(self.corpus.run_pairs, weights=weights))
+            row([str(kinship), share([it.groups > 1 for it in one]), share([bool(it["groups"]) for it in two])])
+
+    def ablate(self) -> None:
+        training = self.training()
+
+        def figures(names: Sequence[str]) -> str:
+            weights = [training.with_coverage(fold, names) for fold in range(FOLDS)]
+            ranks = (rank(it, scores(it, weights[training.fold_of(it.project)])) for it in training.defects4j)
+            return " / ".join(accuracy(ranks, (1, 5)))
+
+        names = training.names
+        row(["source", "without it", "alone"])
+        row(["(none)", figures(names), ""])
+        row(["passing tests", figures([name for name in names if not needs_passing_tests(name)]), ""])
+        for source in SOURCES:
+            own = [name for name in names if name.startswith(f"{source}.")]
+            row([source, figures([name for name in names if name not in own]), figures(own)])
+
+    def trees(self) -> None:
+        row(["evidence", "bugs", "weights", "with trees"])
+        training = self.training()
+        tables = [training.tables(fold) for fold in range(FOLDS)]
+        for name in ("no_coverage", "spectrum"):
+            cases = [case for case in training.cases(name) if case.signals]
+            linear = [partial(scores, weights=own[name]) for own in tables]
+            boosted = [boost(training.without(fold, cases), own[name]) for fold, own in enumerate(tables)]
+            for title, is_real in (("real", True), ("slips", False)):
+                own_cases = [case for case in cases if case.is_real == is_real]
+                ranks = (
+                    [rank(it, by[training.fold_of(it.project)](it)) for it in own_cases] for by in (linear, boosted)
+                )
+                row([name, f"{len(own_cases)} {title}", *(" / ".join(accuracy(each, (1, 5))) for each in ranks)])
 
 
-def settings(defects4j: Defects4J, regressions: Regressions) -> dict[str, Setting]:
-    flags = {"no-model": [], "failing-only": ["--failing-only"], **{model: ["--model", model] for model in MODELS}}
-    return {
-        **{name: Setting(defects4j.projects(), partial(defects4j.run, given)) for name, given in flags.items()},
-        "regressions": Setting(regressions.projects(), partial(regressions.run, True)),
-        "regressions-no-coverage": Setting(regressions.projects(), partial(regressions.run, False)),
-    }
-
-
-def collect(chosen: dict[str, Setting], work: Path) -> Training:
-    """The evidence's signals do not depend on the weights, so they are kept in WORK. Empty it when a signal changes."""
-
-    def signals(name: str) -> list[Case]:
-        kept = work / f"signals-{name}.pickle"
-        if not kept.exists():
-            kept.write_bytes(pickle.dumps(chosen[name].run(lambda _: None, signals=True)))
-        return list(pickle.loads(kept.read_bytes()))
-
-    return Training(signals("no-model"), signals("regressions"), signals("regressions-no-coverage"))
-
-
-def fit(training: Training, chosen: dict[str, Setting], work: Path) -> None:
-    projects = sorted({case.project for case in training.defects4j + training.regressions})
-    targets: dict[str | None, Path] = {project: work / f"without-{project}.json" for project in projects}
-    targets[None] = WEIGHTS
-    tables = {held_out: training.tables(held_out) for held_out in targets}
-
-    def write(runs: Callable[[str | None], Weights]) -> None:
-        for held_out, path in targets.items():
-            path.write_text(json.dumps(tables[held_out] | {"runs": runs(held_out)}, indent=2) + "\n")
-
-    # One signal of the runs is the evidence's share, so the daemon measures them under the new weights.
-    shipped = json.loads(WEIGHTS.read_text())["runs"]
-    write(lambda _: shipped)
-    recordings = {model: chosen[model].run(targets.get, signals=True) for model in MODEL_IMPORTANCE}
-    write(lambda held_out: fit_runs(held_out, recordings))
-
-
-def accuracy(ranks: Iterable[int | None], places: Sequence[int] = (1, 3, 5, 10)) -> list[str]:
-    found = [place for place in ranks if place is not None]
-    return [str(sum(place <= within for place in found)) for within in places]
-
-
-def row(cells: Iterable[str]) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def score(chosen: dict[str, Setting], work: Path) -> None:
-    row(["setting", "bugs", "acc@1", "acc@3", "acc@5", "acc@10", *BANDS])
-    for name, setting in chosen.items():
-        cases = setting.run(lambda project: work / f"without-{project}.json", signals=False)
-        banded = [[case.rank == 1 for case in cases if case.band == band] for band in BANDS]
-        bands = [f"{sum(right)} of {len(right)}" for right in banded]
-        row([name, str(len(cases)), *accuracy(case.rank for case in cases), *bands])
-
-
-def ablate(training: Training) -> None:
-    def figures(names: Sequence[str]) -> str:
-        projects = {case.project for case in training.defects4j}
-        weights = {project: training.with_coverage(project, names) for project in projects}
-        return " / ".join(accuracy((rank(case, weights[case.project]) for case in training.defects4j), (1, 5)))
-
-    names = training.signals()
-    row(["source", "without it", "alone"])
-    row(["(none)", figures(names), ""])
-    row(["passing tests", figures([name for name in names if not needs_passing_tests(name)]), ""])
-    for source in SOURCES:
-        own = [name for name in names if name.startswith(f"{source}.")]
-        row([source, figures([name for name in names if name not in own]), figures(own)])
+def shipped(_project: str) -> Path:
+    return WEIGHTS
 
 
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    cli.add_argument("step", choices=["fit", "score", "ablate"])
-    cli.add_argument("--defects4j", type=Path, required=True, help="the folder with `evaluate` and `packs`")
-    cli.add_argument("--regressions", type=Path, required=True, help="the work folder of benches/regressions")
+    cli.add_argument("step", choices=["fit", "score", "frozen", "groups", "ablate", "trees"])
+    cli.add_argument("--defects4j", type=Path, default=Path(), help="the folder with `evaluate` and `packs`")
+    cli.add_argument("--corpus", type=Path, required=True, help="the work folder of make_corpus.py")
     cli.add_argument("--work", type=Path, default=ROOT / "target/accuracy")
     cli.add_argument("--client", type=Path, default=ROOT / "target/release/autofl-client")
-    cli.add_argument("--only", nargs="+", metavar="SETTING", help="score only these rows")
+    cli.add_argument("--only", nargs="+", metavar="ROW", help="only these rows")
     args = cli.parse_args()
+    if args.step not in ("frozen", "groups") and not (args.defects4j / "packs").is_dir():
+        cli.error(f"{args.step} needs --defects4j, the folder with `evaluate` and `packs`")
 
     args.work.mkdir(parents=True, exist_ok=True)
-    client, work = args.client.resolve(), args.work.resolve()
-    chosen = settings(Defects4J(args.defects4j.resolve(), client), Regressions(args.regressions.resolve(), client))
-    if args.step == "fit":
-        fit(collect(chosen, work), chosen, work)
-    elif args.step == "ablate":
-        ablate(collect(chosen, work))
-    else:
-        score({name: chosen[name] for name in args.only or chosen}, work)
+    client = args.client.resolve()
+    sources = Defects4J(args.defects4j.resolve(), client), Corpus(args.corpus.resolve() / "corpus", client)
+    getattr(Steps(*sources, args.work.resolve(), args.only), args.step)()
 
 
 if __name__ == "__main__":

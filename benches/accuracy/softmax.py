@@ -23,37 +23,44 @@ def fit(cases: Sequence[Case], names: Sequence[str], penalty: float, prior: Mapp
     cases = [case for case in cases if case.faulty.any()]
     signals = np.concatenate([case.matrix(names) for case in cases])
     faulty = np.concatenate([case.faulty for case in cases])
+    stands_for = np.concatenate([case.stands_for for case in cases])
     sizes = np.array([len(case.faulty) for case in cases])
     starts = np.cumsum(sizes) - sizes
     counts = np.array([case.importance for case in cases])
     centre = np.array([prior.get(name, 0.0) for name in names])
     penalties = np.array([penalty * (SHAPE_PENALTY if is_shape(name) else 1.0) for name in names])
+    # The search needs fewer steps with all signals on one scale.
+    scale = signals[::7].std(axis=0).astype(np.float64) + 0.1
 
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = signals @ weights
-        masses = np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
+    def loss(scaled: Floats) -> tuple[float, Floats]:
+        weights = scaled / scale
+        scores = (signals @ weights.astype(np.float32)).astype(np.float64)
+        masses = stands_for * np.exp(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes)) + 1e-300
         total, on_fault = np.add.reduceat(masses, starts), np.add.reduceat(masses * faulty, starts)
         surplus = masses * (np.repeat(counts / total, sizes) - faulty * np.repeat(counts / on_fault, sizes))
         offset = weights - centre
         value = counts @ np.log(total / on_fault) + penalties @ offset**2 / 2
-        return float(value), surplus @ signals + penalties * offset
+        return float(value), (surplus.astype(np.float32) @ signals + penalties * offset) / scale
 
     bounds = [(None if is_shape(name) else 0.0, None) for name in names]
-    best = minimize(loss, centre, jac=True, method="L-BFGS-B", bounds=bounds)
-    return {name: round(float(weight), 3) for name, weight in zip(names, best.x, strict=True)}
+    best = minimize(loss, centre * scale, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6})
+    return {name: round(float(weight), 3) for name, weight in zip(names, best.x / scale, strict=True)}
 
 
-def log_shares(case: Case, weights: Weights) -> Floats:
-    scores = case.matrix(list(weights)) @ np.array(list(weights.values()))
-    return np.asarray(scores - np.logaddexp.reduce(scores), np.float64)
+def scores(case: Case, weights: Weights) -> Floats:
+    return np.asarray(case.matrix(list(weights)) @ np.array(list(weights.values())), np.float64)
 
 
-def rank(case: Case, weights: Weights) -> int | None:
-    """The fault's place under these weights. It loses every tie."""
+def shares(case: Case, scored: Floats) -> Floats:
+    masses = np.exp(scored - scored.max())
+    return np.asarray(masses / (masses @ case.stands_for), np.float64)
+
+
+def rank(case: Case, scored: Floats) -> int | None:
+    """The fault's place by these scores. It loses every tie."""
     if not case.faulty.any():
         return None
-    scores = log_shares(case, weights)
-    return int((scores[~case.faulty] >= scores[case.faulty].max()).sum()) + 1
+    return int(case.stands_for[~case.faulty & (scored >= scored[case.faulty].max())].sum()) + 1
 
 
 def signal_names(cases: Sequence[Case]) -> list[str]:

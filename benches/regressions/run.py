@@ -26,15 +26,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--client", type=Path, default=PROJECT / "target/release/autofl-client")
     work = Path(tempfile.gettempdir()) / "regressions"
     parser.add_argument("--work", type=Path, default=work, help="where all is cached (default: %(default)s)")
-    parser.add_argument("--held-out", type=Path, help="score with the weights that benches/accuracy left here")
     arguments = parser.parse_args()
     if not arguments.client.is_file():
         parser.error(f"{arguments.client} is missing; run cargo build --release")
     return arguments
-
-
-def weights_without(library: str, folder: Path | None) -> Path | None:
-    return folder.resolve() / f"without-{library.capitalize()}.json" if folder else None
 
 
 def main() -> None:
@@ -48,7 +43,7 @@ def main() -> None:
                 for fault in faults.find(release):
                     cases.record(release, fault, work, client)
     if "score" in arguments.steps:
-        table = score.table(work, lambda library: Client(program, weights_without(library, arguments.held_out)))
+        table = score.table(work, program)
         print(f"Faults found first / among the first five\n\n{table}\n")
     if "overhead" in arguments.steps:
         print(f"The agent's overhead\n\n{overhead.table([prepare(library, work) for library in libraries])}")

@@ -3,7 +3,6 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,15 +25,14 @@ class Place:
         return min(1, max(0, (depth - self.ahead) / self.tied))
 
 
-def table(work: Path, client_for: Callable[[str], Client]) -> str:
-    """`client_for` gives the client that is to score a library."""
+def table(work: Path, program: Path) -> str:
     cases_of: dict[str, list[tuple[Path, Span]]] = defaultdict(list)
     for file in sorted(work.glob("cases/*/case.json")):
         case = json.loads(file.read_text())
         cases_of[case["library"]].append((file.parent, Span.of(case["faulty"][0])))
     rows: dict[str, list[list[Place]]] = {}
     for library, faults in cases_of.items():
-        with closing(client_for(library)) as client:
+        with closing(Client(program)) as client:
             rows[library] = [places(folder, fault, client) for folder, fault in faults]
     rows["all"] = [case for cases in rows.values() for case in cases]
     lines = [f"| Library | Cases | {' | '.join(MODES)} |", "|---" * (2 + len(MODES)) + "|"]

@@ -43,10 +43,10 @@ class Span:
 class Client:
     """The real client, with a new AUTOFL_HOME, and so with no coverage stored by an earlier step."""
 
-    def __init__(self, program: Path, weights: Path | None = None) -> None:
+    def __init__(self, program: Path) -> None:
         self.program = program
         self.home = tempfile.TemporaryDirectory()
-        self.env = os.environ | {"AUTOFL_HOME": self.home.name} | ({"AUTOFL_WEIGHTS": str(weights)} if weights else {})
+        self.env = os.environ | {"AUTOFL_HOME": self.home.name}
 
     def ranking(self, repo: Path, *arguments: str) -> list[Span]:
         """Empty if there was no failure to locate."""

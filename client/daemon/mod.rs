@@ -1,5 +1,6 @@
 //! The way to the daemon: finding or starting it, and calls that outlive its restart.
 
+mod groups;
 mod inputs;
 pub mod local;
 mod remote;
@@ -19,6 +20,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Code, Response, Status};
 
+pub use groups::one_of_each_first;
 pub use inputs::{JobInputs, Source};
 use remote::Headers;
 pub use session::{RankOptions, Session};

@@ -8,6 +8,7 @@ use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
 use super::{Plan, PromptStyle};
+use crate::daemon::one_of_each_first;
 use crate::daemon::{RankOptions, Session};
 use crate::llm::Conversation;
 use crate::templates;
@@ -65,13 +66,18 @@ pub fn final_question(style: PromptStyle) -> &'static str {
     Prompts::of(style).final_question.trim()
 }
 
-/// Deals the failures out to the runs, round-robin.
+/// Deals the failures out to the runs, round-robin. A guided run gets one of each cause before a second of any.
 pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Result<Vec<Briefing>> {
     let total = session.opened.failure_count as usize;
     let per_run = plan.tests_per_run.min(total);
-    let shown = 0..total.min(plan.runs * per_run) as u32;
     let is_guided = plan.style == PromptStyle::Guided;
-    let described = try_join_all(shown.map(|index| session.describe(index, !is_guided))).await?;
+    let groups = match is_guided && total > 1 {
+        true => session.rank(&[], RankOptions { top: 1, with_source: 0, ..SUSPECTS }).await?.groups,
+        false => Vec::new(),
+    };
+    let order = one_of_each_first(groups.iter().map(|group| &group.failures[..]), total);
+    let shown = order.iter().take(plan.runs * per_run);
+    let described = try_join_all(shown.map(|&index| session.describe(index, !is_guided))).await?;
     let all = if is_guided && total > per_run { session.failures().await? } else { Vec::new() };
     let suspects = match (is_guided, session.inputs.change.hunks.is_empty()) {
         (false, true) => Vec::new(),
@@ -86,9 +92,10 @@ pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Resu
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
     let brief = |run: usize| {
-        let failures: Vec<_> = (run * per_run..(run + 1) * per_run).map(|place| (place % total) as u32).collect();
-        let tests: Vec<_> = failures.iter().map(|&index| failure_context(&described[index as usize])).collect();
-        let others = unlike_first(all.iter().filter(|failure| !failures.contains(&failure.index)));
+        let places = (run * per_run..(run + 1) * per_run).map(|place| place % total);
+        let (failures, tests): (Vec<_>, Vec<_>) = places.map(|at| (order[at], failure_context(&described[at]))).unzip();
+        let others = order.iter().filter(|index| !failures.contains(index));
+        let others = unlike_first(others.filter_map(|&index| all.get(index as usize)));
         let (unlisted, others) =
             (total - per_run - others.len(), Vec::from_iter(others.into_iter().map(other_context)));
         let task = engine.render_str(prompts.task, context! { tests, others, unlisted, ..shared.clone() })?;

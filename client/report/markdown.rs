@@ -3,13 +3,14 @@
 
 use std::path::Path;
 
-use super::wording::{FAILURES_SHOWN, IF_IT_WAS_RED, SUSPECTS_WITH_CODE, wrap};
+use super::wording::{IF_IT_WAS_RED, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect};
 use crate::templates::{fenced, longest_backtick_run};
 use crate::terminal::{one_line, plain};
 
 pub fn render(report: &Report) -> String {
     let mut blocks = vec![format!("## AutoFL: {}", report.headline().to_lowercase())];
+    blocks.extend(report.advice.as_deref().map(escaped));
     for proof in &report.proofs {
         blocks.extend([format!("### {}", proof.heading()), escaped(&proof.summary)]);
         blocks.extend(proof.diff.as_ref().map(|diff| fenced(&plain(diff), "diff")));
@@ -36,7 +37,7 @@ pub fn render(report: &Report) -> String {
 }
 
 fn failures(report: &Report) -> Option<String> {
-    let shown = report.failures.iter().take(FAILURES_SHOWN);
+    let shown = report.leading_failures();
     let mut items: Vec<_> =
         shown.map(|failure| format!("- {}: {}", code(&failure.title()), code(&failure.summary()))).collect();
     if let more @ 1.. = report.failures.len() - items.len() {

@@ -58,6 +58,8 @@ pub struct Detailed {
 pub struct Report {
     #[serde(skip)]
     repo: std::path::PathBuf,
+    /// Set if the confidence is low.
+    pub advice: Option<String>,
     pub proofs: Vec<Proof>,
     pub failures: Vec<Failure>,
     pub flaky_tests: Vec<String>,
@@ -191,6 +193,8 @@ impl Report {
             if session.inputs.is_outdated {
                 report.doubt_all();
             }
+            let is_settled = report.proofs.iter().any(|proof| proof.verdict != "unknown");
+            report.advice = report.advise(session.inputs.is_outdated).filter(|_| !is_settled);
         }
         report.warnings = [session.warnings(), notes].concat();
         Ok(report)

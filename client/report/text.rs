@@ -22,6 +22,9 @@ pub struct View {
 
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = Page { report, view, text: String::new() };
+    if let Some(advice) = &report.advice {
+        page.line(0, Style::new().yellow().bold(), &(wrap(advice) + "\n\n"));
+    }
     page.proofs();
     page.failures();
     if report.failures.is_empty() {
@@ -81,7 +84,7 @@ impl Page<'_> {
     fn failures(&mut self) {
         let failures = &self.report.failures;
         self.line(0, Style::new().bold().underlined(), &self.report.headline());
-        for failure in failures.iter().take(FAILURES_SHOWN) {
+        for failure in self.report.leading_failures() {
             self.line(2, Style::new().red(), &one_line(&failure.title()));
             self.line(4, Style::new(), &failure.summary());
         }

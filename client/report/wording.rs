@@ -1,9 +1,11 @@
 //! The sentences and excerpts that the formats for people share.
 
+use autofl::folders::checkout_of;
 use autofl::text::{count, some_of};
 
 use super::code::Kind;
 use super::{Coverage, Failure, Group, Ranker, Report, Suspect};
+use crate::daemon::one_of_each_first;
 use crate::terminal::{excerpt, one_line};
 
 pub const FAILURES_SHOWN: usize = 3;
@@ -18,6 +20,32 @@ impl Report {
             0 => "No failure to locate".into(),
             failures => count(failures, "failure"),
         }
+    }
+
+    /// The few to show: one of each cause, the largest first.
+    pub fn leading_failures(&self) -> impl Iterator<Item = &Failure> {
+        let order = one_of_each_first(self.groups.iter().map(|group| &group.failures[..]), self.failures.len());
+        order.into_iter().take(FAILURES_SHOWN).filter_map(|index| self.failures.get(index as usize))
+    }
+
+    /// That the cause is not known, if it is not, with the one thing that would help most.
+    pub(super) fn advise(&self, may_be_outdated: bool) -> Option<String> {
+        let step = match () {
+            _ if self.band != Some("low") => return None,
+            _ if may_be_outdated => "Run again with --run-tests: the code has changed since these reports",
+            _ if self.change.hunks > 0 && self.proofs.is_empty() => {
+                "Run again with --prove, which undoes changes until the test passes"
+            }
+            _ if self.change.hunks == 0 && checkout_of(&self.repo).is_some() => {
+                "Run again with --since REV, naming the last revision that was green"
+            }
+            _ if !matches!(self.coverage.kind, Kind::Spectrum) => {
+                "Run again with --run-tests, which records what each test runs"
+            }
+            _ if self.model.is_none() => "Run again with --model NAME, to have a model read the code",
+            _ => "Run again with --try-patches, to let the model test a fix",
+        };
+        Some(format!("Low confidence: AutoFL does not know the cause. {step}."))
     }
 
     pub fn flaky_names(&self) -> Option<String> {

@@ -4,89 +4,144 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::candidates::{Pool, Site, cycle_of};
-use super::groups::{self, Group};
-use super::matrix::{Matrix, mean};
-use super::reasons::Telling;
-use super::scorer::Scorer;
-use super::shares::{Suspicion, shares};
+use super::candidates::{Clues, Pool, Selection, Site, cycle_of};
+use super::chances::Curve;
+use super::groups::{self, Cause, Group, SUSPECTS_PER_GROUP};
+use super::matrix::{Column, Matrix, mean};
+use super::reasons::{self, Teller};
+use super::scorer::{Fitted, Scorer};
+use super::shares::{Suspicion, best_first, shares};
 use super::{candidates, rules, signals};
 use crate::error::Result;
 use crate::index::{Member, MemberId};
 use crate::session::{Failure, Session};
 
 pub const CHANGED: &str = "changed since the tests last passed";
+/// Further down, only the traces and the coverage are told of.
+const MOST_EXPLAINED: usize = 50;
 
 /// Kept for as long as its session, so it holds results and not the matrices behind them.
 pub struct Assessment {
     pub suspicion: Suspicion,
-    tellings: FxHashMap<MemberId, Telling>,
-    /// Why a failure points at a method outright.
-    sites: FxHashMap<MemberId, &'static str>,
+    /// From that to chances.
+    pub curve: Curve,
+    reasons: FxHashMap<MemberId, Vec<String>>,
     pub groups: Vec<Group>,
+}
+
+/// The candidates, scored for each studied failure.
+struct Scored<'a> {
+    pool: Pool<'a>,
+    clues: Vec<Clues<'a>>,
+    selection: Selection,
+    matrices: Vec<Matrix>,
+    scores: Vec<Column>,
+    changed: Vec<bool>,
+    fitted: &'static Fitted,
 }
 
 impl Assessment {
     pub fn of(session: &Session) -> Result<Self> {
-        let ((pool, clues), scorer) = (candidates::gather(session)?, Scorer::of_evidence(session.mode())?);
-        let matrices = signals::measure(&pool, &clues);
-        let scores: Vec<_> = matrices.iter().map(|matrix| scorer.scores(matrix)).collect();
-        let shares_for = |failures: &[usize]| {
-            let mut shares = shares(&mean(failures.iter().map(|&failure| &scores[failure]), pool.candidates.len()));
-            let sites = Vec::from_iter(failures.iter().map(|&failure| clues[failure].site.as_ref()));
-            rules::favour_site(&mut shares, &shared_site(&pool, &sites));
-            shares
-        };
-        let causes = groups::by_cause(&pool, &clues, shares_for);
-        let as_one = shares_for(&Vec::from_iter(0..clues.len()));
-        let changed: Vec<_> = pool.candidates.iter().map(|candidate| session.is_changed(candidate.member)).collect();
-        let mut shares = rules::favour_changes(rules::mix_causes(as_one, causes.iter().map(|it| &it.shares)), &changed);
+        let (scored, scorer) = (Scored::of(session)?, &Fitted::get()?.of_mode(session.mode()).weights);
+        let Scored { pool, clues, selection, .. } = &scored;
+        let all = Vec::from_iter(0..clues.len());
+        let causes = groups::by_cause(pool, clues, selection, scored.fitted.least_kinship, |it| scored.shares(it));
+        let of_causes = causes.iter().filter(|it| !it.studied.is_empty()).map(|it| (it.failures.len(), &it.shares[..]));
+        let mut shares = rules::favour_changes(rules::mix_causes(scored.shares(&all), of_causes), &scored.changed);
         if clues.iter().all(|clues| is_in_generated_cycle(clues.failure)) {
             shares.iter_mut().for_each(|share| *share *= rules::LEFT_BY_GENERATED_CODE);
         }
-        let sites = clues.iter().flat_map(|clues| &clues.site);
-        let sites =
-            sites.flat_map(|site| site.members.iter().filter_map(|&member| Some((member, site.kind.reason()?))));
+        let order = best_first(&shares);
+        let members = Vec::from_iter(pool.candidates.iter().map(|candidate| candidate.member.id));
+        let groups = Vec::from_iter(causes.iter().map(|cause| scored.group(cause)));
 
-        let members: Vec<_> = pool.candidates.iter().map(|candidate| candidate.member.id).collect();
-        let groups = groups::consolidated(causes).into_iter();
-        Ok(Self {
-            suspicion: Suspicion::new(&members, &shares),
-            sites: sites.collect(),
-            tellings: members.into_iter().zip(Telling::of_each(session, &matrices, scorer)).collect(),
-            groups: groups
-                .map(|it| Group::of(&pool, it.failures, rules::favour_changes(it.shares, &changed)))
-                .collect(),
-        })
+        let of_groups = groups.iter().flat_map(|group| &group.suspects).filter_map(|(id, _)| pool.places.get(id));
+        let explained = BTreeSet::from_iter(order.iter().take(MOST_EXPLAINED).chain(of_groups).copied());
+        let teller = Teller::new(pool, clues, &scored.matrices, scorer);
+        let reasons: FxHashMap<_, _> = explained.into_iter().map(|it| (members[it], teller.reasons(it))).collect();
+        let curve = order.first().map_or(Curve::PLAIN, |&first| match scored.curve(&all, first) {
+            curve if reasons[&members[first]].is_empty() && !scored.changed[first] => curve.at_most(rules::UNGROUNDED),
+            curve => curve,
+        });
+        Ok(Self { suspicion: Suspicion::new(&members, &shares), curve, reasons, groups })
     }
 
     /// The matrices that `of` scores, one for each studied failure.
     pub fn matrices(session: &Session) -> Result<Vec<Matrix>> {
-        candidates::gather(session).map(|(pool, clues)| signals::measure(&pool, &clues))
+        Ok(Scored::of(session)?.matrices)
     }
 
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
-        self.tellings.capacity() * size_of::<([MemberId; 3], f64, Telling)>()
+        self.suspicion.best_first.len() * size_of::<([MemberId; 3], f64)>() + 512 * self.reasons.len()
     }
 
     /// Strongest first.
     pub fn reasons(&self, session: &Session, member: Member) -> Vec<String> {
-        let mut reasons = self.tellings.get(&member.id).map_or_else(Vec::new, |telling| telling.words(session, member));
-        reasons.splice(..0, self.sites.get(&member.id).map(|&reason| reason.into()));
-        if session.is_changed(member) {
-            reasons.insert(0, CHANGED.into());
-        }
-        reasons
+        let told = self.reasons.get(&member.id).cloned().unwrap_or_else(|| reasons::plain(session, member));
+        session.is_changed(member).then(|| CHANGED.into()).into_iter().chain(told).collect()
     }
 }
 
-/// The candidates that every one of these sites holds.
-fn shared_site(pool: &Pool, sites: &[Option<&Site>]) -> Vec<usize> {
-    let Some(sites) = sites.iter().copied().collect::<Option<Vec<_>>>() else { return Vec::new() };
-    let members =
-        sites.iter().flat_map(|site| &site.members).filter(|id| sites.iter().all(|it| it.members.contains(id)));
-    BTreeSet::from_iter(members.filter_map(|id| pool.places.get(id).copied())).into_iter().collect()
+impl<'a> Scored<'a> {
+    fn of(session: &'a Session) -> Result<Self> {
+        let (selection, fitted) = (Selection::of(session), Fitted::get()?);
+        let (pool, clues) = candidates::gather(session, &selection)?;
+        let matrices = signals::measure(&pool, &clues);
+        let scorer: &Scorer = &fitted.of_mode(session.mode()).weights;
+        let scores = matrices.iter().map(|matrix| scorer.scores(matrix)).collect();
+        let changed = pool.candidates.iter().map(|candidate| session.is_changed(candidate.member)).collect();
+        Ok(Self { pool, clues, selection, matrices, scores, changed, fitted })
+    }
+
+    /// How many failures a studied one stands for.
+    fn count(&self, studied: usize) -> usize {
+        self.selection.studied[studied].len()
+    }
+
+    /// If these studied failures have one cause.
+    fn shares(&self, studied: &[usize]) -> Vec<f64> {
+        let scores = studied.iter().map(|&one| (self.count(one), &self.scores[one]));
+        let mut shares = shares(&mean(scores, self.pool.candidates.len()));
+        if let Some((_, places)) = self.shared_site(studied) {
+            rules::favour_site(&mut shares, &places);
+        }
+        shares
+    }
+
+    /// One of their sites, and the candidates that all of them hold.
+    fn shared_site(&self, studied: &[usize]) -> Option<(&Site, Vec<usize>)> {
+        let sites = studied.iter().map(|&one| self.clues[one].site.as_ref()).collect::<Option<Vec<_>>>()?;
+        let members = sites.first()?.members.iter().filter(|id| sites.iter().all(|it| it.members.contains(id)));
+        let places = BTreeSet::from_iter(members.filter_map(|id| self.pool.places.get(id).copied()));
+        Some((sites[0], places.into_iter().collect()))
+    }
+
+    /// The fitted curve has seen no changes, and no sites but crashes.
+    fn curve(&self, studied: &[usize], first: usize) -> Curve {
+        let is_by_rule = |(site, places): (&Site, Vec<_>)| !site.is_crash() && places.contains(&first);
+        if self.changed[first] || self.shared_site(studied).is_some_and(is_by_rule) {
+            return Curve::PLAIN;
+        }
+        let whole: usize = studied.iter().map(|&one| self.count(one)).sum();
+        self.fitted.of_mode(self.pool.session.mode()).chance.curve(|signal| {
+            let values = studied.iter().map(|&one| self.count(one) as f32 * self.matrices[one].value(signal, first));
+            values.sum::<f32>() / whole.max(1) as f32
+        })
+    }
+
+    fn group(&self, cause: &Cause) -> Group {
+        let (session, failures) = (self.pool.session, cause.failures.clone());
+        if cause.studied.is_empty() {
+            let site = session.crash_site(&session.failures[failures[0]]);
+            return Group { failures, suspects: Vec::from_iter(site.map(|(id, _)| (id, rules::UNSTUDIED_CRASH))) };
+        }
+        let shares = rules::favour_changes(cause.shares.clone(), &self.changed);
+        let best = Vec::from_iter(best_first(&shares).into_iter().take(SUSPECTS_PER_GROUP));
+        let mut suspects = Vec::from_iter(best.iter().map(|&it| (self.pool.candidates[it].member.id, shares[it])));
+        self.curve(&cause.studied, best[0]).apply(suspects.iter_mut().map(|(_, share)| share));
+        Group { failures, suspects }
+    }
 }
 
 fn is_in_generated_cycle(failure: &Failure) -> bool {

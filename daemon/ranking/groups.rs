@@ -1,18 +1,14 @@
 //! Sorts failures by likely cause: two failures belong together if they suspect the same methods.
 
-use super::candidates::{Clues, Pool};
+use std::cmp::Reverse;
+
+use super::candidates::{Clues, Pool, Selection};
 use super::shares::best_first;
 use crate::index::MemberId;
+use crate::languages::facts::simple_name;
 use crate::session::{Failure, Session};
 
-/// Two lists of suspects are alike from this Bhattacharyya coefficient up.
-const ALIKE: f64 = 0.5;
-const SUSPECTS_PER_GROUP: usize = 5;
-/// More groups than this are more likely one deep fault, seen through many tests.
-const BELIEVABLE_CAUSES: usize = 3;
-const LEADING_SUSPECTS: usize = 3;
-/// In a small project, even a method that nothing points at can come third.
-const LEAD_OVER_MEDIAN: f64 = 3.0;
+pub const SUSPECTS_PER_GROUP: usize = 5;
 
 pub struct Group {
     /// Places among the session's failures.
@@ -20,93 +16,88 @@ pub struct Group {
     pub suspects: Vec<(MemberId, f64)>,
 }
 
-impl Group {
-    pub(super) fn of(pool: &Pool, failures: Vec<usize>, shares: Vec<f64>) -> Self {
-        let best = best_first(&shares).into_iter().take(SUSPECTS_PER_GROUP);
-        Self { failures, suspects: best.map(|place| (pool.candidates[place].member.id, shares[place])).collect() }
-    }
-}
-
 pub struct Cause {
+    /// Places among the studied failures. Empty if it was too small to be studied.
+    pub studied: Vec<usize>,
+    /// Places among the session's failures.
     pub failures: Vec<usize>,
     pub shares: Vec<f64>,
 }
 
-impl Cause {
-    fn leaders(&self) -> Vec<usize> {
-        let order = best_first(&self.shares);
-        let stands_out = |&place: &usize| self.shares[place] >= LEAD_OVER_MEDIAN * self.shares[order[order.len() / 2]];
-        order.iter().copied().take(LEADING_SUSPECTS).filter(stands_out).collect()
-    }
-}
-
 /// Largest first, or empty if there seems to be one cause. `shares_for` ranks some of the studied failures as one.
-pub fn by_cause(pool: &Pool, clues: &[Clues], shares_for: impl Fn(&[usize]) -> Vec<f64>) -> Vec<Cause> {
-    let session = pool.session;
-    let roots: Vec<Vec<f64>> =
-        (0..clues.len()).map(|one| shares_for(&[one]).into_iter().map(f64::sqrt).collect()).collect();
-    let site = |studied: usize| session.crash_site(clues[studied].failure);
-    let are_alike = |a: usize, b: usize| {
-        (site(a).is_some() && site(a) == site(b))
-            || roots[a].iter().zip(&roots[b]).map(|(a, b)| a * b).sum::<f64>() >= ALIKE
-    };
-    let mut clusters: Vec<Vec<usize>> = Vec::new();
-    for studied in 0..clues.len() {
-        let likeness = |cluster: &Vec<usize>| cluster.iter().filter(|&&other| are_alike(studied, other)).count();
-        match clusters
-            .iter_mut()
-            .rev()
-            .filter(|cluster| 2 * likeness(cluster) >= cluster.len())
-            .max_by_key(|cluster| likeness(cluster))
-        {
-            Some(cluster) => cluster.push(studied),
-            None => clusters.push(vec![studied]),
-        }
-    }
-    if clusters.len() < 2 {
+/// Failures are joined while the logarithm of the odds for a common cause is at least `least_kinship`.
+pub fn by_cause(
+    pool: &Pool,
+    clues: &[Clues],
+    selection: &Selection,
+    least_kinship: f64,
+    shares_for: impl Fn(&[usize]) -> Vec<f64>,
+) -> Vec<Cause> {
+    if clues.len() < 2 || pool.candidates.is_empty() {
         return Vec::new();
     }
+    let session = pool.session;
+    let alone = Vec::from_iter((0..clues.len()).map(|one| shares_for(&[one])));
+    let kinship = |a: usize, b: usize| {
+        let site = |studied: usize| session.crash_site(clues[studied].failure);
+        let overlap: f64 = alone[a].iter().zip(&alone[b]).map(|(a, b)| a * b).sum();
+        let overlap = if site(a).is_some() && site(a) == site(b) { 1.0 } else { overlap.max(f64::MIN_POSITIVE) };
+        (overlap * pool.candidates.len() as f64).ln()
+    };
+    let cause = |studied: Vec<usize>| Cause {
+        failures: studied.iter().flat_map(|&one| &selection.studied[one]).copied().collect(),
+        shares: shares_for(&studied),
+        studied,
+    };
+    let mut causes = Vec::from_iter(clusters(clues.len(), least_kinship, kinship).into_iter().map(cause));
+    causes.sort_by_key(|cause| Reverse(cause.failures.len()));
 
-    let mut causes: Vec<_> =
-        clusters.iter().map(|cluster| Cause { failures: Vec::new(), shares: shares_for(cluster) }).collect();
-    for (index, failure) in session.failures.iter().enumerate() {
-        let resemblance = |&studied: &usize| {
-            (
-                clues[studied].index == failure.echo_of.unwrap_or(index),
-                resemblance(session, failure, clues[studied].failure),
-            )
+    let leaders = Vec::from_iter(causes.iter().map(|it| pool.candidates[best_first(&it.shares)[0]].member.id));
+    for alike in &selection.others {
+        let (index, failure) = (alike[0], &session.failures[alike[0]]);
+        let fits = |&cause: &usize| {
+            has_run(session, index, leaders[cause])
+                || causes[cause].studied.iter().any(|&one| are_neighbours(session, failure, clues[one].failure))
         };
-        let nearest = (0..clusters.len()).rev().max_by_key(|&cluster| clusters[cluster].iter().map(resemblance).max());
-        causes[nearest.unwrap_or(0)].failures.push(index);
+        match (0..leaders.len()).find(fits) {
+            Some(cause) => causes[cause].failures.extend(alike),
+            None => causes.push(Cause { studied: Vec::new(), failures: alike.clone(), shares: Vec::new() }),
+        }
     }
-    causes.sort_by_key(|cause| std::cmp::Reverse(cause.failures.len()));
-    causes
+    causes.iter_mut().for_each(|cause| cause.failures.sort_unstable());
+    causes.sort_by_key(|cause| (Reverse(cause.failures.len()), cause.studied.is_empty(), cause.failures[0]));
+    if causes.len() < 2 { Vec::new() } else { causes }
 }
 
-/// While there are too many groups, joins a small one to a larger, if they share a leading suspect.
-pub fn consolidated(mut causes: Vec<Cause>) -> Vec<Cause> {
-    while causes.len() > BELIEVABLE_CAUSES {
-        let leaders: Vec<_> = causes.iter().map(Cause::leaders).collect();
-        let mut pairs = (0..causes.len()).rev().flat_map(|small| (0..small).map(move |large| (large, small)));
-        let overlap = |&(a, b): &(usize, usize)| leaders[a].iter().any(|suspect| leaders[b].contains(suspect));
-        let Some((large, small)) = pairs.find(overlap) else { break };
-        let small = causes.remove(small);
-        let large = &mut causes[large];
-        let part = small.failures.len() as f64 / (small.failures.len() + large.failures.len()) as f64;
-        large.shares.iter_mut().zip(small.shares).for_each(|(share, other)| *share += part * (other - *share));
-        large.failures.extend(small.failures);
-        large.failures.sort_unstable();
-        causes.sort_by_key(|cause| std::cmp::Reverse(cause.failures.len()));
+/// Joins the two clusters whose members have the highest mean kinship, again and again.
+fn clusters(count: usize, least: f64, kinship: impl Fn(usize, usize) -> f64) -> Vec<Vec<usize>> {
+    let below = Vec::from_iter((0..count).map(|a| Vec::from_iter((0..a).map(|b| kinship(a, b)))));
+    let mut clusters = Vec::from_iter((0..count).map(|one| vec![one]));
+    loop {
+        let mean = |a: &[usize], b: &[usize]| {
+            let pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a.max(b), a.min(b))));
+            pairs.map(|(a, b)| below[a][b]).sum::<f64>() / (a.len() * b.len()) as f64
+        };
+        let pairs = (0..clusters.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let best = pairs.map(|(a, b)| (mean(&clusters[a], &clusters[b]), a, b)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, later, earlier)) = best.filter(|&(mean, ..)| mean >= least) else { return clusters };
+        let joined = clusters.remove(later);
+        clusters[earlier].extend(joined);
     }
-    causes
 }
 
-fn resemblance(session: &Session, a: &Failure, b: &Failure) -> [bool; 4] {
-    let site = session.crash_site(a);
-    [
-        site.is_some() && site == session.crash_site(b),
-        a.class == b.class && a.method == b.method,
-        a.class == b.class,
-        a.root_cause().exception == b.root_cause().exception,
-    ]
+fn has_run(session: &Session, failure: usize, member: MemberId) -> bool {
+    let covered = session.coverage.as_ref().and_then(|coverage| coverage.by_failure.get(failure)?.as_ref());
+    covered.is_some_and(|ran| ran.contains(&member))
+        || session.failures[failure].frames().any(|frame| frame.member == Some(member))
+}
+
+/// Tests of one package that end with the same exception, and not in main code.
+fn are_neighbours(session: &Session, a: &Failure, b: &Failure) -> bool {
+    fn package(failure: &Failure) -> Option<&str> {
+        failure.class.as_deref().and_then(|class| class.strip_suffix(simple_name(class)))
+    }
+    [a, b].iter().all(|failure| session.crash_site(failure).is_none())
+        && a.root_cause().exception == b.root_cause().exception
+        && package(a) == package(b)
 }

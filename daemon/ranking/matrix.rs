@@ -15,10 +15,17 @@ pub struct Matrix {
     pub columns: Vec<(&'static str, Rc<Column>)>,
 }
 
-/// The mean of some columns of this length.
-pub fn mean<'a>(columns: impl ExactSizeIterator<Item = &'a Column>, length: usize) -> Column {
-    let (mut sums, part) = (vec![0.0; length], (columns.len() as f32).recip());
-    columns.for_each(|column| add(&mut sums, column, part));
+impl Matrix {
+    /// 0 for a signal that it lacks.
+    pub fn value(&self, signal: &str, row: usize) -> f32 {
+        self.columns.iter().find(|(name, _)| *name == signal).map_or(0.0, |(_, values)| values[row])
+    }
+}
+
+/// The mean of some columns of this length, each counted so many times.
+pub fn mean<'a>(columns: impl Iterator<Item = (usize, &'a Column)> + Clone, length: usize) -> Column {
+    let (mut sums, whole) = (vec![0.0; length], columns.clone().map(|(count, _)| count).sum::<usize>());
+    columns.for_each(|(count, column)| add(&mut sums, column, count as f32 / whole as f32));
     sums
 }
 

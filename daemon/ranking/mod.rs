@@ -1,11 +1,13 @@
 //! Ranks a session's suspects.
 //!
 //! The `signals` fill a `matrix` of the `candidates` for each failure, and the `scorer` reads it with fitted weights.
+//! `chances` turns its shares into chances.
 //! The `votes` of model runs make a second matrix, or a judgement that outweighs it. `suspects`
 //! joins the methods with `leads` of every kind. Whatever is set by hand and not fitted is in `rules`.
 
 mod assessment;
 mod candidates;
+mod chances;
 mod explanation;
 pub mod focus;
 mod groups;

@@ -1,13 +1,14 @@
 //! The ranking that a caller gets: the evidence's, with what the runs said.
 
 use super::assessment::Assessment;
+use super::chances::Curve;
 use super::groups::Group;
 use super::job::Job;
 use super::leads::Place;
 use super::matrix::Matrix;
 use super::rules::judgement::LEFT_TO_EVIDENCE;
 use super::rules::{self, Band};
-use super::scorer::Scorer;
+use super::scorer::Fitted;
 use super::shares::{self, Suspicion};
 use super::votes::{self, Ballots, Judgement, Testimony};
 use crate::error::Result;
@@ -28,13 +29,15 @@ pub struct Ranking<'a> {
     pub ranker: Ranker,
     pub ballots: Ballots<'a>,
     pub judgement: Judgement,
-    /// Most suspicious first.
+    /// Most suspicious first, each with its chance, or its votes.
     pub suspects: Vec<(MemberId, f64)>,
-    /// The same before the judgement.
+    /// The same before the judgement, with shares.
     pub weighed: Vec<(MemberId, f64)>,
+    /// From those shares to chances.
+    pub curve: Curve,
     /// What the scorer read, if the runs took part in the scores.
     fused: Option<Matrix>,
-    /// The top suspect's share of the suspicion, or of the votes.
+    /// The top suspect's chance, or its share of the votes.
     pub confidence: f64,
     /// Whether the scores are the paper's votes.
     pub is_by_votes: bool,
@@ -46,19 +49,28 @@ impl<'a> Ranking<'a> {
         let (assessment, ballots) = (job.assessment()?, Ballots::of(job, runs));
         let (evidence, answers) = (&assessment.suspicion, ballots.answered().count());
         let is_by_votes = ranker == Ranker::Paper && answers > 0;
+        let of_runs = &Fitted::get()?.runs;
         let (weighed, whole, fused) = if is_by_votes {
             (votes::vote(job, evidence, &ballots), answers as f64, None)
         } else if ballots.accused().is_empty() {
             (evidence.iter().collect(), 1.0, None)
         } else {
             let matrix = votes::measure(job, evidence, &ballots)?;
-            let mut shares = shares::shares(&Scorer::of_votes()?.scores(&matrix));
+            let mut shares = shares::shares(&of_runs.weights.scores(&matrix));
             let places = ballots.sole_choices().map(|choice| matrix.suspects.iter().position(|&id| Some(id) == choice));
             rules::put_first_if_unanimous(&mut shares, places);
             (Suspicion::new(&matrix.suspects, &shares).iter().collect(), 1.0, Some(matrix))
         };
         let judgement = if ranker == Ranker::Fused { Judgement::of(job, &ballots) } else { Judgement::default() };
-        let suspects = judged(job, &weighed, &judgement);
+        let curve = fused.as_ref().map_or(assessment.curve, |matrix| {
+            let first = matrix.suspects.iter().position(|&id| id == weighed[0].0).unwrap_or(0);
+            of_runs.chance.curve(|signal| matrix.value(signal, first))
+        });
+        let mut suspects = weighed.clone();
+        if !is_by_votes {
+            curve.apply(suspects.iter_mut().map(|(_, share)| share));
+        }
+        let suspects = judged(job, suspects, &judgement);
         let confidence = suspects.first().map_or(0.0, |(_, score)| score / whole);
         Ok(Self {
             session: job,
@@ -68,6 +80,7 @@ impl<'a> Ranking<'a> {
             judgement,
             suspects,
             weighed,
+            curve,
             fused,
             confidence,
             is_by_votes,
@@ -90,7 +103,7 @@ impl<'a> Ranking<'a> {
     /// A group's best suspects. The runs' signals reorder them, but bring in no suspect of another cause.
     pub fn of_group(&self, group: &Group) -> Vec<(MemberId, f64)> {
         let lift = |id: MemberId| {
-            let fused = self.suspects.iter().find(|&&(other, _)| other == id && self.fused.is_some());
+            let fused = self.fused.as_ref().and_then(|_| self.suspects.iter().find(|&&(other, _)| other == id));
             fused.map_or(1.0, |(_, score)| score / self.assessment.suspicion.of(id).max(f64::MIN_POSITIVE))
         };
         let whole: f64 = group.suspects.iter().map(|&(_, share)| share).sum();
@@ -104,7 +117,7 @@ impl<'a> Ranking<'a> {
         reasons.extend(self.assessment.reasons(self.session, member));
         if reasons.is_empty() {
             let ran = self.session.is_covered(member.id);
-            reasons.push(if ran { "a test ran it" } else { "nothing points at it, but nothing rules it out" }.into());
+            reasons.push(if ran { "a test ran it" } else { "little points at it, but nothing rules it out" }.into());
         }
         reasons
     }
@@ -147,8 +160,7 @@ impl<'a> Ranking<'a> {
 }
 
 /// A ranking holds members of main code only, so the judgement's share for anything else is left out.
-fn judged(session: &Session, weighed: &[(MemberId, f64)], judgement: &Judgement) -> Vec<(MemberId, f64)> {
-    let mut suspects = weighed.to_vec();
+fn judged(session: &Session, mut suspects: Vec<(MemberId, f64)>, judgement: &Judgement) -> Vec<(MemberId, f64)> {
     if judgement.stands() {
         suspects.iter_mut().for_each(|(_, share)| *share *= LEFT_TO_EVIDENCE);
         for (accused, share) in &judgement.accused {

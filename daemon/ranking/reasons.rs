@@ -1,51 +1,63 @@
-//! Puts in words the signals that lift a candidate most above the others.
+//! Puts in words the signals that lift a candidate most above the others. Each is a fact that a reader can check.
 
-use super::matrix::{Matrix, mean};
+use super::candidates::{Clues, Pool};
+use super::matrix::Matrix;
 use super::scorer::Scorer;
-use super::signals::{self, Reason};
+use super::signals::{self, Reason, place_on_trace, who_ran};
 use crate::index::Member;
 use crate::session::Session;
 
-/// Signals kept for each method. Several may come to the same words.
-const MOST_TELLING: usize = 8;
 const MOST_REASONS: usize = 4;
 
-/// Places among the session's signals, strongest first.
-pub struct Telling(Box<[u8]>);
+pub struct Teller<'a, 's> {
+    pool: &'a Pool<'s>,
+    clues: &'a [Clues<'s>],
+    matrices: &'a [Matrix],
+    scorer: &'a Scorer,
+    /// Each signal's mean over the candidates, summed over the failures.
+    usual: Vec<f32>,
+}
 
-impl Telling {
-    /// One for each row of the matrices.
-    pub fn of_each(session: &Session, matrices: &[Matrix], scorer: &Scorer) -> Vec<Self> {
-        let rows = matrices.first().map_or(0, |matrix| matrix.suspects.len());
-        let mut lifts = vec![Vec::<(f32, u8)>::new(); rows];
-        for (signal, number) in signals::of_mode(session.mode()).zip(0..) {
-            let values = mean(matrices.iter().map(|matrix| &*matrix.columns[usize::from(number)].1), rows);
-            let (weight, usual) = (scorer.weight(signal.name), values.iter().sum::<f32>() / rows as f32);
-            for (lifts, value) in lifts.iter_mut().zip(values) {
-                let lift = weight * (value - usual);
-                let is_told = match signal.reason {
-                    Reason::Untold => false,
-                    Reason::From(least, _) => value >= least && lift > 0.0,
-                    Reason::Worded(_) => lift >= 0.0 && weight > 0.0,
-                };
-                lifts.extend(is_told.then_some((lift, number)));
-            }
-        }
-        lifts.iter_mut().for_each(|lifts| lifts.sort_by(|a, b| b.0.total_cmp(&a.0)));
-        lifts.iter().map(|lifts| Self(lifts.iter().map(|&(_, number)| number).take(MOST_TELLING).collect())).collect()
+impl<'a, 's> Teller<'a, 's> {
+    pub fn new(pool: &'a Pool<'s>, clues: &'a [Clues<'s>], matrices: &'a [Matrix], scorer: &'a Scorer) -> Self {
+        let total = |number: usize| matrices.iter().flat_map(|it| it.columns[number].1.iter()).sum::<f32>();
+        let numbers = 0..signals::of_mode(pool.session.mode()).count();
+        let usual = numbers.map(|number| total(number) / pool.candidates.len() as f32).collect();
+        Self { pool, clues, matrices, scorer, usual }
     }
 
-    pub fn words(&self, session: &Session, member: Member) -> Vec<String> {
-        let mut reasons = Vec::new();
-        for signal in self.0.iter().filter_map(|&number| signals::of_mode(session.mode()).nth(number.into())) {
-            let words = match signal.reason {
-                Reason::Untold => None,
-                Reason::From(_, words) => Some(words.to_owned()),
-                Reason::Worded(words) => words(session, member),
+    /// For the candidate at this place, strongest first. Of signals that come to the same fact, one speaks.
+    pub fn reasons(&self, place: usize) -> Vec<String> {
+        let (session, candidate) = (self.pool.session, &self.pool.candidates[place]);
+        let mut lifts = Vec::new();
+        for (number, signal) in signals::of_mode(session.mode()).enumerate() {
+            let values = self.matrices.iter().map(|matrix| matrix.columns[number].1[place]);
+            let lift = self.scorer.weight(signal.name) * (values.clone().sum::<f32>() - self.usual[number]);
+            let strongest = values.zip(self.clues).rev().max_by(|a, b| a.0.total_cmp(&b.0));
+            lifts.extend(strongest.filter(|_| lift >= 0.0).map(|(value, clues)| (lift, &signal.reason, value, clues)));
+        }
+        lifts.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        let sites = self.clues.iter().flat_map(|clues| &clues.site);
+        let mut sites = sites.filter(|site| site.members.contains(&candidate.member.id));
+        let mut reasons = Vec::from_iter(sites.find_map(|site| site.kind.reason()).map(String::from));
+        let mut topics = Vec::new();
+        for (_, reason, value, clues) in lifts {
+            let words = match *reason {
+                _ if reasons.len() == MOST_REASONS => break,
+                Reason::OfSession(words) => words(session, candidate.member),
+                Reason::OfFailure(least, fact) if value >= least && !topics.contains(&fact.topic) => {
+                    (fact.words)(self.pool, clues, candidate).inspect(|_| topics.push(fact.topic))
+                }
+                _ => None,
             };
             reasons.extend(words.filter(|words| !reasons.contains(words)));
         }
-        reasons.truncate(MOST_REASONS);
         reasons
     }
+}
+
+/// What can be said without the signals.
+pub fn plain(session: &Session, member: Member) -> Vec<String> {
+    place_on_trace(session, member).into_iter().chain(who_ran(session, member)).collect()
 }

@@ -13,25 +13,32 @@ pub enum Band {
     High,
 }
 
-/// By the top suspect's share of the suspicion.
-pub fn band(share: f64) -> Band {
-    match share {
-        0.6.. => Band::High,
-        0.25.. => Band::Medium,
+/// By the top suspect's chance.
+pub fn band(chance: f64) -> Band {
+    match chance {
+        0.8.. => Band::High,
+        0.3.. => Band::Medium,
         _ => Band::Low,
     }
 }
 
-/// If every failure points at the same methods outright, a person reads those first. They get half of all the
-/// suspicion on top of their share of the rest, so no other can have more than a lone one.
+/// The most that a first suspect gets if no reason can be given for it.
+pub const UNGROUNDED: f64 = 0.1;
+/// For the method that threw, in a group that is too small to be ranked.
+pub const UNSTUDIED_CRASH: f64 = 0.25;
+/// With half, no other method can have more than a lone one. For a crash, the fitted value puts no more faults first.
+const SHARE_OF_A_SITE: f64 = 0.5;
+
+/// If every failure points at the same methods outright, those get a part of all the suspicion on top of their share
+/// of the rest.
 pub fn favour_site(shares: &mut [f64], site: &[usize]) {
     let whole: f64 = site.iter().map(|&place| shares[place]).sum();
+    let own = |&place: &usize| if whole > 0.0 { shares[place] / whole } else { 1.0 / site.len() as f64 };
+    let gains = Vec::from_iter(site.iter().map(own));
     if !site.is_empty() {
-        shares.iter_mut().for_each(|share| *share /= 2.0);
+        shares.iter_mut().for_each(|share| *share *= 1.0 - SHARE_OF_A_SITE);
     }
-    for &place in site {
-        shares[place] += if whole > 0.0 { shares[place] / whole } else { 0.5 / site.len() as f64 };
-    }
+    site.iter().zip(gains).for_each(|(&place, gain)| shares[place] += SHARE_OF_A_SITE * gain);
 }
 
 /// The same for a method that every run names alone.
@@ -50,17 +57,19 @@ pub fn favour_changes(shares: Vec<f64>, changed: &[bool]) -> Vec<f64> {
     normalized(shares.into_iter().zip(changed).map(|(share, &is)| if is { share * boost } else { share }).collect())
 }
 
-/// Even odds that the groups are real or that there is one cause after all. Every group's culprit thus stays high.
-pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl ExactSizeIterator<Item = &'a Vec<f64>>) -> Vec<f64> {
-    let count = causes.len() as f64;
-    causes.for_each(|cause| as_one.iter_mut().zip(cause).for_each(|(sum, share)| *sum += share / count));
+/// Even odds that the groups are real or that there is one cause after all. Each group counts by its size.
+pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl Iterator<Item = (usize, &'a [f64])> + Clone) -> Vec<f64> {
+    let whole: usize = causes.clone().map(|(size, _)| size).sum();
+    for (size, shares) in causes {
+        as_one.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share * size as f64 / whole as f64);
+    }
     as_one
 }
 
 /// For runs that have read the code and explain the failure by it.
 pub mod judgement {
     /// What a judgement leaves to the evidence: little enough that a judge's first name always comes first.
-    pub const LEFT_TO_EVIDENCE: f64 = 0.25;
+    pub const LEFT_TO_EVIDENCE: f64 = 0.2;
     /// The odds of what a run names without a judgement, if it is no method. All the ranked methods together have 1.
     pub const ODDS_OF_A_GUESS: f64 = 0.1;
     /// A method is read if so many of its lines were shown together.

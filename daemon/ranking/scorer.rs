@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::chances::Calibration;
 use super::matrix::{Column, Matrix, add};
 use super::{signals, votes};
 use crate::error::{Error, Result};
@@ -18,14 +19,6 @@ const OVERRIDE: &str = "AUTOFL_WEIGHTS";
 pub struct Scorer(BTreeMap<String, f32>);
 
 impl Scorer {
-    pub fn of_evidence(mode: CoverageMode) -> Result<&'static Self> {
-        Ok(Scorers::get()?.of_mode(mode))
-    }
-
-    pub fn of_votes() -> Result<&'static Self> {
-        Ok(&Scorers::get()?.runs)
-    }
-
     pub fn weight(&self, signal: &str) -> f32 {
         self.0[signal]
     }
@@ -47,36 +40,42 @@ impl Scorer {
 }
 
 #[derive(Deserialize)]
-struct Scorers {
-    spectrum: Scorer,
-    failing_only: Scorer,
-    no_coverage: Scorer,
-    runs: Scorer,
+pub struct Model {
+    pub weights: Scorer,
+    pub chance: Calibration,
 }
 
-impl Scorers {
-    fn get() -> Result<&'static Self> {
-        static SCORERS: LazyLock<Result<Scorers>> = LazyLock::new(|| match std::env::var_os(OVERRIDE) {
-            None => Scorers::parse(include_bytes!("weights.json")).map_err(|cause| Error::Internal(cause.to_string())),
-            Some(path) => {
-                std::fs::read(&path).map_err(Into::into).and_then(|it| Scorers::parse(&it)).map_err(|cause| {
-                    Error::Invalid(format!("cannot read weights from {}: {cause}; unset {OVERRIDE}", path.display()))
-                })
-            }
+#[derive(Deserialize)]
+pub struct Fitted {
+    spectrum: Model,
+    failing_only: Model,
+    no_coverage: Model,
+    pub runs: Model,
+    /// From here up, failures are taken to have one cause.
+    pub least_kinship: f64,
+}
+
+impl Fitted {
+    pub fn get() -> Result<&'static Self> {
+        static FITTED: LazyLock<Result<Fitted>> = LazyLock::new(|| match std::env::var_os(OVERRIDE) {
+            None => Fitted::parse(include_bytes!("weights.json")).map_err(|cause| Error::Internal(cause.to_string())),
+            Some(path) => std::fs::read(&path).map_err(Into::into).and_then(|it| Fitted::parse(&it)).map_err(|cause| {
+                Error::Invalid(format!("cannot read weights from {}: {cause}; unset {OVERRIDE}", path.display()))
+            }),
         });
-        SCORERS.as_ref().map_err(Error::clone)
+        FITTED.as_ref().map_err(Error::clone)
     }
 
     fn parse(json: &[u8]) -> anyhow::Result<Self> {
-        let scorers: Self = serde_json::from_slice(json)?;
+        let fitted: Self = serde_json::from_slice(json)?;
         for mode in [CoverageMode::Spectrum, CoverageMode::FailingOnly, CoverageMode::NoCoverage] {
-            scorers.of_mode(mode).check(signals::of_mode(mode).map(|signal| signal.name))?;
+            fitted.of_mode(mode).weights.check(signals::of_mode(mode).map(|signal| signal.name))?;
         }
-        scorers.runs.check(votes::signal_names())?;
-        Ok(scorers)
+        fitted.runs.weights.check(votes::signal_names())?;
+        Ok(fitted)
     }
 
-    fn of_mode(&self, mode: CoverageMode) -> &Scorer {
+    pub fn of_mode(&self, mode: CoverageMode) -> &Model {
         match mode {
             CoverageMode::Spectrum => &self.spectrum,
             CoverageMode::FailingOnly => &self.failing_only,

@@ -60,6 +60,13 @@ pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Resul
     let votes = if ranking.is_by_votes { ranking.ballots.answered().count() as f64 } else { 0.0 };
     let whole = suspects.iter().map(|it| it.score).sum::<f64>().max(votes) + odds::NONE_OF_THESE * of_leads;
     suspects.iter_mut().for_each(|suspect| suspect.score /= whole.max(f64::MIN_POSITIVE));
+    sort(&mut suspects);
+    // The curve knows only the ranking's first method, and no changes.
+    let is_fitted =
+        |it: &Suspect| it.parts().is_empty() && it.place.member() == ranking.weighed.first().map(|top| top.0);
+    if !ranking.is_by_votes && suspects.first().is_some_and(|first| first.is_ranked && is_fitted(first)) {
+        ranking.curve.apply(suspects.iter_mut().map(|suspect| &mut suspect.score));
+    }
     if ranking.judgement.stands() {
         suspects.iter_mut().for_each(|suspect| suspect.score *= LEFT_TO_EVIDENCE);
         for (accused, share) in &ranking.judgement.accused {

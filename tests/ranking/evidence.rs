@@ -27,7 +27,7 @@ async fn without_coverage_the_failing_statement_leads_to_the_suspects() {
     // A known weakness: the caller comes before the culprit.
     assert_eq!(names(&ranked.ranking)[..2], ["Texts.shout", "Texts.trim"]);
     assert!(ranked.ranking.iter().all(|suspect| !suspect.reasons.is_empty() && !suspect.focus_lines.is_empty()));
-    assert!((ranked.ranking.iter().map(|suspect| suspect.score).sum::<f64>() - 1.0).abs() < 1e-6);
+    assert!(ranked.ranking.iter().map(|suspect| suspect.score).sum::<f64>() < 1.0);
     assert_eq!(ranked.confidence, ranked.ranking[0].score);
 }
 

@@ -50,3 +50,25 @@ async fn one_deep_fault_seen_through_many_classes_is_not_many_causes() {
     assert_eq!(names(&ranked.ranking)[0], "Texts.trim");
     assert!(ranked.groups.len() <= 3, "{} groups", ranked.groups.len());
 }
+
+#[tokio::test]
+async fn in_a_very_red_build_the_largest_cause_leads() {
+    let (sandbox, mut failures) = (app(), String::new());
+    for n in 0..60 {
+        let class = format!("package a; class Odd{n} {{\nint odd{n}(int[] all) {{ return all[{n}]; }} }}");
+        sandbox.write(&format!("src/main/java/a/Odd{n}.java"), class);
+        let thrown = format!("java.lang.ArrayIndexOutOfBoundsException\n\tat a.Odd{n}.odd{n}(Odd{n}.java:2)");
+        failures += &format!("--- a.Odd{n}Test::odd{n}\n{thrown}\n");
+    }
+    failures.extend((0..400).map(|n| ADDS.replacen("app.AppTest::adds", &format!("z.Use{}Test::adds{n}", n / 4), 1)));
+    sandbox.write("failures.txt", &failures);
+    let text = sandbox.run(&["locate", "--no-llm", "--failures=failures.txt"]).stdout;
+    assert!(text.contains("460 failures\n  z.Use0Test.adds0"), "{text}");
+    sandbox.run(&["stop"]);
+    let ranked = Job::open(sandbox, &failures, None).await.by_evidence().await;
+
+    assert_eq!(names(&ranked.ranking)[0], "Sums.total");
+    assert_eq!(ranked.groups[0].failures, Vec::from_iter(60..460));
+    assert_eq!(ranked.groups.iter().map(|group| group.failures.len()).sum::<usize>(), 460);
+    assert_eq!(names(&ranked.groups.last().unwrap().ranking), ["Odd59.odd59"]);
+}

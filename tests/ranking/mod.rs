@@ -3,6 +3,7 @@
 mod evidence;
 mod floor;
 mod groups;
+mod honesty;
 mod runs;
 mod weights;
 

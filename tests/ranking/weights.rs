@@ -21,8 +21,8 @@ fn a_signal_with_no_weight_or_a_weight_with_no_signal_is_refused() {
     assert_eq!(locate_with(&shipped()).code, Some(0));
     for (table, signal) in [("spectrum", "coverage.ochiai_log"), ("failing_only", "calls.flow"), ("runs", "vote")] {
         let (mut lacking, mut surplus) = (shipped(), shipped());
-        lacking[table].as_object_mut().unwrap().remove(signal).unwrap();
-        surplus[table]["text.retired"] = 1.into();
+        lacking[table]["weights"].as_object_mut().unwrap().remove(signal).unwrap();
+        surplus[table]["weights"]["text.retired"] = 1.into();
         assert!(locate_with(&lacking).stderr.contains(&format!("the signal {signal} has no weight")));
         assert!(locate_with(&surplus).stderr.contains("the weight text.retired has no signal"));
     }
@@ -37,13 +37,15 @@ async fn the_features_and_the_weights_give_the_scores() {
             api::RankRequest { session_id: job.session_id.clone(), runs, with_signals: true, ..Default::default() };
         let ranked = job.daemon.rank(request).await.unwrap().into_inner();
         let weights: Vec<_> =
-            ranked.feature_names.iter().map(|name| shipped()[table][name].as_f64().unwrap()).collect();
+            ranked.feature_names.iter().map(|name| shipped()[table]["weights"][name].as_f64().unwrap()).collect();
         let mass = |suspect: &api::Suspect| {
             assert_eq!(suspect.features.len(), rows * weights.len());
             let terms = suspect.features.iter().zip(weights.iter().cycle()).map(|(&value, it)| f64::from(value) * it);
             (terms.sum::<f64>() / rows as f64).exp()
         };
-        let total: f64 = ranked.ranking.iter().map(mass).sum();
-        assert!(ranked.ranking.iter().all(|suspect| (mass(suspect) / total - suspect.score).abs() < 1e-5), "{table}");
+        // The first suspect's chance has a curve of its own.
+        let scale = ranked.ranking[1].score / mass(&ranked.ranking[1]);
+        assert!(ranked.ranking[2..].iter().all(|it| (scale * mass(it) - it.score).abs() < 1e-5), "{table}");
+        assert!(mass(&ranked.ranking[0]) >= mass(&ranked.ranking[1]), "{table}");
     }
 }

@@ -1,6 +1,7 @@
 """Tries changes until a project has its cases. Each case is a folder: the changed file, the reports and the coverage."""
 
 import json
+import re
 import shutil
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -56,7 +57,8 @@ def try_out(release: Release, worker: ReportingWorker, baseline: Baseline, chang
     tests = [test for test in change.tests if test.partition("#")[0] in names][:MOST_TESTS]
     recordings = worker.run(f"{classes}:{release.classes}", tests) or []
     red = [run for run in runs_in(recordings) if run.outcome == "failed"]
-    if not red:
+    # JUnit's report calls a TestNG class whose set-up failed skipped.
+    if not red or not any(re.search(b"<(failure|error)", it.read_bytes()) for it in worker.reports.rglob("*.xml")):
         return False
 
     shutil.rmtree(case, ignore_errors=True)

@@ -20,6 +20,7 @@ pub fn render(report: &Report) -> Result<String> {
     let page = context! {
         style => Value::from_safe_string(include_str!("page.css").into()),
         headline => report.headline(),
+        advice => report.advice.as_deref(),
         basis => plain(&format!("{} {}", report.basis(), report.change.summary)),
         suspects_heading => report.suspects_heading(),
         groups_heading => report.groups_heading(),

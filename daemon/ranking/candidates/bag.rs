@@ -49,6 +49,27 @@ impl Bag {
         Self(self.0.iter().map(|&(word, weight)| (word, weight / (1.0 + having(word)).sqrt())).collect())
     }
 
+    pub fn without(&self, other: &Bag) -> Self {
+        Self(self.0.iter().copied().filter(|&(word, _)| !other.has(word)).collect())
+    }
+
+    /// The words that weigh at least half as much as any.
+    pub fn heaviest(&self) -> Self {
+        let most = self.0.iter().map(|&(_, weight)| weight).fold(0.0, f32::max);
+        Self(self.0.iter().copied().filter(|&(_, weight)| 2.0 * weight >= most).collect())
+    }
+
+    /// `None` for a word that says nothing.
+    pub fn stem_of(word: &str) -> Option<u32> {
+        let mut stem = None;
+        each_stem(word, |_, hash| stem = Some(hash as u32));
+        stem
+    }
+
+    pub fn has(&self, stem: u32) -> bool {
+        self.weight(stem) > 0.0
+    }
+
     pub fn distinct(&self) -> usize {
         self.0.len()
     }
@@ -82,6 +103,11 @@ impl Corpus {
             }
         }
         Self { size: bags.len(), postings }
+    }
+
+    /// How many candidates have the word.
+    pub fn having(&self, stem: u32) -> usize {
+        self.postings.get(&stem).map_or(0, Vec::len)
     }
 
     /// Each candidate's BM25 score.

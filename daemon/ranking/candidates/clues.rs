@@ -1,6 +1,6 @@
 //! What one failure points at.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failing_test::FailingTest;
 use super::queries::Queries;
@@ -8,11 +8,12 @@ use super::reach::{Explorer, Reach};
 use super::site::Site;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::index::{Member, Snapshot};
+use crate::index::{Member, MemberId, Snapshot};
 use crate::session::Failure;
 
 /// Of a deep recursion, only so many distinct frames count.
 const MOST_FRAMES: usize = 50;
+const MOST_NEIGHBOURS: usize = 40;
 
 pub struct Clues<'a> {
     /// Its place among the session's failures.
@@ -30,6 +31,8 @@ pub struct Clues<'a> {
     /// From all that the test and its set-up did.
     pub from_test: Reach,
     pub from_trace: Reach,
+    /// How many of the other tests of its file call each method.
+    pub called_by_neighbours: FxHashMap<MemberId, u32>,
 }
 
 impl<'a> Clues<'a> {
@@ -44,6 +47,11 @@ impl<'a> Clues<'a> {
         let (test_frames, frames): (Vec<_>, Vec<_>) =
             frames_of(snapshot, failure).into_iter().partition(|(member, _)| member.file.is_test());
         let test = FailingTest::of(snapshot, failure, &test_frames, graph)?;
+        let mut called_by_neighbours = FxHashMap::default();
+        for neighbour in test.neighbours().take(MOST_NEIGHBOURS) {
+            let called = FxHashSet::from_iter(graph.edges(neighbour)?.iter().map(|edge| edge.target.id));
+            called.into_iter().for_each(|id| *called_by_neighbours.entry(id).or_default() += 1);
+        }
         let mut explorer =
             Explorer { graph, test_classes: test.classes.iter().map(|class| class.id).collect(), budget };
         Ok(Self {
@@ -53,6 +61,7 @@ impl<'a> Clues<'a> {
             from_trace: explorer.around(frames.iter().map(|&(member, _)| member))?,
             queries: Queries::of(failure, &test)?,
             site: Site::of(snapshot, failure)?,
+            called_by_neighbours,
             index,
             failure,
             test,

@@ -11,7 +11,7 @@ use crate::languages::facts::simple_name;
 use crate::session::Failure;
 
 pub struct FailingTest<'a> {
-    /// `None` if the failure passes through no test code of the repository.
+    /// The set-up, if that failed. `None` if the failure passes through no test code of the repository.
     pub method: Option<Member<'a>>,
     /// Empty if its body never ran.
     pub name: &'a str,
@@ -21,6 +21,8 @@ pub struct FailingTest<'a> {
     pub classes: Vec<Type<'a>>,
     /// The method's, up to the failure, the last one first.
     pub steps: Vec<Step>,
+    /// Whether a trace says at which of them it failed.
+    pub is_line_known: bool,
     /// What those statements refer to.
     pub edges: Vec<Edge<'a>>,
     /// What the set-up and the helpers on the trace refer to.
@@ -35,7 +37,13 @@ impl<'a> FailingTest<'a> {
         frames: &[(Member<'a>, u32)],
         graph: &mut Graph<'a>,
     ) -> Result<Self> {
-        let method = failure.test.map(|id| snapshot.member(id)).or(frames.last().map(|&(member, _)| member));
+        let (test, outermost) = (failure.test.map(|id| snapshot.member(id)), frames.last().map(|&(member, _)| member));
+        let classes = classes_of(snapshot, failure, test.or(outermost));
+        let is_in_body =
+            |test: Member| frames.iter().any(|(it, line)| it.file.id == test.file.id && test.lines().contains(line));
+        let set_up =
+            outermost.filter(|it| !test.is_some_and(is_in_body) && fixture(&classes).any(|own| own.id == it.id));
+        let method = set_up.or(test).or(outermost);
         let (inside, helpers): (Vec<_>, Vec<_>) = frames.iter().partition(|(member, line)| {
             method.is_some_and(|method| member.file.id == method.file.id && method.lines().contains(line))
         });
@@ -46,21 +54,32 @@ impl<'a> FailingTest<'a> {
         };
         edges.retain(|edge| steps.first().is_some_and(|last| edge.line <= *last.lines.end()));
 
-        let classes = classes_of(snapshot, failure, method);
         let mut supporting_edges = Vec::new();
         for member in fixture(&classes).filter(|_| has_run).chain(helpers.into_iter().map(|(member, _)| member)) {
             supporting_edges.extend(graph.edges(member)?.iter());
         }
         let class_name = failure.class.as_deref().map(simple_name).or(method.map(Member::home_name));
         Ok(Self {
-            name: failure.method.as_deref().or(method.map(Member::name)).filter(|_| has_run).unwrap_or(""),
+            name: failure
+                .method
+                .as_deref()
+                .or(method.map(Member::name))
+                .filter(|_| has_run && set_up.is_none())
+                .unwrap_or(""),
             subject: subject_of(class_name.unwrap_or("")),
+            is_line_known: !inside.is_empty(),
             method,
             classes,
             steps,
             edges,
             supporting_edges,
         })
+    }
+
+    /// The other tests of the file, most of which pass.
+    pub fn neighbours(&self) -> impl Iterator<Item = Member<'a>> {
+        let others = |test: Member<'a>| test.file.members().filter(move |other| other.is_code() && other.id != test.id);
+        self.method.into_iter().flat_map(others)
     }
 
     pub fn edges_in(&self, is_wanted: impl Fn(&Step) -> bool) -> impl Iterator<Item = Edge<'a>> {

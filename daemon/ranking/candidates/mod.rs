@@ -19,7 +19,7 @@ pub use profile::Profile;
 pub use reach::Reach;
 pub use site::{Site, cycle_of};
 pub use steps::Step;
-pub use studied::representatives;
+pub use studied::Selection;
 
 use crate::error::Result;
 use crate::graph::Graph;
@@ -29,10 +29,10 @@ use crate::session::Session;
 const REACH_BUDGET: usize = 1200;
 const LEAST_REACH_BUDGET: usize = 150;
 
-pub fn gather(session: &Session) -> Result<(Pool<'_>, Vec<Clues<'_>>)> {
+pub fn gather<'a>(session: &'a Session, selection: &Selection) -> Result<(Pool<'a>, Vec<Clues<'a>>)> {
     let covered = pool::covered(session);
     let mut graph = covered.as_ref().map_or_else(Graph::default, |members| Graph::among(members.iter().copied()));
-    let studied = studied::representatives(session);
+    let studied = Vec::from_iter(selection.studied.iter().map(|alike| alike[0]));
     let budget = match &covered {
         Some(members) => members.len() + REACH_BUDGET,
         None => (REACH_BUDGET / studied.len().isqrt().max(1)).max(LEAST_REACH_BUDGET),

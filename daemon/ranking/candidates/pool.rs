@@ -35,6 +35,15 @@ pub struct Candidate<'a> {
     pub callers: Vec<usize>,
 }
 
+impl Candidate<'_> {
+    /// From 0 to 1: how much of its work it does itself, and does not pass on.
+    pub fn own_part(&self) -> f32 {
+        let shape = &self.profile.shape;
+        let logic = (2 * (shape.branches + shape.loops) + shape.arithmetic + shape.statements / 2) as f32;
+        (0.2 + logic) / (4.0 + logic)
+    }
+}
+
 pub struct Pool<'a> {
     pub session: &'a Session,
     /// In position order.
@@ -43,6 +52,7 @@ pub struct Pool<'a> {
     pub names: Corpus,
     pub code: Corpus,
     pub javadoc: Corpus,
+    pub quoted: Corpus,
     pub class_names: Corpus,
 }
 
@@ -60,6 +70,7 @@ impl<'a> Pool<'a> {
             names: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.name)),
             code: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.code)),
             javadoc: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.javadoc)),
+            quoted: Corpus::of(candidates.iter().map(|candidate| &candidate.profile.quoted)),
             class_names: Corpus::of(candidates.iter().map(|candidate| &candidate.class_words)),
             session,
             candidates,

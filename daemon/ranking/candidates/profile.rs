@@ -7,7 +7,7 @@ use crate::cache::ContentCache;
 use crate::error::Result;
 use crate::index::Member;
 use crate::languages::facts::Shape;
-use crate::words::with_quoted_keywords;
+use crate::words::{quoted, with_quoted_keywords};
 
 static PROFILES: LazyLock<ContentCache<Profile>> = LazyLock::new(|| ContentCache::new(24 << 20));
 
@@ -17,7 +17,8 @@ pub struct Profile {
     /// The whole declaration, with its comments and strings.
     pub code: Bag,
     pub javadoc: Bag,
-
+    /// The words of its strings.
+    pub quoted: Bag,
     pub shape: Shape,
 }
 
@@ -30,9 +31,10 @@ impl Profile {
                 name: Bag::of(member.name()),
                 code: Bag::of(&with_quoted_keywords(source.slice(&extent.bytes))),
                 javadoc: Bag::of(source.slice(&extent.doc)),
+                quoted: Bag::of(&quoted(source.slice(&extent.bytes))),
                 shape: member.read(|language, text, code| language.shape(text, code))?,
             };
-            let size = 400 + 8 * (profile.code.distinct() + profile.javadoc.distinct());
+            let size = 400 + 8 * (profile.code.distinct() + profile.javadoc.distinct() + profile.quoted.distinct());
             Ok((profile, size))
         })
     }

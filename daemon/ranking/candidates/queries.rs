@@ -1,7 +1,5 @@
 //! The words of a failure, to compare with those of each method.
 
-use std::sync::Arc;
-
 use autofl::text::first_chars;
 
 use super::bag::Bag;
@@ -27,6 +25,8 @@ pub struct Queries {
     pub near_failure: Bag,
     /// Those near the failure that few other tests of its file have.
     pub peculiar: Bag,
+    /// Those in the strings near the failure.
+    pub quoted: Bag,
     /// What to search the whole repository for.
     pub search_text: String,
 }
@@ -43,11 +43,14 @@ impl Queries {
         let texts = test.steps.iter().map(|statement| (with_quoted_keywords(&statement.text), nearness(statement)));
         let texts: Vec<_> = texts.chain([(javadoc, 1.0)]).collect();
         let near_failure = Bag::of_weighted(texts.iter().map(|(text, weight)| (text.as_str(), *weight)));
-        let neighbours = neighbours(test.method)?;
+        let neighbours = test.neighbours().take(MOST_NEIGHBOURS).map(Profile::of).collect::<Result<Vec<_>>>()?;
+
+        let quoted = Vec::from_iter(test.steps.iter().map(|step| (words::quoted(&step.text), nearness(step))));
 
         let feeding = test.steps.iter().filter(|statement| statement.feeds_failure).take(MOST_SEARCHED_STATEMENTS);
         let searched = [test.subject, test.name, message.lines().next().unwrap_or("")];
         Ok(Self {
+            quoted: Bag::of_weighted(quoted.iter().map(|(text, weight)| (text.as_str(), *weight))),
             subject: Bag::of_distinct(test.subject),
             message: Bag::of_distinct(&message),
             peculiar: near_failure.joined(&test_name).unlike(neighbours.iter().map(|other| &other.code)),
@@ -65,12 +68,4 @@ impl Queries {
 fn nearness(statement: &Step) -> f32 {
     let fading: f32 = if statement.feeds_failure { 0.9 } else { 0.5 };
     fading.powi(statement.distance as i32)
-}
-
-/// The other tests of the file, most of which pass.
-fn neighbours(test: Option<Member>) -> Result<Vec<Arc<Profile>>> {
-    let others = test
-        .into_iter()
-        .flat_map(|test| test.file.members().filter(move |other| other.is_code() && other.id != test.id));
-    others.take(MOST_NEIGHBOURS).map(Profile::of).collect()
 }

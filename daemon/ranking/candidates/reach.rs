@@ -19,12 +19,31 @@ const RELAY: u32 = 2;
 const CALLBACK: u32 = 20;
 
 #[derive(Default)]
-pub struct Reach(FxHashMap<MemberId, u32>);
+pub struct Reach(FxHashMap<MemberId, (u32, Origin)>);
+
+/// How a search first got to a member.
+#[derive(Clone, Copy)]
+enum Origin {
+    Line(u32),
+    Member(MemberId),
+}
 
 impl Reach {
     /// In calls. A call with several possible targets counts for more than one.
     pub fn distance(&self, member: MemberId) -> Option<f32> {
-        self.0.get(&member).map(|&tenths| tenths as f32 / CALL as f32)
+        self.0.get(&member).map(|&(tenths, _)| tenths as f32 / CALL as f32)
+    }
+
+    /// The line that the shortest path starts from, and the members on the way.
+    pub fn path_to(&self, mut member: MemberId) -> Option<(u32, Vec<MemberId>)> {
+        let mut through = Vec::new();
+        loop {
+            match self.0.get(&member)?.1 {
+                Origin::Line(line) => return Some((line, through.into_iter().rev().collect())),
+                Origin::Member(caller) => member = caller,
+            }
+            through.push(member);
+        }
     }
 
     pub fn members(&self) -> impl Iterator<Item = MemberId> + '_ {
@@ -42,36 +61,42 @@ pub struct Explorer<'a, 'g> {
 
 impl<'a> Explorer<'a, '_> {
     pub fn along(&mut self, edges: impl IntoIterator<Item = Edge<'a>>) -> Result<Reach> {
-        let starts = edges.into_iter().filter_map(|edge| self.step(edge)).collect();
+        let starts = edges.into_iter().filter_map(|edge| Some((self.step(edge)?, edge.line))).collect();
         self.search(starts)
     }
 
     pub fn around(&mut self, members: impl IntoIterator<Item = Member<'a>>) -> Result<Reach> {
-        self.search(members.into_iter().map(|member| (0, member)).collect())
+        self.search(members.into_iter().map(|member| ((0, member), 0)).collect())
     }
 
     /// Dijkstra's search. Ties go by position, so that the budget cuts every index of the same code alike.
-    fn search(&mut self, starts: Vec<(u32, Member<'a>)>) -> Result<Reach> {
-        let Some(snapshot) = starts.first().map(|(_, member)| member.file.snapshot) else {
+    fn search(&mut self, starts: Vec<((u32, Member<'a>), u32)>) -> Result<Reach> {
+        let Some(snapshot) = starts.first().map(|((_, member), _)| member.file.snapshot) else {
             return Ok(Reach::default());
         };
-        let entry = |distance: u32, member: Member<'a>| Reverse((distance, member.position(), member.id));
-        let mut queue: BinaryHeap<_> = starts.into_iter().map(|(distance, member)| entry(distance, member)).collect();
+        let (mut queue, mut origins) = (BinaryHeap::new(), Vec::new());
+        let entry = |origins: &mut Vec<Origin>, distance: u32, member: Member<'a>, origin: Origin| {
+            origins.push(origin);
+            Reverse((distance, member.position(), member.id, origins.len() - 1))
+        };
+        for ((distance, member), line) in starts {
+            queue.push(entry(&mut origins, distance, member, Origin::Line(line)));
+        }
         let mut reached = FxHashMap::default();
         while reached.len() < self.budget
-            && let Some(Reverse((distance, _, id))) = queue.pop()
+            && let Some(Reverse((distance, _, id, origin))) = queue.pop()
         {
             if reached.contains_key(&id) {
                 continue;
             }
-            reached.insert(id, distance);
+            reached.insert(id, (distance, origins[origin]));
             let member = snapshot.member(id);
             let edges = self.graph.edges(member)?;
             let steps = edges.iter().filter_map(|&edge| self.step(edge)).chain(implied_steps(member)?);
             queue.extend(
                 steps
                     .filter(|(_, next)| !reached.contains_key(&next.id))
-                    .map(|(cost, next)| entry(distance + cost, next)),
+                    .map(|(cost, next)| entry(&mut origins, distance + cost, next, Origin::Member(id))),
             );
         }
         Ok(Reach(reached))

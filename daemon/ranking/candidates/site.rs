@@ -85,6 +85,10 @@ impl Site {
         Ok((!members.is_empty()).then_some(Self { kind, members }))
     }
 
+    pub fn is_crash(&self) -> bool {
+        matches!(self.kind, Kind::Slip | Kind::Refusal)
+    }
+
     /// The method, if nobody threw the exception on purpose.
     pub fn slip(&self) -> Option<MemberId> {
         (self.kind == Kind::Slip).then(|| self.members[0])

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub use file_edits::FileText;
 pub use place::{Part, Place, Subject};
 
-use super::candidates::representatives;
+use super::candidates::Selection;
 use super::rules::odds;
 use super::shares::Suspicion;
 use crate::error::Result;
@@ -100,9 +100,11 @@ fn search_budget(earlier: usize) -> usize {
 
 /// Those that only repeat that an earlier test's context failed say nothing.
 fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
-    let (mut own, echoes): (Vec<_>, Vec<_>) = representatives(session)
+    let mut studied = Selection::of(session).studied;
+    studied.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
+    let (mut own, echoes): (Vec<_>, Vec<_>) = studied
         .into_iter()
-        .map(|index| &session.failures[index])
+        .map(|alike| &session.failures[alike[0]])
         .partition(|failure| !spring::is_echo(&failure.outermost().message));
     if own.is_empty() {
         own = echoes;

@@ -1,24 +1,27 @@
 //! How the failing test gets to a method.
 
-use super::{Column, Signal};
+use super::facts::PATH_FROM_TEST;
+use super::{Column, Signal, compressed};
 use crate::ranking::candidates::{Clues, Pool, Reach, Step};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("calls.near_statement", |pool, clues| pool.nearness(&clues.from_statement))
-        .says(0.4, "the failing statement leads to it"),
+        .says(0.4, PATH_FROM_TEST),
     Signal::per_failure("calls.reached_by_statement", |pool, clues| pool.reached(&clues.from_statement))
-        .says(0.5, "the failing statement leads to it"),
-    Signal::per_failure("calls.near_slice", |pool, clues| pool.nearness(&clues.from_slice))
-        .says(0.4, "it helps to make the values that the failing statement checks"),
+        .says(0.5, PATH_FROM_TEST),
+    Signal::per_failure("calls.near_slice", |pool, clues| pool.nearness(&clues.from_slice)).says(0.4, PATH_FROM_TEST),
     Signal::per_failure("calls.reached_by_slice", |pool, clues| pool.reached(&clues.from_slice)),
     Signal::per_failure("calls.near_test", |pool, clues| pool.nearness(&clues.from_test)),
     Signal::per_failure("calls.reached_by_test", |pool, clues| pool.reached(&clues.from_test)),
     Signal::per_failure("calls.called_by_statement", |pool, clues| {
         called_by(pool, clues, |statement| statement.distance == 0)
     })
-    .says(0.5, "the failing statement calls it"),
+    .says(0.5, PATH_FROM_TEST),
     Signal::per_failure("calls.passed_earlier", passed_earlier),
-    Signal::per_failure("calls.flow", flow),
+    Signal::per_failure("calls.flow", flow).says(0.3, PATH_FROM_TEST),
+    Signal::per_failure("calls.peculiar", peculiar).says(0.5, PATH_FROM_TEST),
+    Signal::per_failure("calls.behind_peculiar", |pool, clues| compressed(pool.settled(peculiar(pool, clues))))
+        .says(0.3, PATH_FROM_TEST),
 ];
 
 impl Pool<'_> {
@@ -45,7 +48,7 @@ fn flow(pool: &Pool, clues: &Clues) -> Column {
         arriving = pool.each(|candidate| candidate.callers.iter().map(passed_on).sum());
         visits.iter_mut().zip(&arriving).for_each(|(sum, more)| *sum += more);
     }
-    visits.into_iter().map(|count| (1.0 + 1000.0 * count).ln() / 7.0).collect()
+    compressed(visits)
 }
 
 fn called_by(pool: &Pool, clues: &Clues, is_wanted: fn(&Step) -> bool) -> Column {
@@ -62,4 +65,11 @@ fn called_by(pool: &Pool, clues: &Clues, is_wanted: fn(&Step) -> bool) -> Column
 fn passed_earlier(pool: &Pool, clues: &Clues) -> Column {
     let called = called_by(pool, clues, |statement| statement.is_assertion && statement.distance > 0);
     called.into_iter().map(|value| -value).collect()
+}
+
+/// This test calls it, and few others of its file do.
+fn peculiar(pool: &Pool, clues: &Clues) -> Column {
+    let called = pool.candidates.iter().zip(called_by(pool, clues, |statement| statement.feeds_failure));
+    let others = |id| clues.called_by_neighbours.get(&id).copied().unwrap_or(0) as f32;
+    called.map(|(candidate, called)| called / (1.0 + others(candidate.member.id)).sqrt()).collect()
 }

@@ -67,7 +67,7 @@ fn best_ochiai(pool: &Pool) -> Column {
     values.into_iter().map(|value| value.unwrap_or(median)).collect()
 }
 
-fn who_ran(session: &Session, member: Member) -> Option<String> {
+pub fn who_ran(session: &Session, member: Member) -> Option<String> {
     let (hits, total) = (hits(session, member)?, all_failing(session));
     let failing = match hits.failing {
         count if count < total => format!("{count} of the {total} failing tests"),

@@ -5,18 +5,23 @@
 
 mod calls;
 mod coverage;
+mod facts;
 mod shape;
 mod text;
 mod trace;
 
 use std::rc::Rc;
 
-pub use coverage::ochiai;
+pub use coverage::{ochiai, who_ran};
+use facts::Fact;
+pub use trace::place_on_trace;
 
 use super::candidates::{Candidate, Clues, Pool};
 use super::matrix::{Column, Matrix};
 use crate::index::Member;
 use crate::session::{CoverageMode, Session};
+
+const SETTLING_STEPS: usize = 8;
 
 enum Measure {
     /// The same for every failure.
@@ -28,10 +33,10 @@ enum Measure {
 /// How to tell a person that a signal speaks against a method.
 pub enum Reason {
     Untold,
-    /// True of a method whose value is at least the number.
-    From(f32, &'static str),
+    /// Told of a method whose value for some failure is at least the number.
+    OfFailure(f32, Fact),
     /// `None` if there is nothing worth saying.
-    Worded(fn(&Session, Member) -> Option<String>),
+    OfSession(fn(&Session, Member) -> Option<String>),
 }
 
 pub struct Signal {
@@ -49,12 +54,12 @@ impl Signal {
         Self { name, measure: Measure::PerFailure(measure), reason: Reason::Untold }
     }
 
-    const fn says(self, least: f32, words: &'static str) -> Self {
-        Self { reason: Reason::From(least, words), ..self }
+    const fn says(self, least: f32, fact: Fact) -> Self {
+        Self { reason: Reason::OfFailure(least, fact), ..self }
     }
 
     const fn worded(self, words: fn(&Session, Member) -> Option<String>) -> Self {
-        Self { reason: Reason::Worded(words), ..self }
+        Self { reason: Reason::OfSession(words), ..self }
     }
 }
 
@@ -95,6 +100,21 @@ impl Pool<'_> {
         self.each(|candidate| candidate.callers.iter().map(passed_on).fold(0.0, f32::max))
     }
 
+    /// Lets each value run down the calls. A method keeps as much as it does itself, and deals the rest to its callees.
+    fn settled(&self, mut arriving: Column) -> Column {
+        let mut kept = vec![0.0; arriving.len()];
+        for _ in 0..SETTLING_STEPS {
+            let mut next = vec![0.0; arriving.len()];
+            for (place, candidate) in self.candidates.iter().enumerate().filter(|&(place, _)| arriving[place] > 0.0) {
+                kept[place] += arriving[place] * candidate.own_part();
+                let each = arriving[place] * (1.0 - 0.7 * candidate.own_part()) / candidate.callees.len() as f32;
+                candidate.callees.iter().for_each(|&callee| next[callee] += each);
+            }
+            arriving = next;
+        }
+        kept
+    }
+
     /// For each candidate, the best value in its class.
     fn best_in_class(&self, column: &[f32]) -> Column {
         let mut best = rustc_hash::FxHashMap::default();
@@ -112,6 +132,11 @@ pub fn relative(mut column: Column) -> Column {
         column.iter_mut().for_each(|value| *value /= best);
     }
     column
+}
+
+/// From 0 up to about 1, for values that span orders of magnitude.
+fn compressed(column: Column) -> Column {
+    column.into_iter().map(|value| (1000.0 * value).ln_1p() / 7.0).collect()
 }
 
 /// Minus the logarithm of each value's rank: 0 for the best. Ties share their mean rank.

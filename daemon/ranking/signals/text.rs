@@ -1,45 +1,81 @@
 //! Words that a method shares with the failing test.
 
-use super::{Column, Signal, by_rank, relative};
+use super::facts::{
+    CALLED_FROM_SUBJECT, CLASS_AND_TEST_CLASS, CLASS_AND_TEST_NAME, CODE_AND_MESSAGE, CODE_AND_TEST,
+    CODE_AND_TEST_NAME, NAME_AND_TEST_NAME,
+};
+use super::{Column, Signal, by_rank, compressed, relative};
 use crate::languages::facts::simple_name;
 use crate::ranking::candidates::{Clues, Pool};
 
-const CLASS_LIKE_TEST: &str = "its class is named like the test class";
-const NAME_LIKE_TEST: &str = "its name shares words with the test's name";
-
 pub const SIGNALS: &[Signal] = &[
-    Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues)))
-        .says(-1.2, "its code shares words with the failing test"),
-    Signal::per_failure("text.name_like_test_name", name_like_test_name).says(0.5, NAME_LIKE_TEST),
-    Signal::per_failure("text.name_in_test_name", name_in_test_name).says(1.0, NAME_LIKE_TEST),
+    Signal::per_failure("text.text_rank", |pool, clues| by_rank(&all_text(pool, clues))).says(-1.2, CODE_AND_TEST),
+    Signal::per_failure("text.name_like_test_name", name_like_test_name).says(0.5, NAME_AND_TEST_NAME),
+    Signal::per_failure("text.name_in_test_name", name_in_test_name).says(1.0, NAME_AND_TEST_NAME),
     Signal::per_failure("text.code_like_test_name", |pool, clues| relative(pool.code.scores(&clues.queries.test_name)))
-        .says(0.7, "its code shares words with the test's name"),
+        .says(0.7, CODE_AND_TEST_NAME),
     Signal::per_failure("text.javadoc_like_test_name", |pool, clues| {
         relative(pool.javadoc.scores(&clues.queries.test_name))
     }),
     Signal::per_failure("text.class_like_test_name", |pool, clues| {
         relative(pool.class_names.scores(&clues.queries.test_name))
     })
-    .says(0.7, "its class's name shares words with the test's name"),
+    .says(0.7, CLASS_AND_TEST_NAME),
     Signal::per_failure("text.class_like_subject", |pool, clues| {
         relative(pool.class_names.scores(&clues.queries.subject))
     })
-    .says(0.7, CLASS_LIKE_TEST),
-    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, CLASS_LIKE_TEST),
-    Signal::per_failure("text.ancestor_under_test", ancestor_under_test).says(0.5, "the class under test inherits it"),
+    .says(0.7, CLASS_AND_TEST_CLASS),
+    Signal::per_failure("text.class_under_test", class_under_test).says(0.5, CLASS_AND_TEST_CLASS),
+    Signal::per_failure("text.ancestor_under_test", ancestor_under_test),
     Signal::per_failure("text.code_like_peculiar", |pool, clues| relative(pool.code.scores(&clues.queries.peculiar)))
-        .says(0.7, "its code shares words with the failing test"),
+        .says(0.7, CODE_AND_TEST),
     Signal::per_failure("text.called_from_subject", |pool, clues| pool.best_of_callers(&class_under_test(pool, clues)))
-        .says(0.5, "the class under test calls it"),
+        .says(0.5, CALLED_FROM_SUBJECT),
     Signal::per_failure("text.same_package", same_package),
     Signal::per_failure("text.caller_like_test_name", |pool, clues| {
         pool.best_of_callers(&name_like_test_name(pool, clues))
-    })
-    .says(0.5, "its caller is named like the test"),
+    }),
     Signal::per_failure("text.classmate_like_failure", |pool, clues| {
         pool.best_in_class(&relative(all_text(pool, clues)))
     }),
+    Signal::per_failure("text.behind_namesake", behind_namesake),
+    Signal::per_failure("text.subject_with_no_trace", |pool, clues| {
+        class_under_test(pool, clues)
+            .into_iter()
+            .map(|value| if clues.frames.is_empty() { value } else { 0.0 })
+            .collect()
+    })
+    .says(0.5, CLASS_AND_TEST_CLASS),
+    Signal::per_failure("text.code_like_message", |pool, clues| relative(pool.code.scores(&clues.queries.message)))
+        .says(0.7, CODE_AND_MESSAGE),
+    Signal::per_failure("text.quoted_like_message", |pool, clues| strength(pool.quoted.scores(&clues.queries.message)))
+        .says(0.5, CODE_AND_MESSAGE),
+    Signal::per_failure("text.quoted_like_quoted", |pool, clues| strength(pool.quoted.scores(&clues.queries.quoted)))
+        .says(0.5, CODE_AND_TEST),
+    Signal::per_failure("text.class_like_quoted", |pool, clues| {
+        strength(pool.class_names.scores(&clues.queries.quoted))
+    }),
+    Signal::per_failure("text.name_like_peculiar", |pool, clues| relative(pool.names.scores(&clues.queries.peculiar))),
+    Signal::per_failure("text.class_like_peculiar", |pool, clues| {
+        relative(pool.class_names.scores(&clues.queries.peculiar))
+    }),
+    Signal::per_failure("text.strength_of_name", |pool, clues| strength(pool.names.scores(&clues.queries.test_name)))
+        .says(0.5, NAME_AND_TEST_NAME),
+    Signal::per_failure("text.strength_of_code", |pool, clues| strength(pool.code.scores(&clues.queries.peculiar)))
+        .says(0.5, CODE_AND_TEST),
 ];
+
+/// Unlike `relative`, it stays low where even the best match is poor.
+fn strength(scores: Column) -> Column {
+    scores.into_iter().map(|score| (score / 5.0).ln_1p()).collect()
+}
+
+/// Where the methods that the test is named after get their work done.
+fn behind_namesake(pool: &Pool, clues: &Clues) -> Column {
+    let in_subject = pool.class_names.scores(&clues.queries.subject);
+    let named = name_like_test_name(pool, clues).into_iter().zip(relative(in_subject));
+    compressed(pool.settled(relative(named.map(|(name, class)| (name * (0.1 + class)).powi(3)).collect())))
+}
 
 fn all_text(pool: &Pool, clues: &Clues) -> Column {
     let words = &clues.queries;
