@@ -74,6 +74,7 @@ def read_outcome(bug: Json, project: str, report: Json) -> Outcome:
     listed = report["ranking" if bug["kind"] == "real" else "suspects"]
     rank = next((rank for rank, suspect in enumerate(listed, 1) if is_faulty(bug, suspect)), None)
     chance = listed[0]["score"] if listed else 0.0
-    is_slip = bug["kind"] not in ("real", "undone", "field")
+    # A slip that takes a statement away leaves no line to read.
+    is_slip = bug["kind"] in ("literal", "boundary", "arithmetic", "missing condition")
     has_line = bug["faulty"][0]["line"] in listed[rank - 1]["focus_lines"] if rank and is_slip else None
     return Outcome(project, bug["kind"], rank, chance, len(report["groups"]), has_line)

@@ -48,8 +48,9 @@ impl Curve {
         let Some(first) = shares.next().filter(|first| **first > 0.0) else { return };
         let share = first.min(SUREST_SHARE);
         let odds = (self.bias + self.log_odds * (share / (1.0 - share)).ln()).exp();
-        let chance = (odds / (1.0 + odds)).min(self.most);
-        let of_others = (self.among_others * (1.0 - chance) / (1.0 - share)).min(chance / *first).min(1.0);
+        // Lifting it would set one of several equals above the others.
+        let chance = (odds / (1.0 + odds)).min(self.most).min(*first);
+        let of_others = (self.among_others * (1.0 - chance) / (1.0 - share)).min(chance / *first);
         *first = chance;
         shares.for_each(|share| *share = (*share * of_others).min(chance));
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::candidates::{Clues, Pool, Selection};
+use super::rules::{BELIEVABLE_CAUSES, LEADING_SUSPECTS};
 use super::shares::best_first;
 use crate::index::MemberId;
 use crate::languages::facts::simple_name;
@@ -38,8 +39,8 @@ pub fn by_cause(
     }
     let session = pool.session;
     let alone = Vec::from_iter((0..clues.len()).map(|one| shares_for(&[one])));
+    let site = |studied: usize| session.crash_site(clues[studied].failure);
     let kinship = |a: usize, b: usize| {
-        let site = |studied: usize| session.crash_site(clues[studied].failure);
         let overlap: f64 = alone[a].iter().zip(&alone[b]).map(|(a, b)| a * b).sum();
         let overlap = if site(a).is_some() && site(a) == site(b) { 1.0 } else { overlap.max(f64::MIN_POSITIVE) };
         (overlap * pool.candidates.len() as f64).ln()
@@ -49,7 +50,17 @@ pub fn by_cause(
         shares: shares_for(&studied),
         studied,
     };
-    let mut causes = Vec::from_iter(clusters(clues.len(), least_kinship, kinship).into_iter().map(cause));
+    let mut found = clusters(clues.len(), least_kinship, kinship);
+    if found.len() > BELIEVABLE_CAUSES {
+        let common = best_first(&shares_for(&Vec::from_iter(0..clues.len())))[0];
+        let suspects_it = |cluster: &Vec<usize>| {
+            let leaders = if cluster.iter().any(|&one| site(one).is_some()) { 1 } else { LEADING_SUSPECTS };
+            best_first(&shares_for(cluster)).iter().take(leaders).any(|&place| place == common)
+        };
+        let (joined, apart): (Vec<_>, Vec<_>) = found.into_iter().partition(suspects_it);
+        found = apart.into_iter().chain(Some(joined.concat()).filter(|it| !it.is_empty())).collect();
+    }
+    let mut causes = Vec::from_iter(found.into_iter().map(cause));
     causes.sort_by_key(|cause| Reverse(cause.failures.len()));
 
     let leaders = Vec::from_iter(causes.iter().map(|it| pool.candidates[best_first(&it.shares)[0]].member.id));

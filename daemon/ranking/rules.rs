@@ -57,6 +57,11 @@ pub fn favour_changes(shares: Vec<f64>, changed: &[bool]) -> Vec<f64> {
     normalized(shares.into_iter().zip(changed).map(|(share, &is)| if is { share * boost } else { share }).collect())
 }
 
+/// More groups than this are more likely one deep fault, seen through many tests. Those are then joined that have
+/// the overall first suspect among their leading ones.
+pub const BELIEVABLE_CAUSES: usize = 3;
+pub const LEADING_SUSPECTS: usize = 3;
+
 /// Even odds that the groups are real or that there is one cause after all. Each group counts by its size.
 pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl Iterator<Item = (usize, &'a [f64])> + Clone) -> Vec<f64> {
     let whole: usize = causes.clone().map(|(size, _)| size).sum();

@@ -101,6 +101,7 @@ fn a_dump_is_found_with_no_flags_until_a_later_run_follows_it() {
     let yard = yard();
     std::fs::create_dir(yard.repo.join("target")).unwrap();
     std::fs::rename(yard.repo.join("red/maven-memory"), yard.repo.join("target/surefire-reports")).unwrap();
+    std::fs::remove_dir_all(yard.repo.join("red")).unwrap();
     yard.write("target/surefire-reports/TEST-w.ExitTest.xml", GREEN);
     assert_failures(&locate(&yard, &[]), &["w.MemoryTest#fills"]);
 

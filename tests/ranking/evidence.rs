@@ -24,8 +24,7 @@ async fn a_bare_trace_puts_the_crashing_line_first() {
 async fn without_coverage_the_failing_statement_leads_to_the_suspects() {
     let ranked = Job::open(app(), BLANK, None).await.by_evidence().await;
 
-    // A known weakness: the caller comes before the culprit.
-    assert_eq!(names(&ranked.ranking)[..2], ["Texts.shout", "Texts.trim"]);
+    assert_eq!(names(&ranked.ranking)[..2], ["Texts.trim", "Texts.shout"]);
     assert!(ranked.ranking.iter().all(|suspect| !suspect.reasons.is_empty() && !suspect.focus_lines.is_empty()));
     assert!(ranked.ranking.iter().map(|suspect| suspect.score).sum::<f64>() < 1.0);
     assert_eq!(ranked.confidence, ranked.ranking[0].score);

@@ -48,7 +48,7 @@ async fn one_deep_fault_seen_through_many_classes_is_not_many_causes() {
     let ranked = Job::open(sandbox, &failures, None).await.by_evidence().await;
 
     assert_eq!(names(&ranked.ranking)[0], "Texts.trim");
-    assert!(ranked.groups.len() <= 3, "{} groups", ranked.groups.len());
+    assert_eq!(ranked.groups.len(), 0);
 }
 
 #[tokio::test]
@@ -63,7 +63,7 @@ async fn in_a_very_red_build_the_largest_cause_leads() {
     failures.extend((0..400).map(|n| ADDS.replacen("app.AppTest::adds", &format!("z.Use{}Test::adds{n}", n / 4), 1)));
     sandbox.write("failures.txt", &failures);
     let text = sandbox.run(&["locate", "--no-llm", "--failures=failures.txt"]).stdout;
-    assert!(text.contains("460 failures\n  z.Use0Test.adds0"), "{text}");
+    assert!(text.contains("460 failures\n  z.Use0Test.adds (adds0)"), "{text}");
     sandbox.run(&["stop"]);
     let ranked = Job::open(sandbox, &failures, None).await.by_evidence().await;
 
