@@ -34,7 +34,7 @@ impl Workspace {
     fn test_red(&self, arguments: &[&str]) -> String {
         let outcome = Outcome::of(self.0.command("bazel").arg("test").args(arguments));
         assert_eq!(outcome.code, Some(3), "{outcome:#?}");
-        outcome.stderr
+        outcome.stdout + &outcome.stderr
     }
 
     /// The files and links of the workspace, and the logs behind its link.
@@ -86,8 +86,8 @@ fn failing_targets_run_in_the_sandbox_and_the_user_s_logs_and_analysis_survive()
     assert_eq!(outcome.json()["suspects"][0]["name"], "shop.Receipt.fraction(int)");
     assert!(outcome.stderr.contains("It is kept to speed up the next run"), "{outcome:#?}");
     let coverage = fs::read_to_string(&saved).unwrap();
-    assert!([RECEIPT, "hasCentsWhenFree", "namesTheCurrency"].iter().all(|it| coverage.contains(it)), "{coverage}");
-    assert!(!coverage.contains("switchesCurrency") && !coverage.contains("Filter"), "{coverage}");
+    assert!([RECEIPT, "HeadingTest.java", r#""passing_tests":2"#].iter().all(|it| coverage.contains(it)), "{coverage}");
+    assert!(!coverage.contains("AbroadTest") && !coverage.contains("Filter"), "{coverage}");
     assert!(log(sandbox, "tests.log").contains("-sandbox"));
 
     // This very run has just passed in the output base that was kept.
@@ -98,7 +98,7 @@ fn failing_targets_run_in_the_sandbox_and_the_user_s_logs_and_analysis_survive()
     assert_eq!(workspace.state(), before);
     workspace.assert_nothing_is_left();
     let said = workspace.test_red(&users_run);
-    assert!(said.contains("(0 packages loaded, 0 targets configured)") && said.contains("(cached)"), "{said}");
+    assert!(said.contains("(0 packages loaded, 0 targets configured)") && said.contains("(1/2 cached)"), "{said}");
 }
 
 #[test]
