@@ -34,16 +34,17 @@ impl<'a, 's> Teller<'a, 's> {
             let values = self.matrices.iter().map(|matrix| matrix.columns[number].1[place]);
             let lift = self.scorer.weight(signal.name) * (values.clone().sum::<f32>() - self.usual[number]);
             let strongest = values.zip(self.clues).rev().max_by(|a, b| a.0.total_cmp(&b.0));
-            lifts.extend(strongest.filter(|_| lift >= 0.0).map(|(value, clues)| (lift, &signal.reason, value, clues)));
+            lifts.extend(strongest.filter(|_| lift >= 0.0).map(|(value, clues)| (lift, signal, value, clues)));
         }
-        lifts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // Nothing lifts an only candidate, and then what the run showed must not be crowded out by names.
+        lifts.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.is_observed().cmp(&a.1.is_observed())));
 
         let sites = self.clues.iter().flat_map(|clues| &clues.site);
         let mut sites = sites.filter(|site| site.members.contains(&candidate.member.id));
         let mut reasons = Vec::from_iter(sites.find_map(|site| site.kind.reason()).map(String::from));
         let mut topics = Vec::new();
-        for (_, reason, value, clues) in lifts {
-            let words = match *reason {
+        for (_, signal, value, clues) in lifts {
+            let words = match signal.reason {
                 _ if reasons.len() == MOST_REASONS => break,
                 Reason::OfSession(words) => words(session, candidate.member),
                 Reason::OfFailure(least, fact) if value >= least && !topics.contains(&fact.topic) => {

@@ -46,6 +46,11 @@ pub struct Signal {
 }
 
 impl Signal {
+    /// Whether it comes from the test's run, and not from reading the source.
+    pub fn is_observed(&self) -> bool {
+        matches!(self.name.split_once('.'), Some(("trace" | "coverage", _)))
+    }
+
     const fn once(name: &'static str, measure: fn(&Pool) -> Column) -> Self {
         Self { name, measure: Measure::Once(measure), reason: Reason::Untold }
     }
