@@ -7,9 +7,16 @@ use parking_lot::Mutex;
 
 use crate::error::Result;
 
+/// Each empties one cache.
+static CLEARERS: Mutex<Vec<Box<dyn Fn() + Send>>> = Mutex::new(Vec::new());
+
+pub fn clear_all() {
+    CLEARERS.lock().iter().for_each(|clear| clear());
+}
+
 pub struct ContentCache<T> {
     capacity: usize,
-    state: Mutex<State<T>>,
+    state: Arc<Mutex<State<T>>>,
 }
 
 struct State<T> {
@@ -17,9 +24,14 @@ struct State<T> {
     bytes: usize,
 }
 
-impl<T> ContentCache<T> {
+impl<T: Send + Sync + 'static> ContentCache<T> {
+    /// It lives as long as the program.
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, state: Mutex::new(State { entries: LruCache::unbounded(), bytes: 0 }) }
+        let empty = || State { entries: LruCache::unbounded(), bytes: 0 };
+        let state = Arc::new(Mutex::new(empty()));
+        let shared = state.clone();
+        CLEARERS.lock().push(Box::new(move || *shared.lock() = empty()));
+        Self { capacity, state }
     }
 
     pub fn get(&self, hash: u64) -> Option<Arc<T>> {

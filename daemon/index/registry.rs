@@ -91,12 +91,18 @@ impl Registry {
         let _turnover = self.turnover.lock();
         let is_unused = |entry: &Loaded| entry.is_idle() && entry.last_used.elapsed() > self.limits.keep_in_memory;
         let unused: Vec<_> = self.loaded.lock().extract_if(.., |_, entry| is_unused(entry)).collect();
+        let was_last = !unused.is_empty() && self.loaded.lock().is_empty();
         drop(unused);
-        // The allocator keeps what other threads have freed until it is asked.
-        mimalloc::collect(true);
         if let Err(error) = self.clear_disk() {
             tracing::warn!(%error, "old indexes were not removed");
         }
+        if was_last {
+            self.stores.records.close();
+            crate::cache::clear_all();
+            rayon::broadcast(|_| mimalloc::collect(true));
+        }
+        // The allocator keeps what other threads have freed until it is asked.
+        mimalloc::collect(true);
     }
 
     /// Stops the writers, once each has saved.

@@ -122,5 +122,6 @@ async fn unused_sessions_and_repositories_are_freed() {
     let expired = api.list_failures(ListFailuresRequest { session_id, page: None }).await.unwrap_err();
     assert_eq!(expired.code(), Code::NotFound);
     let again = api.index(IndexRequest { repo: sandbox.repo_name() }).await.unwrap().into_inner();
-    assert_eq!(again.status.unwrap().files, 8, "{}", log(&sandbox));
+    let again = again.status.unwrap();
+    assert_eq!((again.files, again.parsed_files), (8, 0), "{}", log(&sandbox));
 }

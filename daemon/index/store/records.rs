@@ -42,6 +42,11 @@ impl Records {
         self.with(|db| db.flush().map(drop))
     }
 
+    /// Frees its cache and buffers, until the next use.
+    pub fn close(&self) {
+        *self.db.lock() = None;
+    }
+
     pub fn retain(&self, live: &FxHashSet<u64>) -> Result<()> {
         let is_live = |key: &[u8]| key.try_into().is_ok_and(|key| live.contains(&u64::from_be_bytes(key)));
         self.with(|db| {
