@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -44,12 +45,19 @@ class Outcome:
     chance: float
     """Of the first suspect."""
     groups: int
-    has_line: bool | None
-    """Whether the faulty line is one of those to read first. `None` if that line or the suspect is not known."""
+    lines: list[bool] | None
+    """Whether each of the lines to read first is wrong. `None` if the wrong ones or the suspect are not known."""
+
+
+def is_real(bug: Json) -> bool:
+    """Whether it is more than a seeded slip in a method or field."""
+    return bug["kind"] in ("real", "undone", "application")
 
 
 def is_faulty(bug: Json, suspect: Json) -> bool:
     """The suspect may lie inside the faulty member, as an anonymous class's method does."""
+    if bug["kind"] == "application":
+        return bool(suspect["is_faulty"])
     return any(
         fault["path"] == suspect["path"]
         and fault.get("start_line", fault["end_line"]) <= suspect["end_line"] <= fault["end_line"]
@@ -66,7 +74,7 @@ def read_case(bug: Json, project: str, report: Json) -> Case:
     # The scorer is linear, so the mean of the failures' scores is the score of their mean.
     rows = [np.array(ranking[at]["features"], np.float32).reshape(-1, len(names)).mean(axis=0) for at in kept if names]
     signals = dict(zip(names, np.array(rows).T, strict=True)) if rows else {}
-    return Case(bug["id"], project, bug["kind"] in ("real", "undone"), faulty[kept], stands_for, signals)
+    return Case(bug["id"], project, is_real(bug), faulty[kept], stands_for, signals)
 
 
 def read_outcome(bug: Json, project: str, report: Json) -> Outcome:
@@ -74,7 +82,20 @@ def read_outcome(bug: Json, project: str, report: Json) -> Outcome:
     listed = report["ranking" if bug["kind"] == "real" else "suspects"]
     rank = next((rank for rank, suspect in enumerate(listed, 1) if is_faulty(bug, suspect)), None)
     chance = listed[0]["score"] if listed else 0.0
-    # A slip that takes a statement away leaves no line to read.
-    is_slip = bug["kind"] in ("literal", "boundary", "arithmetic", "missing condition")
-    has_line = bug["faulty"][0]["line"] in listed[rank - 1]["focus_lines"] if rank and is_slip else None
-    return Outcome(project, bug["kind"], rank, chance, len(report["groups"]), has_line)
+    wrong = bug.get("wrong_lines")
+    lines = [line in wrong for line in listed[rank - 1]["focus_lines"]] if rank and wrong else None
+    return Outcome(project, bug["kind"], rank, chance, len(report["groups"]), lines)
+
+
+def read_lines(bug: Json, project: str, report: Json) -> Case:
+    """The faulty method's lines, in the place of a ranking's methods. It has none if the method is not listed."""
+    suspect: Json = next((it for it in report["suspects"] if is_faulty(bug, it)), {"signals": {}})
+    columns: dict[str, dict[int, float]] = defaultdict(dict)
+    for key, value in suspect["signals"].items():
+        name, _, line = key.partition("@")
+        if line:
+            columns[name][int(line)] = value
+    lines = sorted({line for column in columns.values() for line in column})
+    signals = {name: np.array([column[line] for line in lines], np.float32) for name, column in columns.items()}
+    wrong = np.array([line in bug["wrong_lines"] for line in lines], np.bool_)
+    return Case(bug["id"], project, is_real(bug), wrong, np.ones(len(lines)), signals)

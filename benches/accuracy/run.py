@@ -2,6 +2,8 @@
 """Fits the ranker and measures its accuracy. See docs/accuracy.md.
 
 fit      writes daemon/ranking/weights.json, and in WORK a copy fitted without each fold
+edits    fits the weights of a change's edits into that file, and prints how they do on projects left out
+lines    does the same for the lines to read first
 score    runs the real binaries on Defects4J, each project with the weights fitted without it
 frozen   runs them on the corpus's frozen projects, with the shipped weights
 groups   counts how often one fault is split, and two are, for several values of least_kinship
@@ -21,11 +23,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from cases import Case, Json, Outcome, read_case, read_outcome
-from softmax import rank, scores
-from sources import EVIDENCE, Corpus, Defects4J, Reports
+from cases import Case, Json, Outcome, read_case, read_lines, read_outcome
+from edits import Edited, fit_offsets, neutral, odds_in_ranking, read_edited
+from softmax import Weights, fit, rank, scores
+from sources import EVIDENCE, Applications, Corpus, Defects4J, Reports
 from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
-from training import FOLDS, MODEL_IMPORTANCE, Training, needs_passing_tests
+from training import FOLDS, MODEL_IMPORTANCE, PENALTY, SLIP_WITHOUT, Training, needs_passing_tests, with_slips_at
 from trees import boost
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,8 +36,12 @@ WEIGHTS = ROOT / "daemon/ranking/weights.json"
 MODELS = ["gpt-4", "gpt-3.5", "qwen2.5-coder", "llama3.1", "gemma2"]
 FLAGS = {"no-model": [], "failing-only": ["--failing-only"], **{model: ["--model", model] for model in MODELS}}
 SOURCES = ["text", "trace", "calls", "coverage", "shape"]
+# The suspects that come with the signals of their lines.
+MOST_WITH_LINES = 50
 KINSHIPS = (-1.0, 0.0, 1.0)
 GROUPED_PROJECTS = ("cli", "jinjava", "jdbi", "validator")
+# Edits and lines have few weights, for which these are enough.
+SOME_PROJECTS = (*GROUPED_PROJECTS, "trino", "configuration", "jexl", "text")
 
 # Runs one project's bugs with these weights, with or without their signals.
 Runner = Callable[[str, Path | None, bool], Reports]
@@ -57,20 +64,25 @@ def outcomes(runner: Runner, projects: Iterable[str], weights: Callable[[str], P
 class Steps:
     defects4j: Defects4J
     corpus: Corpus
+    applications: Applications
     work: Path
     only: list[str] | None
 
-    def signals(self, name: str, runner: Runner, projects: list[str], weights: Callable[[str], Path]) -> list[Case]:
-        """They are kept in WORK. Empty it when a signal changes, and of the models' when the weights do."""
+    def kept(self, name: str, projects: Iterable[str], measure: Callable[[str], Iterable[T]]) -> list[T]:
+        """They are kept in WORK. Empty it when a signal changes, and of the models' and edits' when the weights do."""
 
-        def run(project: str) -> list[Case]:
+        def run(project: str) -> list[T]:
             kept = self.work / f"signals-{name}-{project}.pickle"
             if not kept.exists():
-                reports = runner(project, weights(project), True)
-                kept.write_bytes(pickle.dumps([read_case(bug, project, report) for bug, report in reports]))
+                kept.write_bytes(pickle.dumps(list(measure(project))))
             return list(pickle.loads(kept.read_bytes()))
 
         return of_each(projects, run)
+
+    def signals(self, name: str, runner: Runner, projects: list[str], weights: Callable[[str], Path]) -> list[Case]:
+        return self.kept(
+            name, projects, lambda it: (read_case(bug, it, own) for bug, own in runner(it, weights(it), True))
+        )
 
     def training(self) -> Training:
         defects4j = self.signals("defects4j", partial(self.defects4j.run, []), self.defects4j.projects(), shipped)
@@ -99,6 +111,43 @@ class Steps:
         runs = training.runs({model: self.signals(model, run, projects, weights) for model, run in runners.items()})
         write(lambda fold: runs[fold])
 
+    def edits(self) -> None:
+        before, file = json.loads(WEIGHTS.read_text()), self.work / "neutral.json"
+        start = neutral(list(before["edits"]))
+        file.write_text(json.dumps(before | {"edits": start}))
+
+        def measure(project: str) -> Iterable[Edited]:
+            run = self.applications.run if project == "clinic" else partial(self.corpus.run, "change")
+            return (read_edited(bug, project, report, list(start)) for bug, report in run(project, file, True))
+
+        cases = self.kept("edits", ("clinic", *SOME_PROJECTS), measure)
+        projects = {case.project for case in cases}
+        without = {it: fit_offsets([case for case in cases if case.project != it], SLIP_WITHOUT) for it in projects}
+        row(["weights", *HEADINGS])
+        for title, part in (("neutral", 0), ("fitted", 1)):
+            found = [Outcome(it.project, "", *it.outcome(part * without[it.project]), 0, None) for it in cases]
+            summaries(title, found, lambda it: "clinic" if it.project == "clinic" else "corpus")
+        print(
+            f"In the ranking, the likeliest odds are {odds_in_ranking([it for it in cases if it.project != 'clinic']):.1f}"
+        )
+        offsets = zip(start, fit_offsets(cases, SLIP_WITHOUT), strict=True)
+        ship("edits", {name: round(start[name] + float(offset), 3) for name, offset in offsets})
+
+    def lines(self) -> None:
+        def measure(evidence: str, project: str) -> Iterable[Case]:
+            reports = self.corpus.run(evidence, project, WEIGHTS, True, top=MOST_WITH_LINES)
+            return (read_lines(bug, project, report) for bug, report in reports)
+
+        names, kinds = list(json.loads(WEIGHTS.read_text())["lines"]), ("no_coverage", "spectrum")
+        of_kinds = {name: self.kept(f"lines-{name}", SOME_PROJECTS, partial(measure, name)) for name in kinds}
+        cases = with_slips_at(SLIP_WITHOUT, [case for own in of_kinds.values() for case in own])
+        without = {it: fit([case for case in cases if case.project != it], names, PENALTY, {}) for it in SOME_PROJECTS}
+        row(["evidence", "methods", "a wrong line is first / among three"])
+        for name, own in of_kinds.items():
+            ranks = [rank(it, scores(it, without[it.project])) for it in own if it.faulty.any()]
+            row([name, str(len(ranks)), " / ".join(accuracy(ranks, (1, 3)))])
+        ship("lines", fit(cases, names, PENALTY, {}))
+
     def score(self) -> None:
         row(["setting", *HEADINGS])
         weights = self.held_out(self.training())
@@ -113,7 +162,7 @@ class Steps:
             summary(name, found)
             summaries(name, found, lambda it: it.kind if it.kind in ("undone", "field") else "slip")
             summaries(name, found, lambda it: it.project)
-            notes.append(lines_and_groups(name, found))
+            notes += lines_and_groups(name, found)
         print("", *notes, sep="\n")
 
     def groups(self) -> None:
@@ -157,26 +206,36 @@ class Steps:
                 row([name, f"{len(own_cases)} {title}", *(" / ".join(accuracy(each, (1, 5))) for each in ranks)])
 
 
+def ship(table: str, weights: Weights) -> None:
+    WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | {table: weights}, indent=2) + "\n")
+
+
 def shipped(_project: str) -> Path:
     return WEIGHTS
 
 
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    cli.add_argument("step", choices=["fit", "score", "frozen", "groups", "ablate", "trees"])
+    cli.add_argument("step", choices=["fit", "edits", "lines", "score", "frozen", "groups", "ablate", "trees"])
     cli.add_argument("--defects4j", type=Path, default=Path(), help="the folder with `evaluate` and `packs`")
     cli.add_argument("--corpus", type=Path, required=True, help="the work folder of make_corpus.py")
+    cli.add_argument("--applications", type=Path, default=Path(), help="the work folder of applications/run.py")
     cli.add_argument("--work", type=Path, default=ROOT / "target/accuracy")
     cli.add_argument("--client", type=Path, default=ROOT / "target/release/autofl-client")
     cli.add_argument("--only", nargs="+", metavar="ROW", help="only these rows")
     args = cli.parse_args()
-    if args.step not in ("frozen", "groups") and not (args.defects4j / "packs").is_dir():
+    if args.step in ("fit", "score", "ablate", "trees") and not (args.defects4j / "packs").is_dir():
         cli.error(f"{args.step} needs --defects4j, the folder with `evaluate` and `packs`")
+
+    if args.step == "edits" and not (args.applications / "clinic").is_dir():
+        cli.error("edits needs --applications, where benches/applications/run.py has made the clinic's cases")
 
     args.work.mkdir(parents=True, exist_ok=True)
     client = args.client.resolve()
     sources = Defects4J(args.defects4j.resolve(), client), Corpus(args.corpus.resolve() / "corpus", client)
-    getattr(Steps(*sources, args.work.resolve(), args.only), args.step)()
+    getattr(
+        Steps(*sources, Applications(args.applications.resolve(), client), args.work.resolve(), args.only), args.step
+    )()
 
 
 if __name__ == "__main__":

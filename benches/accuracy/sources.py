@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -13,8 +14,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cases import Json
+from history import base_of
 
-EVIDENCE = ("no_coverage", "failing_only", "spectrum")
+EVIDENCE = ("no_coverage", "failing_only", "spectrum", "change")
+MOST_WRONG_LINES = 3
+GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0")
 Reports = Iterator[tuple[Json, Json]]
 """Each bug with its report."""
 
@@ -47,6 +51,39 @@ class Defects4J:
 
 
 @dataclass
+class Applications:
+    """The cases that benches/applications/run.py made of the half of the clinic that is for tuning."""
+
+    folder: Path
+    client: Path
+
+    def run(self, project: str, weights: Path | None, signals: bool) -> Reports:
+        with tempfile.NamedTemporaryFile("r") as dump:
+            command = [Path(__file__).parents[1] / "applications/run.py", "--steps=score", "--half=tuning"]
+            command += [f"--apps={project}", f"--work={self.folder}", f"--client={self.client}", f"--dump={dump.name}"]
+            subprocess.run(
+                [*map(str, command)], env=environment(weights, signals), check=True, stdout=subprocess.DEVNULL
+            )
+            for row in map(json.loads, dump):
+                yield {"id": row["id"], "kind": "application"}, row["report"]
+
+
+def wrong_lines(bug: Json, tree: Path) -> list[int]:
+    """None for a slip that takes a statement away, or for an undone method that differs in many."""
+    fault = bug["faulty"][0]
+    if bug["kind"] != "undone":
+        return [fault["line"]] if bug["kind"] in ("literal", "boundary", "arithmetic", "missing condition") else []
+    right, faulty = (
+        re.sub(rb"\bfinal |[^\S\n]", b"", file.read_bytes()).split(b"\n")
+        for file in (tree / fault["path"], bug["folder"] / "changed.java")
+    )
+    within = range(fault["start_line"], fault["end_line"] + 1)
+    own = right[fault["start_line"] - 1 : fault["end_line"] + len(right) - len(faulty)]
+    wrong = [line for line in within if faulty[line - 1] not in own and re.match(rb"(?!/|\*).*\w", faulty[line - 1])]
+    return wrong if len(wrong) <= MOST_WRONG_LINES else []
+
+
+@dataclass
 class Corpus:
     """The cases that benches/regressions/make_corpus.py made: whole source trees."""
 
@@ -59,12 +96,15 @@ class Corpus:
 
     def bugs(self, project: str) -> list[Json]:
         files = sorted((self.folder / project).glob("cases/*/case.json"))
-        return [json.loads(it.read_text()) | {"id": f"{project}-{it.parent.name}", "folder": it.parent} for it in files]
+        bugs = [json.loads(it.read_text()) | {"id": f"{project}-{it.parent.name}", "folder": it.parent} for it in files]
+        return [bug | {"wrong_lines": wrong_lines(bug, self.folder / project / "tree")} for bug in bugs]
 
-    def run(self, evidence: str, project: str, weights: Path | None, signals: bool) -> Reports:
+    def run(self, evidence: str, project: str, weights: Path | None, signals: bool, top: int = 0) -> Reports:
         with self.bench(project, environment(weights, signals)) as bench:
             for bug in self.bugs(project):
-                yield bug, bench.locate([bug], evidence, top=0 if signals else 10)
+                if evidence == "change":
+                    bench.commit(base_of(bug, self.folder / project))
+                yield bug, bench.locate([bug], evidence, top if signals else 10)
 
     def run_pairs(self, project: str, weights: Path | None) -> Iterator[Json]:
         """Builds with two faults, in two files, and the reports of both."""
@@ -100,23 +140,33 @@ class Bench:
     def repo(self) -> Path:
         return self.scratch / "repo"
 
+    def commit(self, files: dict[str, Path]) -> None:
+        """Makes HEAD the tree with these files in place of its own. The work tree stays as it is."""
+        for path, source in files.items():
+            self.put(path, source)
+        for step in (["init", "-q"], ["add", "--all"], ["commit", "-q", "--allow-empty", "--message=Green"]):
+            subprocess.run([*GIT, *step], cwd=self.repo, check=True)
+        for path in files:
+            self.put(path, self.tree / path)
+
     def locate(self, bugs: Sequence[Json], evidence: str, top: int) -> Json:
-        command = [str(self.client), "locate", "--no-llm", "--since=none", "--format=json", f"--top={top}"]
-        for bug in bugs:
-            self.put(bug, bug["folder"] / "changed.java")
+        since = "HEAD" if evidence == "change" else "none"
+        command = [str(self.client), "locate", "--no-llm", f"--since={since}", "--format=json", f"--top={top}"]
+        paths = [bug["faulty"][0]["path"] for bug in bugs]
+        for bug, path in zip(bugs, paths, strict=True):
+            self.put(path, bug["folder"] / "changed.java")
             command += [f"--failures={bug['folder']}/reports", *self.coverage(bug["folder"] / "coverage", evidence)]
         done = subprocess.run([*command, f"--repo={self.repo}"], env=self.env, check=False, capture_output=True)
-        for bug in bugs:
-            self.put(bug, self.tree / bug["faulty"][0]["path"])
+        for path in paths:
+            self.put(path, self.tree / path)
         if done.returncode != 0:
             raise SystemExit(f"locate failed on {bugs[0]['id']}: {done.stderr.decode()}")
         return dict(json.loads(done.stdout))
 
-    def put(self, bug: Json, source: Path) -> None:
+    def put(self, path: str, source: Path) -> None:
         """Writing through the hard link would put the fault into the tree too."""
-        target = self.repo / bug["faulty"][0]["path"]
-        target.unlink()
-        shutil.copyfile(source, target)
+        (self.repo / path).unlink()
+        shutil.copyfile(source, self.repo / path)
 
     def coverage(self, folder: Path, evidence: str) -> list[str]:
         if evidence != "failing_only":

@@ -36,6 +36,15 @@ def summaries(title: str, outcomes: Sequence[Outcome], by: Callable[[Outcome], s
         summary(f"{title}, {key}", [it for it in outcomes if by(it) == key])
 
 
-def lines_and_groups(title: str, outcomes: Sequence[Outcome]) -> str:
-    lines = share([it.has_line for it in outcomes if it.has_line is not None])
-    return f"{title}: the line is among those to read first in {lines}; split in {share([it.groups > 1 for it in outcomes])}"
+def lines(title: str, outcomes: Sequence[Outcome]) -> str:
+    known = [it.lines for it in outcomes if it.lines]
+    first, among = share([own[0] for own in known]), share([any(own) for own in known])
+    return f"{title}: a wrong line is first in {first}, and among {sum(map(len, known))} lines to read in {among}"
+
+
+def lines_and_groups(title: str, outcomes: Sequence[Outcome]) -> list[str]:
+    return [
+        lines(f"{title}, undone", [it for it in outcomes if it.kind == "undone"]),
+        lines(f"{title}, slips", [it for it in outcomes if it.kind != "undone"]),
+        f"{title}: split in {share([it.groups > 1 for it in outcomes])}",
+    ]

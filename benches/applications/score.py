@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from application import KINDS, Application, BenchmarkError
 from cases import Case
@@ -40,6 +41,7 @@ class Suspect:
     end_line: int
     score: float
     commit: str | None
+    reported: dict[str, Any]
 
     def is_at(self, place: Place) -> bool:
         if self.path != place.path:
@@ -72,14 +74,15 @@ class Outcome:
 class Client:
     """The real client, with a new AUTOFL_HOME."""
 
-    def __init__(self, program: Path) -> None:
+    def __init__(self, program: Path, top: int) -> None:
         self.program = program
+        self.top = top
         self.home = tempfile.TemporaryDirectory()
         self.env = os.environ | {"AUTOFL_HOME": self.home.name}
 
     def suspects(self, repo: Path, reports: Path, since: str) -> list[Suspect]:
         command = [str(self.program), "locate", "--repo", str(repo), "--no-llm", "--failures", str(reports)]
-        command += ["--since", since, "--format", "json", "--top", str(TOP)]
+        command += ["--since", since, "--format", "json", "--top", str(self.top)]
         result = subprocess.run(command, env=self.env, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             raise BenchmarkError(f"locate exited with {result.returncode} in {repo}:\n{result.stderr}")
@@ -88,8 +91,8 @@ class Client:
             raise BenchmarkError(f"{self.program} reports no `suspects`; it is too old")
         keys = ("name", "path", "start_line", "end_line", "score")
         return [
-            Suspect(**{key: suspect[key] for key in keys}, commit=suspect["commit"] and suspect["commit"]["id"])
-            for suspect in report["suspects"]
+            Suspect(**{key: it[key] for key in keys}, commit=it["commit"] and it["commit"]["id"], reported=it)
+            for it in report["suspects"]
         ]
 
     def close(self) -> None:
@@ -111,6 +114,23 @@ def measure(application: Application, work: Path, client: Client) -> list[Outcom
                 git(folder / "repo", "reset", "--soft", since)
             outcomes.append(Outcome(case, mode, client.suspects(folder / "repo", folder / "reports", since)))
     return outcomes
+
+
+def dump(outcomes: list[Outcome], file: Path) -> None:
+    """For benches/accuracy: the suspects of each fault that is hidden among other changes."""
+    with file.open("a") as lines:
+        for outcome in (it for it in outcomes if it.mode.branch == "hidden"):
+            suspects = [it.reported | {"is_faulty": any(map(it.is_at, outcome.case.places))} for it in outcome.suspects]
+            print(json.dumps({"id": outcome.case.id, "report": {"suspects": suspects, "ranking": []}}), file=lines)
+
+
+def confidence(outcomes: list[Outcome]) -> str:
+    own = [it for it in outcomes if it.mode.branch == "hidden" and it.suspects]
+    bands = {"high": (0.8, 2.0), "medium": (0.3, 0.8), "low": (0.0, 0.3)}
+    rights = {
+        name: [it.within(1) for it in own if low <= it.suspects[0].score < high] for name, (low, high) in bands.items()
+    }
+    return "Hidden, the first is right: " + ", ".join(f"{name} {sum(it)} of {len(it)}" for name, it in rights.items())
 
 
 def table(outcomes: list[Outcome]) -> str:

@@ -132,6 +132,7 @@ impl Session {
                 page: Some(page.clone()),
                 with_source: options.with_source,
                 proofs: proofs.to_vec(),
+                with_signals: options.with_signals,
             };
             let mut more = self.call(request, async |mut client, request| client.list_suspects(request).await).await?;
             all.suspects.append(&mut more.suspects);

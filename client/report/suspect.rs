@@ -1,5 +1,6 @@
 //! A cause of any kind, as the JSON has it, and the excerpt of it that people are shown.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use autofl::v1::{self, CauseKind, SourceLine};
@@ -36,6 +37,8 @@ pub struct Suspect {
     pub named_by: Vec<u32>,
     #[serde(skip)]
     pub source: Vec<SourceLine>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub signals: BTreeMap<String, f64>,
 }
 
 #[derive(Serialize)]
@@ -86,6 +89,7 @@ impl From<v1::Cause> for Suspect {
         let (commit, changed, diff) = (cause.commit.map(Commit::from), !cause.hunks.is_empty(), non_empty(cause.diff));
         Self {
             is_called_by_proven: cause.called_by_proven,
+            signals: cause.signals.into_iter().collect(),
             kind,
             name,
             path,

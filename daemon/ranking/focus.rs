@@ -1,7 +1,10 @@
 //! Chooses the lines of a suspect to read first.
 
+use std::collections::BTreeSet;
+
 use super::candidates::Bag;
 use super::rules::lines as rule;
+use super::scorer::{Fitted, LINE_SIGNALS};
 use super::signals::ochiai;
 use crate::error::Result;
 use crate::index::Member;
@@ -13,6 +16,8 @@ const MOST_FOCUS_LINES: usize = 3;
 const MOST_LINES: usize = 2000;
 const FAILURES_CONSULTED: usize = 5;
 
+type Signals = [f32; LINE_SIGNALS.len()];
+
 pub struct Line {
     pub number: u32,
     pub run_by_failing: bool,
@@ -20,21 +25,45 @@ pub struct Line {
     pub suspicion: f64,
 }
 
+struct Measured {
+    number: u32,
+    run_by_failing: bool,
+    is_changed: bool,
+    /// `None` if it does nothing, or no failing test ran it.
+    signals: Option<Signals>,
+}
+
 pub struct Focus<'a> {
     session: &'a Session,
     words: Bag,
+    weights: Signals,
 }
 
 impl<'a> Focus<'a> {
     pub fn new(session: &'a Session) -> Result<Self> {
-        Ok(Self { session, words: telling_words(session)? })
+        Ok(Self { session, words: telling_words(session)?, weights: Fitted::get()?.lines.weights(LINE_SIGNALS) })
     }
 
     /// All the member's lines, weighed, and the numbers of the one to three to read first.
     pub fn on(&self, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
-        let lines = weigh_lines(self.session, member, &self.words)?;
+        let weigh = |Measured { number, run_by_failing, is_changed, signals }| {
+            let score = signals.map(|it| it.iter().zip(self.weights).map(|(value, weight)| value * weight).sum());
+            let odds = score.map_or(0.0, |score: f32| f64::from(score).exp());
+            Line { number, run_by_failing, suspicion: if is_changed { odds * rule::CHANGED } else { odds } }
+        };
+        let mut lines = Vec::from_iter(measure_lines(self.session, member, &self.words)?.into_iter().map(weigh));
+        let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
+        lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
         let first = focus_lines(member, &lines);
         Ok((lines, first))
+    }
+
+    /// What the weights read of each line that may be chosen: its number, a signal's name and its value.
+    pub fn signals(&self, member: Member) -> Result<impl Iterator<Item = (u32, &'static str, f32)>> {
+        Ok(measure_lines(self.session, member, &self.words)?.into_iter().flat_map(|line| {
+            let values = line.signals.into_iter().flatten();
+            LINE_SIGNALS.into_iter().zip(values).map(move |(signal, value)| (line.number, signal, value))
+        }))
     }
 }
 
@@ -62,8 +91,7 @@ fn telling_words(session: &Session) -> Result<Bag> {
     Ok(Bag::of_distinct(&text))
 }
 
-/// A line that no failing test ran gets nothing.
-fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Line>> {
+fn measure_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Measured>> {
     let source = member.file.source()?;
     let coverage = session.coverage.as_ref();
     let recorded = coverage.and_then(|coverage| coverage.members.get(&member.id)).map_or(&[][..], |hits| &hits.lines);
@@ -73,7 +101,7 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
         .iter()
         .flat_map(|failure| failure.all_frames())
         .filter(|frame| frame.member == Some(member.id));
-    let on_trace: Vec<_> = frames.map(|frame| frame.line).take(MOST_LINES).collect();
+    let on_trace: BTreeSet<_> = frames.map(|frame| frame.line).filter(|it| member.lines().contains(it)).collect();
     // Some tools record one line for a whole method, which says nothing of the others.
     let knows_lines = recorded.iter().filter(|line| line.failing > 0).count() > 1;
     let best =
@@ -81,31 +109,29 @@ fn weigh_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Lin
     let changes = session.changes.get(&member.file.id).map_or(&[][..], Vec::as_slice);
     let first_of_body = source.line_of(member.decl.body_start);
 
-    let weigh = |number: u32| {
+    let measure = |number: u32| {
         let text = source.line(number).trim();
-        let role = member.file.language().line_role(text);
+        let (role, own) = (member.file.language().line_role(text), Bag::of(text));
         let hits = recorded.binary_search_by_key(&number, |line| line.line).ok().map(|at| recorded[at]);
         let is_on_trace = on_trace.contains(&number);
         let run_by_failing = is_on_trace || hits.is_some_and(|hits| hits.failing > 0);
         let in_body = number > first_of_body || (number == first_of_body && number == member.end_line());
-        let mut weight = if is_on_trace { rule::ON_TRACE } else { 0.0 };
-        if role != LineRole::Idle && changes.iter().any(|changed| changed.contains(&number)) {
-            weight += rule::CHANGED;
-        }
-        if in_body && role != LineRole::Idle && (run_by_failing || !knows_lines) {
-            let rarity =
-                hits.filter(|_| knows_lines).map_or(0.0, |hits| ochiai(hits.failing, hits.passing, all_failing) / best);
-            weight += rule::MAY_HAVE_RUN
-                + rule::RARELY_RUN * rarity * rarity
-                + Bag::of(text).share_in(words)
-                + if role == LineRole::Decides { rule::DECIDES } else { 0.0 };
-        }
-        Line { number, run_by_failing, suspicion: weight.into() }
+        let is_changed = role != LineRole::Idle && changes.iter().any(|changed| changed.contains(&number));
+        let may_have_run = in_body && role != LineRole::Idle && (run_by_failing || !knows_lines);
+        let rarity = hits.filter(|_| knows_lines).map_or(0.0, |it| ochiai(it.failing, it.passing, all_failing) / best);
+        let signals = [
+            is_on_trace.into(),
+            on_trace.range(number + 1..).next().map_or(0.0, |frame| 1.0 / (frame - number) as f32),
+            on_trace.last().is_some_and(|&last| number <= last).into(),
+            rarity * rarity,
+            own.share_in(words),
+            (role == LineRole::Decides).into(),
+            (own.distinct() as f32).ln_1p(),
+        ];
+        let signals = (is_on_trace || is_changed || may_have_run).then_some(signals);
+        Measured { number, run_by_failing, is_changed, signals }
     };
-    let mut lines: Vec<_> = member.lines().take(MOST_LINES).map(weigh).collect();
-    let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
-    lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
-    Ok(lines)
+    Ok(member.lines().take(MOST_LINES).map(measure).collect())
 }
 
 /// Most suspicious first. The declaration's line if none stands out.

@@ -32,7 +32,7 @@ impl Job {
 
     /// Roughly the bytes that it has come to hold besides its session.
     pub fn assessment_weight(&self) -> usize {
-        let leads = self.leads.get().into_iter().flatten().map(|leads| 512 * leads.len());
+        let leads = self.leads.get().into_iter().flatten().map(|leads| 1024 * leads.len());
         self.assessment.get().into_iter().flatten().map(Assessment::weight).chain(leads).sum()
     }
 }

@@ -96,16 +96,12 @@ pub fn proven_shares(proven: usize, call_new_code: bool) -> (f64, f64) {
     (if call_new_code { 0.8 * each } else { 0.0 }, each)
 }
 
-/// Which line of a suspect to read first: a changed one, then one on a trace, then one that few passing tests run,
-/// then a decision or one that shares words with the failure.
+/// Which lines of a suspect to read first, beside the fitted weights.
 pub mod lines {
-    pub const CHANGED: f32 = 5.0;
-    pub const ON_TRACE: f32 = 4.0;
-    pub const RARELY_RUN: f32 = 2.0;
-    pub const DECIDES: f32 = 0.4;
-    pub const MAY_HAVE_RUN: f32 = 0.2;
-    /// Against the heaviest line.
-    pub const STANDS_OUT: f64 = 0.6;
+    /// It multiplies a changed line's odds. A seeded fault is always on one, so a fit would know no bound.
+    pub const CHANGED: f64 = 100.0;
+    /// Against the likeliest line.
+    pub const STANDS_OUT: f64 = 0.4;
 }
 
 /// How doubtful it is that a test got somewhere: the sum of these along the way. Each 100 divides the odds by e.
@@ -129,10 +125,9 @@ pub mod doubt {
     }
 }
 
-/// The odds of suspects that are not ranked methods. All the ranked methods together have 1.
+/// The odds of suspects that are not ranked methods. All the ranked methods together have 1. Each kind of an edit's ties
+/// is raised to a fitted power.
 pub mod odds {
-    /// Shared among a change's edits, then multiplied by each one's ties.
-    pub const THE_CHANGE: f64 = 9.0;
     /// That a lead's odds are misplaced, and the cause is nothing that is listed.
     pub const NONE_OF_THESE: f64 = 0.08;
     /// It may be wrong itself, or expose an old bug.
@@ -226,14 +221,12 @@ pub mod odds {
         0.7 + 2.0 * share.sqrt()
     }
 
-    /// The first is whether the test gets there. Of the others, those that lift often repeat each other, so each counts
-    /// for less than the one before.
-    pub fn of_ties(mut factors: impl Iterator<Item = f64>) -> f64 {
-        let nearness = factors.next().unwrap_or(1.0);
-        let (mut lifting, lowering): (Vec<_>, Vec<_>) = factors.partition(|&factor| factor > 1.0);
-        lifting.sort_by(|a, b| b.total_cmp(a));
-        let lifted = lifting.iter().zip(0..).map(|(factor, place)| factor.powf(0.7_f64.powi(place)));
-        nearness * lifted.chain(lowering).product::<f64>()
+    /// How much each tie counts. The first is whether the test gets there. Of the others, those that lift often repeat
+    /// each other, so each counts for less than a stronger one.
+    pub fn part_of_tie(place: usize, factors: impl Iterator<Item = f64> + Clone) -> f64 {
+        let own = factors.clone().nth(place).filter(|&factor| place > 0 && factor > 1.0);
+        let is_ahead = |&(at, factor): &(usize, f64)| own.is_some_and(|own| (factor, place) > (own, at));
+        0.7_f64.powi(factors.enumerate().skip(1).filter(is_ahead).count() as i32)
     }
 
     /// One cause must fit every failure, and each of several need fit only its own.

@@ -14,6 +14,25 @@ use crate::session::CoverageMode;
 /// Names a file to use in place of the built-in weights, which is how they are cross-validated.
 const OVERRIDE: &str = "AUTOFL_WEIGHTS";
 
+/// Of an edit. The first is 1 for all. Each other is the logarithm of what ties of that kind do to its odds.
+pub const EDIT_SIGNALS: [&str; 12] = [
+    "changed",
+    "nearness",
+    "module",
+    "dangling",
+    "age",
+    "pointer",
+    "concern",
+    "name",
+    "values",
+    "words",
+    "expectation",
+    "ranked",
+];
+/// Of a line, among its member's.
+pub const LINE_SIGNALS: [&str; 7] =
+    ["on_trace", "just_before_a_frame", "up_to_the_last_frame", "rarely_run", "shared_words", "decides", "length"];
+
 /// It has a weight for each of its signals, and no other.
 #[derive(Deserialize)]
 pub struct Scorer(BTreeMap<String, f32>);
@@ -21,6 +40,10 @@ pub struct Scorer(BTreeMap<String, f32>);
 impl Scorer {
     pub fn weight(&self, signal: &str) -> f32 {
         self.0[signal]
+    }
+
+    pub fn weights<const N: usize>(&self, signals: [&str; N]) -> [f32; N] {
+        signals.map(|signal| self.weight(signal))
     }
 
     pub fn scores(&self, matrix: &Matrix) -> Column {
@@ -51,6 +74,8 @@ pub struct Fitted {
     failing_only: Model,
     no_coverage: Model,
     pub runs: Model,
+    pub edits: Scorer,
+    pub lines: Scorer,
     /// From here up, failures are taken to have one cause.
     pub least_kinship: f64,
 }
@@ -72,6 +97,8 @@ impl Fitted {
             fitted.of_mode(mode).weights.check(signals::of_mode(mode).map(|signal| signal.name))?;
         }
         fitted.runs.weights.check(votes::signal_names())?;
+        fitted.edits.check(EDIT_SIGNALS.into_iter())?;
+        fitted.lines.check(LINE_SIGNALS.into_iter())?;
         Ok(fitted)
     }
 

@@ -1,5 +1,6 @@
 //! One list of causes of every kind: the ranked methods, the leads, and whatever experiments have proven.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
@@ -9,12 +10,14 @@ use super::leads::{Lead, Part, Place};
 use super::outcome::Ranking;
 use super::rules::judgement::{LEFT_TO_EVIDENCE, ODDS_OF_A_GUESS};
 use super::rules::{self, odds};
+use super::scorer::Fitted;
 use super::votes::Accusation;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId};
 
 const NEW_CODE: &str = "it is new code that the proven change calls, so the mistake may be in here";
+const RANKED: &str = "ranked";
 const MOST_REASONS: usize = 4;
 
 pub struct Suspect<'a> {
@@ -25,6 +28,15 @@ pub struct Suspect<'a> {
     is_ranked: bool,
     /// What an experiment says of it.
     finding: Option<&'static str>,
+    origin: Origin,
+}
+
+/// The odds that the evidence gave a suspect, in the two parts that the fit tells apart.
+struct Origin {
+    of_edits: f64,
+    besides: f64,
+    /// By its share in the ranking.
+    lift: f64,
 }
 
 /// What experiments showed of a group of failures.
@@ -39,22 +51,22 @@ pub enum Proven {
 pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Result<Vec<Suspect<'a>>> {
     let leads = if ranking.is_by_votes { &[] } else { job.leads()? };
     let mut shares: FxHashMap<_, _> = ranking.weighed.iter().copied().collect();
-    let mut suspects = Vec::new();
+    let (mut suspects, mut of_leads, power) = (Vec::new(), 0.0, Fitted::get()?.edits.weight(RANKED).into());
     for lead in leads {
         let share = lead.place.member().and_then(|id| shares.remove(&id));
-        let score = share.map_or(lead.odds, |share| lead.odds * odds::of_share(share) + share);
+        let (lift, is_weighed) = (share.map_or(1.0, odds::of_share), !lead.signals.is_empty());
+        let of_edits = if is_weighed { lead.odds * lift.powf(power) } else { 0.0 };
+        let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds * lift };
+        of_leads += if is_weighed { of_edits } else { lead.odds };
         suspects.push(Suspect {
-            place: lead.place.clone(),
-            score,
             lead: Some(lead),
             is_ranked: share.is_some(),
-            finding: None,
+            origin: Origin { of_edits, besides, lift },
+            ..Suspect::new(lead.place.clone(), of_edits + besides)
         });
     }
-    let of_leads: f64 = leads.iter().map(|lead| lead.odds).sum();
     for &(id, score) in ranking.weighed.iter().filter(|(id, _)| shares.contains_key(id)) {
-        let place = Place::of_member(job.snapshot.member(id));
-        suspects.push(Suspect { place, score, lead: None, is_ranked: true, finding: None });
+        suspects.push(Suspect { is_ranked: true, ..Suspect::new(Place::of_member(job.snapshot.member(id)), score) });
     }
     add_guesses(job, ranking, &mut suspects);
     let votes = if ranking.is_by_votes { ranking.ballots.answered().count() as f64 } else { 0.0 };
@@ -93,13 +105,7 @@ fn add_guesses(job: &Job, ranking: &Ranking, suspects: &mut Vec<Suspect>) {
 /// The first suspect that a run means, which is added if there is none.
 fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'s mut Suspect<'a> {
     let at = suspects.iter().position(|it| accused.means(&it.place)).unwrap_or_else(|| {
-        suspects.push(Suspect {
-            place: accused.place.clone(),
-            score: 0.0,
-            lead: None,
-            is_ranked: false,
-            finding: None,
-        });
+        suspects.push(Suspect::new(accused.place.clone(), 0.0));
         suspects.len() - 1
     });
     &mut suspects[at]
@@ -110,6 +116,21 @@ fn sort(suspects: &mut [Suspect]) {
 }
 
 impl Suspect<'_> {
+    fn new(place: Place, score: f64) -> Self {
+        let origin = Origin { of_edits: 0.0, besides: score, lift: 1.0 };
+        Self { place, score, lead: None, is_ranked: false, finding: None, origin }
+    }
+
+    /// Those of its edits, and the two parts of its odds.
+    pub fn signals(&self) -> BTreeMap<&'static str, f64> {
+        let Origin { of_edits, besides, lift } = self.origin;
+        let mut signals = BTreeMap::from([("odds.of_edits", of_edits), ("odds.besides", besides), (RANKED, lift.ln())]);
+        for &(signal, value) in self.lead.iter().flat_map(|lead| &lead.signals) {
+            *signals.entry(signal).or_default() += value;
+        }
+        signals
+    }
+
     pub fn member<'s>(&self, job: &'s Job) -> Option<Member<'s>> {
         self.place.member().map(|id| job.snapshot.member(id))
     }
@@ -181,7 +202,7 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
                     continue;
                 };
                 let at = suspects.iter().position(|it| it.place == place).unwrap_or_else(|| {
-                    suspects.push(Suspect { place, score: 0.0, lead: None, is_ranked: false, finding: None });
+                    suspects.push(Suspect::new(place, 0.0));
                     suspects.len() - 1
                 });
                 (vec![at], "proven: the failing test passes alone, and fails after this one")

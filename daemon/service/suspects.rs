@@ -31,7 +31,10 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
         let ranking = Ranking::of(&job, ranker, &runs)?;
         let all = ranking::suspects(&job, &ranking, &proofs)?;
         let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners: Owners::of(&job.repo) };
-        let cause = |(place, suspect)| writer.cause(suspect, place < with_source);
+        let cause = |(place, suspect)| {
+            let cause = writer.cause(suspect, place < with_source)?;
+            if request.with_signals { writer.with_signals(cause, suspect, place < MOST_WITH_SOURCE) } else { Ok(cause) }
+        };
         let (suspects, next_page_token) = window.cut(all.iter().enumerate(), cause)?;
         let best = all.first().map(|first| if first.is_proven() { 1.0 } else { first.score });
         let confidence_band = band(best.map(ranking::band)).into();
@@ -120,6 +123,15 @@ impl Writer<'_> {
         }
         if !parts.is_empty() {
             cause.diff = self.diff(&shown()?, parts, cause.focus_lines[0]);
+        }
+        Ok(cause)
+    }
+
+    fn with_signals(&self, mut cause: api::Cause, suspect: &Suspect, of_lines: bool) -> Result<api::Cause> {
+        cause.signals.extend(suspect.signals().into_iter().map(|(signal, value)| (signal.into(), value)));
+        if let Some(member) = suspect.member(self.job).filter(|_| of_lines) {
+            let signals = self.focus.signals(member)?;
+            cause.signals.extend(signals.map(|(line, signal, value)| (format!("{signal}@{line}"), value.into())));
         }
         Ok(cause)
     }

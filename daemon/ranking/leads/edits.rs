@@ -70,7 +70,7 @@ impl Edit {
     }
 }
 
-/// Each edit's odds before it is tied to any failure.
+/// Each edit's part of the change's odds, before it is tied to any failure.
 pub fn priors(session: &Session, edits: &[Edit]) -> Vec<f64> {
     let hunk = |edit: &Edit| &session.change.hunks[edit.part.hunk];
     let own = |edit: &Edit| match edit.nature {
@@ -88,5 +88,5 @@ pub fn priors(session: &Session, edits: &[Edit]) -> Vec<f64> {
             * odds::in_commit_of(sizes[&hunk(edit).commit])
     });
     let total = weights.clone().sum::<f64>().max(1.0);
-    weights.map(|weight| odds::THE_CHANGE * weight.max(odds::COSMETIC) / total).collect()
+    weights.map(|weight| weight.max(odds::COSMETIC) / total).collect()
 }

@@ -21,6 +21,7 @@ pub use place::{Part, Place, Subject};
 
 use super::candidates::Selection;
 use super::rules::odds;
+use super::scorer::{Fitted, Scorer};
 use super::shares::Suspicion;
 use crate::error::Result;
 use crate::frameworks::spring;
@@ -30,7 +31,7 @@ use crate::project::{self, Modules};
 use crate::session::{Failure, Session};
 use edits::{Edit, Nature};
 use symptoms::Symptoms;
-use ties::{Comparison, Tie};
+use ties::{Comparison, Ties};
 use trail::Trail;
 
 /// Each costs a search along calls and a pass over the edits.
@@ -49,6 +50,8 @@ pub struct Lead {
     pub is_new: bool,
     /// Whether only its comments or layout changed.
     pub is_cosmetic: bool,
+    /// What the weights read of its likeliest edit; values of one name add up. Empty if they had no part in its odds.
+    pub signals: Vec<(&'static str, f64)>,
 }
 
 /// `suspicion` gives the evidence's view of the methods. It is asked late, since another thread may be working it out.
@@ -73,9 +76,9 @@ pub fn gather<'a>(session: &Session, suspicion: impl FnOnce() -> Result<&'a Susp
     for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
         ties.push(comparison.ties(symptoms, trail, &resources, &modules, needed[home].as_ref())?);
     }
-    let priors = edits::priors(session, &edits);
+    let (priors, scorer) = (edits::priors(session, &edits), &Fitted::get()?.edits);
     let changed =
-        edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at][..])));
+        edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer));
     Ok(merged(changed.collect(), pointed))
 }
 
@@ -113,17 +116,28 @@ fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
     own.into_iter().step_by(step)
 }
 
+fn signals_of(ties: &Ties) -> impl Iterator<Item = (&'static str, f64)> {
+    let part = |place| odds::part_of_tie(place, ties.iter().map(|(_, tie)| tie.factor));
+    ties.iter().enumerate().map(move |(place, (signal, tie))| (*signal, part(place) * tie.factor.ln()))
+}
+
 /// `ties` has a list for each failure.
-fn lead<'a>(edit: &Edit, prior: f64, ties: impl Iterator<Item = &'a [Tie]> + Clone) -> Lead {
-    let strength = |ties: &[Tie]| odds::of_ties(ties.iter().map(|tie| tie.factor));
-    let mut best: Vec<_> =
-        ties.clone().max_by(|a, b| strength(a).total_cmp(&strength(b))).into_iter().flatten().collect();
+fn lead<'a>(edit: &Edit, prior: f64, ties: impl ExactSizeIterator<Item = &'a Ties> + Clone, scorer: &Scorer) -> Lead {
+    let weighed = |(signal, value): (&str, f64)| f64::from(scorer.weight(signal)) * value;
+    let strengths = Vec::from_iter(ties.clone().map(|ties| signals_of(ties).map(weighed).sum::<f64>().exp()));
+    let best = ties.clone().zip(&strengths).max_by(|a, b| a.1.total_cmp(b.1));
+    let mut best = Vec::from_iter(best.into_iter().flat_map(|(ties, _)| ties).map(|(_, tie)| tie));
     best.sort_by(|a, b| b.factor.ln().abs().total_cmp(&a.factor.ln().abs()));
     let reasons = edit.notes.iter().cloned().chain(best.into_iter().filter_map(|tie| tie.reason.clone()));
-    let odds = match edit.nature {
-        Nature::NewFailingTest => odds::NEW_FAILING_TEST,
-        Nature::BesideNewTest => odds::beside_new_test(odds::across_failures(ties.map(strength))),
-        _ => prior * odds::across_failures(ties.map(strength)),
+    let (strength, failures) = (odds::across_failures(strengths.into_iter()), ties.len() as f64);
+    let (odds, signals) = match edit.nature {
+        Nature::NewFailingTest => (odds::NEW_FAILING_TEST, Vec::new()),
+        Nature::BesideNewTest => (odds::beside_new_test(strength), Vec::new()),
+        _ => {
+            let (changed, of_ties) = (("changed", 1.0), ties.flat_map(signals_of));
+            let means = of_ties.map(|(signal, value)| (signal, value / failures));
+            (weighed(changed).exp() * prior * strength, std::iter::once(changed).chain(means).collect())
+        }
     };
     let (is_new, is_cosmetic) = (edit.is_new, edit.nature == Nature::Cosmetic);
     Lead {
@@ -133,6 +147,7 @@ fn lead<'a>(edit: &Edit, prior: f64, ties: impl Iterator<Item = &'a [Tie]> + Clo
         parts: vec![edit.part.clone()],
         is_new,
         is_cosmetic,
+        signals,
     }
 }
 

@@ -76,6 +76,7 @@ impl Finder<'_> {
             parts: Vec::new(),
             is_new: false,
             is_cosmetic: false,
+            signals: Vec::new(),
         });
     }
 

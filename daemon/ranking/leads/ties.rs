@@ -26,6 +26,9 @@ use crate::words;
 const LINKAGE_ERRORS: [&str; 6] =
     ["NoSuchMethod", "NoSuchField", "NoClassDef", "ClassNotFound", "AbstractMethod", "IncompatibleClass"];
 
+/// An edit's ties to one failure, each under its signal's name.
+pub type Ties = Vec<(&'static str, Tie)>;
+
 pub struct Tie {
     /// It multiplies the edit's odds.
     pub factor: f64,
@@ -68,7 +71,7 @@ impl<'a> Comparison<'a> {
         resources: &[Resource],
         modules: &Modules,
         needed: Option<&BTreeSet<String>>,
-    ) -> Result<Vec<Vec<Tie>>> {
+    ) -> Result<Vec<Ties>> {
         let session = self.session;
         let has_files = self.edits.iter().any(|edit| matches!(edit.place.subject, Subject::Resource | Subject::Build));
         let has_use = has_files || !resources.is_empty();
@@ -91,22 +94,23 @@ impl<'a> Comparison<'a> {
             .fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
         let gist = words::stems(&symptoms.gist.each_ref().map(|(text, _)| text.as_str()).join(" "));
         let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
-            let mut ties = vec![case.nearness(edit), case.module(edit, modules, needed)];
+            let mut ties = vec![("nearness", case.nearness(edit)), ("module", case.module(edit, modules, needed))];
             if edit.nature != Nature::Cosmetic {
                 ties.extend([
-                    case.dangling(edit),
-                    case.age(edit),
-                    case.pointer(edit),
-                    case.concern(edit),
-                    case.name(edit),
+                    ("dangling", case.dangling(edit)),
+                    ("age", case.age(edit)),
+                    ("pointer", case.pointer(edit)),
+                    ("concern", case.concern(edit)),
+                    ("name", case.name(edit)),
                 ]);
                 if is_main(edit) {
-                    ties.extend(case.values(edit).into_iter().chain([shared_words(edit, &gist, likeness / most)]));
+                    ties.extend(case.values(edit).map(|tie| ("values", tie)));
+                    ties.push(("words", shared_words(edit, &gist, likeness / most)));
                 } else {
-                    ties.extend(case.expectation(edit));
+                    ties.extend(case.expectation(edit).map(|tie| ("expectation", tie)));
                 }
             }
-            ties.into_iter().flatten().collect()
+            ties.into_iter().filter_map(|(signal, tie)| Some((signal, tie?))).collect()
         });
         Ok(ties.collect())
     }
