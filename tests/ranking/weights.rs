@@ -19,10 +19,16 @@ fn locate_with(weights: &Value) -> Outcome {
 #[test]
 fn a_signal_with_no_weight_or_a_weight_with_no_signal_is_refused() {
     assert_eq!(locate_with(&shipped()).code, Some(0));
-    for (table, signal) in [("spectrum", "coverage.ochiai_log"), ("failing_only", "calls.flow"), ("runs", "vote")] {
+    for (table, signal) in [
+        ("/spectrum/weights", "coverage.ochiai_log"),
+        ("/failing_only/weights", "calls.flow"),
+        ("/runs/weights", "vote"),
+        ("/edits", "nearness"),
+        ("/lines", "decides"),
+    ] {
         let (mut lacking, mut surplus) = (shipped(), shipped());
-        lacking[table]["weights"].as_object_mut().unwrap().remove(signal).unwrap();
-        surplus[table]["weights"]["text.retired"] = 1.into();
+        lacking.pointer_mut(table).unwrap().as_object_mut().unwrap().remove(signal).unwrap();
+        surplus.pointer_mut(table).unwrap()["text.retired"] = 1.into();
         assert!(locate_with(&lacking).stderr.contains(&format!("the signal {signal} has no weight")));
         assert!(locate_with(&surplus).stderr.contains("the weight text.retired has no signal"));
     }

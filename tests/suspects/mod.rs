@@ -6,6 +6,7 @@ mod kinds;
 mod privacy;
 mod unchanged;
 mod unindexed;
+mod weights;
 
 use std::process::Command;
 

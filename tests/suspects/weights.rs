@@ -1,0 +1,53 @@
+//! The fit of edits and lines is given what the weights read.
+
+use serde_json::json;
+
+use super::*;
+
+/// The suspect of a method whose line 13 was edited, with these weights in place of the shipped ones.
+fn edited_method(since: &str, weights: &[(&str, f64)]) -> Value {
+    let sandbox = store();
+    sandbox.edit(SHIPPING, "return HANDLING + surcharge", "int base = HANDLING + surcharge;\n        return base");
+    sandbox.commit("Name the base");
+    sandbox.edit(SHIPPING, "+ surcharge", "- surcharge");
+    sandbox.edit(SETTINGS, "25", "115");
+    let mut all: Value = serde_json::from_str(include_str!("../../daemon/ranking/weights.json")).unwrap();
+    weights.iter().for_each(|&(name, weight)| *all.pointer_mut(name).unwrap() = weight.into());
+    let file = sandbox.root.join("weights.json");
+    std::fs::write(&file, all.to_string()).unwrap();
+    let mut command = locate(&sandbox, WRONG_COST);
+    command
+        .args(["--no-llm", "--format=json", "--since", since])
+        .env("AUTOFL_WEIGHTS", file)
+        .env("AUTOFL_SIGNALS", "1");
+    let report = Outcome::of(&mut command).json();
+    report["suspects"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["name"] == "store.FlatShipping.cost(Order)")
+        .unwrap()
+        .clone()
+}
+
+#[test]
+fn a_weight_moves_an_edits_odds_by_its_signal() {
+    let before = edited_method("HEAD", &[("/edits/nearness", 1.0), ("/edits/ranked", 1.0)]);
+    let after = edited_method("HEAD", &[("/edits/nearness", 1.5), ("/edits/ranked", 0.25)]);
+    let signal = |suspect: &Value, name: &str| suspect["signals"][name].as_f64().unwrap();
+    let (nearness, ranked) = (signal(&before, "nearness"), signal(&before, "ranked"));
+    assert!(nearness != 0.0 && ranked != 0.0, "{before:#}");
+    let moved = (signal(&after, "odds.of_edits") / signal(&before, "odds.of_edits")).ln();
+    assert!((moved - (0.5 * nearness - 0.75 * ranked)).abs() < 1e-6, "{before:#} {after:#}");
+}
+
+#[test]
+fn the_weights_choose_the_line_to_read_unless_a_short_change_is_known() {
+    let signals = &edited_method("none", &[])["signals"];
+    let length = |line: u32| signals[format!("length@{line}")].as_f64().unwrap();
+    let towards_the_last = 10.0 / (length(14) - length(13));
+    let lines = |since, weight| edited_method(since, &[("/lines/length", weight)])["focus_lines"].clone();
+    assert_eq!(lines("none", towards_the_last), json!([14]));
+    assert_eq!(lines("none", -towards_the_last), json!([13]));
+    assert_eq!(lines("HEAD", towards_the_last), json!([13]));
+}
