@@ -61,8 +61,11 @@ def read_edited(bug: Json, project: str, report: Json, names: Sequence[str]) -> 
     return Edited(project, is_real(bug), faulty, table[:, 0], table[:, 1], table[:, 2:], changed, is_in_change)
 
 
-def fit_offsets(cases: Sequence[Edited], slip_importance: float) -> Floats:
-    """From the neutral weights. No tie may come to say the opposite of its reason."""
+def fit_offsets(cases: Sequence[Edited], slip_importance: float, with_odds: bool = False) -> Floats:
+    """From the neutral weights. No tie may come to say the opposite of its reason.
+
+    The odds of a change stay unless asked for: they follow the cases' mix of causes, and so fail on another project.
+    """
 
     def loss(offsets: Floats) -> tuple[float, Floats]:
         value, slope = PENALTY * offsets @ offsets / 2, PENALTY * offsets
@@ -74,7 +77,7 @@ def fit_offsets(cases: Sequence[Edited], slip_importance: float) -> Floats:
         return float(value), slope
 
     count = cases[0].signals.shape[1]
-    bounds = [(None, None), *[(-0.75, None)] * (count - 1)]
+    bounds = [(None, None) if with_odds else (0, 0), *[(-0.75, None)] * (count - 1)]
     return np.asarray(minimize(loss, np.zeros(count), jac=True, method="L-BFGS-B", bounds=bounds).x)
 
 

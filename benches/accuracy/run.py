@@ -121,15 +121,13 @@ class Steps:
             return (read_edited(bug, project, report, list(start)) for bug, report in run(project, file, True))
 
         cases = self.kept("edits", ("clinic", *SOME_PROJECTS), measure)
-        projects = {case.project for case in cases}
-        without = {it: fit_offsets([case for case in cases if case.project != it], SLIP_WITHOUT) for it in projects}
+        others = {name: [it for it in cases if it.project != name] for name in ("clinic", *SOME_PROJECTS)}
         row(["weights", *HEADINGS])
-        for title, part in (("neutral", 0), ("fitted", 1)):
-            found = [Outcome(it.project, "", *it.outcome(part * without[it.project]), 0, None) for it in cases]
+        for title, part, with_odds in (("neutral", 0, False), ("fitted", 1, False), ("odds fitted too", 1, True)):
+            without = {name: part * fit_offsets(own, SLIP_WITHOUT, with_odds) for name, own in others.items()}
+            found = [Outcome(it.project, "", *it.outcome(without[it.project]), 0, None) for it in cases]
             summaries(title, found, lambda it: "clinic" if it.project == "clinic" else "corpus")
-        print(
-            f"In the ranking, the likeliest odds are {odds_in_ranking([it for it in cases if it.project != 'clinic']):.1f}"
-        )
+        print(f"In the ranking, the likeliest odds are {odds_in_ranking(others['clinic']):.1f}")
         offsets = zip(start, fit_offsets(cases, SLIP_WITHOUT), strict=True)
         ship("edits", {name: round(start[name] + float(offset), 3) for name, offset in offsets})
 

@@ -6,7 +6,7 @@ use super::*;
 use crate::support::fixture;
 
 #[tokio::test]
-async fn a_bare_trace_puts_the_crashing_line_first() {
+async fn a_bare_trace_marks_the_crashing_line_and_the_wrong_bound_before_it() {
     let trace = "Exception in thread \"main\" java.lang.ArrayIndexOutOfBoundsException: 2
 \tat app.Sums.total(Sums.java:6)
 \tat app.Sums.mean(Sums.java:11)
@@ -15,7 +15,7 @@ async fn a_bare_trace_puts_the_crashing_line_first() {
 
     assert_eq!(names(&ranked.ranking)[..2], ["Sums.total", "Sums.mean"]);
     let top = &ranked.ranking[0];
-    assert_eq!(top.focus_lines, [6]);
+    assert_eq!(top.focus_lines, [5, 6]);
     assert!(top.reasons.contains(&"at the top of the stack trace (line 6)".into()), "{:?}", top.reasons);
     assert_eq!(top.source.iter().map(|line| line.number).collect::<Vec<_>>(), (3..=9).collect::<Vec<_>>());
 }
@@ -77,7 +77,10 @@ async fn a_spectrum_favours_what_passing_tests_do_not_run() {
 
     assert_eq!(names(&ranked.ranking)[0], "Texts.trim");
     assert_eq!(ranked.ranking[0].reasons[0], "line 9 is run only by the failing test");
-    assert_eq!(ranked.ranking[0].focus_lines[0], 9);
+    let lines = &ranked.ranking[0].focus_lines;
+    assert!(lines[0] == 8 && lines.contains(&9), "{lines:?}");
+    let plain = Job::open(app(), BLANK, None).await.by_evidence().await;
+    assert!(!plain.ranking[0].focus_lines.contains(&9));
 }
 
 #[tokio::test]
