@@ -124,6 +124,7 @@ fn measure_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<M
             on_trace.range(number + 1..).next().map_or(0.0, |frame| 1.0 / (frame - number) as f32),
             on_trace.last().is_some_and(|&last| number <= last).into(),
             rarity * rarity,
+            (rarity >= 1.0).into(),
             own.share_in(words),
             (role == LineRole::Decides).into(),
             (own.distinct() as f32).ln_1p(),

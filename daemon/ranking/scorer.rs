@@ -30,8 +30,16 @@ pub const EDIT_SIGNALS: [&str; 12] = [
     "ranked",
 ];
 /// Of a line, among its member's.
-pub const LINE_SIGNALS: [&str; 7] =
-    ["on_trace", "just_before_a_frame", "up_to_the_last_frame", "rarely_run", "shared_words", "decides", "length"];
+pub const LINE_SIGNALS: [&str; 8] = [
+    "on_trace",
+    "just_before_a_frame",
+    "up_to_the_last_frame",
+    "rarely_run",
+    "rarest",
+    "shared_words",
+    "decides",
+    "length",
+];
 
 /// It has a weight for each of its signals, and no other.
 #[derive(Deserialize)]
