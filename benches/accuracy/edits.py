@@ -1,4 +1,4 @@
-"""Fits the odds of a change, and the power of each kind of tie between an edit and a failure."""
+"""Fits the power of the ties between an edit and a failure, and compares freer fits with that."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ from softmax import Weights
 NONE_OF_THESE = 0.08
 ODDS_OF_A_CHANGE = 3.0
 PENALTY = 4.0
+# Freer fits learn that the corpus's faults are methods, and do worse on an application.
+SHIPPED = "one power"
 
 
 def neutral(names: Sequence[str]) -> Weights:
@@ -61,24 +63,27 @@ def read_edited(bug: Json, project: str, report: Json, names: Sequence[str]) -> 
     return Edited(project, is_real(bug), faulty, table[:, 0], table[:, 1], table[:, 2:], changed, is_in_change)
 
 
-def fit_offsets(cases: Sequence[Edited], slip_importance: float, with_odds: bool = False) -> Floats:
-    """From the neutral weights. No tie may come to say the opposite of its reason.
+def freedoms(count: int) -> dict[str, Floats]:
+    """Ways to fit that many weights, the odds of a change first. Each column is a direction in which they may move."""
+    each = np.eye(count)
+    ties = each[:, 1:]
+    return {SHIPPED: ties.sum(axis=1, keepdims=True), "a power for each tie": ties, "and the odds": each}
 
-    The odds of a change stay unless asked for: they follow the cases' mix of causes, and so fail on another project.
-    """
 
-    def loss(offsets: Floats) -> tuple[float, Floats]:
+def fit_offsets(cases: Sequence[Edited], slip_importance: float, directions: Floats) -> Floats:
+    """From the neutral weights."""
+
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        offsets = directions @ steps
         value, slope = PENALTY * offsets @ offsets / 2, PENALTY * offsets
         for case in (it for it in cases if it.faulty.any()):
             (of_edits, whole), importance = case.odds(offsets), 1.0 if case.is_real else slip_importance
             on_fault = (of_edits + case.besides)[case.faulty].sum() + 1e-12
             value += importance * np.log(whole / on_fault)
             slope += importance * (of_edits * ((1 + NONE_OF_THESE) / whole - case.faulty / on_fault)) @ case.signals
-        return float(value), slope
+        return float(value), slope @ directions
 
-    count = cases[0].signals.shape[1]
-    bounds = [(None, None) if with_odds else (0, 0), *[(-0.75, None)] * (count - 1)]
-    return np.asarray(minimize(loss, np.zeros(count), jac=True, method="L-BFGS-B", bounds=bounds).x)
+    return np.asarray(directions @ minimize(loss, np.zeros(directions.shape[1]), jac=True, method="L-BFGS-B").x)
 
 
 def odds_in_ranking(cases: Sequence[Edited]) -> float:

@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cases import Case, Json, Outcome, read_case, read_lines, read_outcome
-from edits import Edited, fit_offsets, neutral, odds_in_ranking, read_edited
+from edits import SHIPPED, Edited, fit_offsets, freedoms, neutral, odds_in_ranking, read_edited
 from softmax import Weights, fit, rank, scores
 from sources import EVIDENCE, Applications, Corpus, Defects4J, Reports
 from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
@@ -123,12 +123,13 @@ class Steps:
         cases = self.kept("edits", ("clinic", *SOME_PROJECTS), measure)
         others = {name: [it for it in cases if it.project != name] for name in ("clinic", *SOME_PROJECTS)}
         row(["weights", *HEADINGS])
-        for title, part, with_odds in (("neutral", 0, False), ("fitted", 1, False), ("odds fitted too", 1, True)):
-            without = {name: part * fit_offsets(own, SLIP_WITHOUT, with_odds) for name, own in others.items()}
+        ways = freedoms(len(start))
+        for title, way in ({"neutral": 0 * ways[SHIPPED]} | ways).items():
+            without = {name: fit_offsets(own, SLIP_WITHOUT, way) for name, own in others.items()}
             found = [Outcome(it.project, "", *it.outcome(without[it.project]), 0, None) for it in cases]
             summaries(title, found, lambda it: "clinic" if it.project == "clinic" else "corpus")
         print(f"In the ranking, the likeliest odds are {odds_in_ranking(others['clinic']):.1f}")
-        offsets = zip(start, fit_offsets(cases, SLIP_WITHOUT), strict=True)
+        offsets = zip(start, fit_offsets(cases, SLIP_WITHOUT, ways[SHIPPED]), strict=True)
         ship("edits", {name: round(start[name] + float(offset), 3) for name, offset in offsets})
 
     def lines(self) -> None:
