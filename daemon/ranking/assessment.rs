@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::candidates::{Clues, Pool, Selection, Site, cycle_of};
 use super::chances::Curve;
+use super::fitted::Fitted;
 use super::groups::{self, Cause, Group, SUSPECTS_PER_GROUP};
 use super::matrix::{Column, Matrix, mean};
 use super::reasons::{self, Teller};
-use super::scorer::{Fitted, Scorer};
+use super::scorer::Scorer;
 use super::shares::{Suspicion, best_first, shares};
 use super::{candidates, rules, signals};
 use crate::error::Result;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::candidates::Bag;
+use super::fitted::{Fitted, LINE_SIGNALS};
 use super::rules::lines as rule;
-use super::scorer::{Fitted, LINE_SIGNALS};
 use super::signals::ochiai;
 use crate::error::Result;
 use crate::index::Member;

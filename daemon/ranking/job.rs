@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::assessment::Assessment;
+use super::fitted::Fitted;
 use super::leads::{self, Lead};
 use crate::error::Result;
 use crate::session::Session;
@@ -26,7 +27,8 @@ impl Job {
 
     /// The same. Resources and build files are read then.
     pub fn leads(&self) -> Result<&[Lead]> {
-        let leads = self.leads.get_or_init(|| leads::gather(self, || Ok(&self.assessment()?.suspicion)));
+        let leads =
+            self.leads.get_or_init(|| leads::gather(self, &Fitted::get()?.edits, || Ok(&self.assessment()?.suspicion)));
         leads.as_deref().map_err(Clone::clone)
     }
 

@@ -9,6 +9,7 @@ mod assessment;
 mod candidates;
 mod chances;
 mod explanation;
+mod fitted;
 pub mod focus;
 mod groups;
 mod job;

@@ -2,13 +2,13 @@
 
 use super::assessment::Assessment;
 use super::chances::Curve;
+use super::fitted::Fitted;
 use super::groups::Group;
 use super::job::Job;
 use super::leads::Place;
 use super::matrix::Matrix;
 use super::rules::judgement::LEFT_TO_EVIDENCE;
 use super::rules::{self, Band};
-use super::scorer::Fitted;
 use super::shares::{self, Suspicion};
 use super::votes::{self, Ballots, Judgement, Testimony};
 use crate::error::Result;

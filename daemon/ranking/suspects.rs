@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
+use super::fitted::Fitted;
 use super::job::Job;
 use super::leads::{Lead, Part, Place};
 use super::outcome::Ranking;
 use super::rules::judgement::{LEFT_TO_EVIDENCE, ODDS_OF_A_GUESS};
 use super::rules::{self, odds};
-use super::scorer::Fitted;
 use super::votes::Accusation;
 use crate::error::Result;
 use crate::graph::Graph;

@@ -24,7 +24,9 @@ impl Workspace {
             let outcome = Outcome::of(maven.arg(format!("-Dartifact={artifact}")));
             assert_eq!(outcome.code, Some(0), "{outcome:#?}");
         }
-        let own_base = format!("startup --output_base={}\nstartup --host", sandbox.root.join("base").display());
+        // Actions get an empty /tmp but for the output base's folder, which would hide a Bazel installed under /tmp.
+        let root = sandbox.root.display();
+        let own_base = format!("startup --output_base={root}/base --install_base={root}/install\nstartup --host");
         sandbox.edit(".bazelrc", "startup --host", &own_base);
         sandbox.commit("Green");
         Self(sandbox)

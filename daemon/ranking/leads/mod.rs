@@ -21,7 +21,7 @@ pub use place::{Part, Place, Subject};
 
 use super::candidates::Selection;
 use super::rules::odds;
-use super::scorer::{Fitted, Scorer};
+use super::scorer::Scorer;
 use super::shares::Suspicion;
 use crate::error::Result;
 use crate::frameworks::spring;
@@ -55,7 +55,11 @@ pub struct Lead {
 }
 
 /// `suspicion` gives the evidence's view of the methods. It is asked late, since another thread may be working it out.
-pub fn gather<'a>(session: &Session, suspicion: impl FnOnce() -> Result<&'a Suspicion>) -> Result<Vec<Lead>> {
+pub fn gather<'a>(
+    session: &Session,
+    scorer: &Scorer,
+    suspicion: impl FnOnce() -> Result<&'a Suspicion>,
+) -> Result<Vec<Lead>> {
     let (modules, mut graph) = (Modules::of(&session.repo), Graph::default());
     let symptoms = telling(session).map(|failure| Symptoms::of(session, failure, &mut graph));
     let symptoms = symptoms.collect::<Result<Vec<_>>>()?;
@@ -76,7 +80,7 @@ pub fn gather<'a>(session: &Session, suspicion: impl FnOnce() -> Result<&'a Susp
     for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
         ties.push(comparison.ties(symptoms, trail, &resources, &modules, needed[home].as_ref())?);
     }
-    let (priors, scorer) = (edits::priors(session, &edits), &Fitted::get()?.edits);
+    let priors = edits::priors(session, &edits);
     let changed =
         edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer));
     Ok(merged(changed.collect(), pointed))
