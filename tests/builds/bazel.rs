@@ -24,10 +24,11 @@ impl Workspace {
             let outcome = Outcome::of(maven.arg(format!("-Dartifact={artifact}")));
             assert_eq!(outcome.code, Some(0), "{outcome:#?}");
         }
-        // Actions get an empty /tmp but for the output base's folder, which would hide a Bazel installed under /tmp.
-        let root = sandbox.root.display();
-        let own_base = format!("startup --output_base={root}/base --install_base={root}/install\nstartup --host");
+        let own_base = format!("startup --output_base={}\nstartup --host", sandbox.root.join("base").display());
         sandbox.edit(".bazelrc", "startup --host", &own_base);
+        // Actions get a /tmp of their own, which would hide the scripts of a Bazel that is installed there.
+        let install = Outcome::of(sandbox.command("bazel").args(["info", "install_base"])).stdout;
+        sandbox.edit(".bazelrc", "common ", &format!("build --sandbox_add_mount_pair={}\ncommon ", install.trim()));
         sandbox.commit("Green");
         Self(sandbox)
     }
