@@ -32,5 +32,5 @@ pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
 pub use rules::{Band, band};
 pub use shown::Shown;
-pub use suspects::{Proven, Suspect, suspects};
+pub use suspects::{Proven, Standing, Suspect, suspects};
 pub use votes::Testimony;

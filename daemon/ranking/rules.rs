@@ -89,6 +89,8 @@ pub mod judgement {
 
 /// What a proof leaves to all the other suspects.
 pub const LEFT_BY_A_PROOF: f64 = 0.01;
+/// The scores are fitted on tests that fail every time. For any other, none may reach high confidence.
+pub const LEFT_BY_A_FLAKE: f64 = 0.4;
 
 /// The share of all the new code that proven changes call, and that of each proven change.
 pub fn proven_shares(proven: usize, call_new_code: bool) -> (f64, f64) {

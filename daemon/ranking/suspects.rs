@@ -47,15 +47,26 @@ pub enum Proven {
     Polluter(String),
 }
 
+/// What experiments say of the change as a whole.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// The tests fail without it too, or pass with it.
+    Cleared,
+    /// They fail by chance or by order, which the change may or may not have brought about.
+    Doubtful,
+    Suspected,
+}
+
 /// Best first. `proofs` has the largest group's first.
-pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Result<Vec<Suspect<'a>>> {
+pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven], change: Standing) -> Result<Vec<Suspect<'a>>> {
     let leads = if ranking.is_by_votes { &[] } else { job.leads()? };
     let mut shares: FxHashMap<_, _> = ranking.weighed.iter().copied().collect();
     let (mut suspects, mut of_leads, power) = (Vec::new(), 0.0, Fitted::get()?.edits.weight(RANKED).into());
     for lead in leads {
         let share = lead.place.member().and_then(|id| shares.remove(&id));
         let (lift, is_weighed) = (share.map_or(1.0, odds::of_share), !lead.signals.is_empty());
-        let of_edits = if is_weighed { lead.odds * lift.powf(power) } else { 0.0 };
+        let is_suspected = is_weighed && change != Standing::Cleared;
+        let of_edits = if is_suspected { lead.odds * lift.powf(power) } else { 0.0 };
         let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds * lift };
         of_leads += if is_weighed { of_edits } else { lead.odds };
         suspects.push(Suspect {
@@ -86,6 +97,11 @@ pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven]) -> Resul
         }
     }
     sort(&mut suspects);
+    match change {
+        Standing::Cleared => suspects.retain(|suspect| suspect.parts().is_empty()),
+        Standing::Doubtful => suspects.iter_mut().for_each(|suspect| suspect.score *= rules::LEFT_BY_A_FLAKE),
+        Standing::Suspected => {}
+    }
     put_proven_first(job, &mut suspects, proofs)?;
     Ok(suspects)
 }

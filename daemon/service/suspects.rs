@@ -10,7 +10,7 @@ use crate::index::{File, is_test_path};
 use crate::languages::facts::MemberKind;
 use crate::project::Owners;
 use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{self, Explanation, Job, Part, Proven, Ranker, Ranking, Shown, Subject, Suspect};
+use crate::ranking::{self, Explanation, Job, Part, Proven, Ranker, Ranking, Shown, Standing, Subject, Suspect};
 
 const CONTEXT_LINES: u32 = 2;
 const MOST_FOCUS_LINES: usize = 3;
@@ -21,6 +21,7 @@ const MOST_SHOWN_LINES: usize = 40;
 pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<api::ListSuspectsResponse> {
     let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
     let (job, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
+    let change = request.proofs.iter().map(standing).max().unwrap_or(Standing::Suspected);
     let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
@@ -29,7 +30,7 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
             job.leads()?;
         }
         let ranking = Ranking::of(&job, ranker, &runs)?;
-        let all = ranking::suspects(&job, &ranking, &proofs)?;
+        let all = ranking::suspects(&job, &ranking, &proofs, change)?;
         let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners: Owners::of(&job.repo) };
         let cause = |(place, suspect)| {
             let cause = writer.cause(suspect, place < with_source)?;
@@ -54,9 +55,18 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     daemon.compute.run(work).await
 }
 
+fn standing(proof: &api::Proof) -> Standing {
+    use api::ProofVerdict::{AlreadyFailing, Flaky, Order, Passes};
+    match (proof.yours, proof.verdict()) {
+        (Some(false), _) | (None, Passes | AlreadyFailing) => Standing::Cleared,
+        (None, Flaky | Order) => Standing::Doubtful,
+        _ => Standing::Suspected,
+    }
+}
+
 fn proven(proof: api::Proof) -> Option<Proven> {
     match proof.verdict() {
-        api::ProofVerdict::Change => Some(Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect())),
+        _ if !proof.undo.is_empty() => Some(Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect())),
         api::ProofVerdict::Order => proof.polluter.map(Proven::Polluter),
         _ => None,
     }
