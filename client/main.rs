@@ -1,20 +1,23 @@
 //! The command line: it gathers failures, lets a model investigate through the daemon, and writes reports.
-//! It never parses source and never ranks.
+//! It leaves the parsing of source and the ranking to the daemon.
 
+mod builds;
 mod commands;
 mod config;
 mod daemon;
+mod experiments;
 mod history;
 mod investigation;
+mod jvm;
 mod llm;
 mod network;
+mod processes;
 mod proof;
 mod report;
 mod repository;
 mod templates;
 mod terminal;
-mod test_reports;
-mod test_runner;
+mod trials;
 
 use std::process::ExitCode;
 

@@ -4,16 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-const BUILD_FILES: [&str; 8] = [
-    "pom.xml",
-    "settings.gradle",
-    "settings.gradle.kts",
-    "build.gradle",
-    "build.gradle.kts",
-    "MODULE.bazel",
-    "WORKSPACE",
-    "build.xml",
-];
+use crate::builds::holds_a_build;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
@@ -38,7 +29,7 @@ impl Args {
 
 /// The nearest Git work tree; without one, the outermost build; without one, the directory itself.
 fn enclosing(directory: &Path) -> &Path {
-    let is_build = |folder: &&Path| BUILD_FILES.iter().any(|name| folder.join(name).is_file());
+    let is_build = |folder: &&Path| holds_a_build(folder) || folder.join("build.xml").is_file();
     let work_tree = autofl::folders::checkout_of(directory);
     work_tree.or_else(|| directory.ancestors().filter(is_build).last()).unwrap_or(directory)
 }

@@ -65,7 +65,7 @@ class Release:
                 if "path" in record:
                     paths[str(record["file"])] = record["path"]
                 elif (test := record.get("class", "").split("$")[0]) in green:
-                    for file, lines in record["lines"].items():
+                    for file, lines in record.get("lines", {}).items():
                         for line in lines:
                             found[paths[file], line].add(test)
         return found

@@ -11,12 +11,13 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{EXIT_NOTHING, Printing, showing};
+use crate::builds::Build;
 use crate::config::{Config, Settings};
 use crate::daemon::{self, Workspace};
+use crate::jvm::Jdk;
 use crate::llm::{Ask, Conversation, Endpoint, Model, Tuning};
 use crate::repository;
 use crate::terminal::{self};
-use crate::test_runner::{Jdk, Project};
 
 /// Enough for a local server to load its model.
 const MODEL_TIMEOUT: Duration = Duration::from_secs(60);
@@ -69,7 +70,7 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     let mut checks = vec![
         Check::required("daemon", showing("Indexing", try_daemon(daemon, &root)).await),
         Check::for_running_tests("jdk", Jdk::find()),
-        Check::for_running_tests("build", Project::find(&root)),
+        Check::for_running_tests("build", Build::find(&root).map(|build| build.project)),
     ];
     checks.push(match Config::load(&args.settings, &root) {
         Err(error) => Check::required("settings", Err::<&str, _>(error)),

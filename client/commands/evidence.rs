@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use crate::builds::reports::LastRun;
 use crate::daemon::{JobInputs, Source, Workspace};
 use crate::history::Change;
-use crate::test_reports::LastRun;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
@@ -39,12 +39,12 @@ impl Args {
 pub async fn or_last_build(mut inputs: JobInputs, workspace: &Workspace) -> Result<JobInputs> {
     if inputs.failures.is_empty() {
         let found = LastRun::find(workspace).await?;
+        inputs.failures = found.sources(workspace.root())?;
         ensure!(
-            !found.reports.is_empty(),
+            !inputs.failures.is_empty(),
             "no test reports in {}; run the tests first, pass --run-tests, or name a report or log with --failures",
             workspace.root().display()
         );
-        inputs.failures = Source::open_all(&found.reports)?;
         inputs.is_outdated = found.edited_since > 0;
         inputs.warnings.extend(found.warnings().into_iter().chain(found.age_warning()));
     }

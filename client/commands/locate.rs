@@ -11,12 +11,12 @@ use tokio_util::sync::CancellationToken;
 use super::{EXIT_NOTHING, evidence, showing};
 use crate::config::{Config, Settings};
 use crate::daemon::{self, JobInputs, Session, Workspace};
+use crate::experiments::{self, Bench, Patching, Verdicts};
 use crate::investigation::{Findings, Investigation, PromptStyle, save_transcripts};
 use crate::llm::Model;
-use crate::proof::Patching;
 use crate::report::{Extent, Format, Output, Ranker, Report, View};
 use crate::terminal::EXIT_ERROR;
-use crate::{proof, repository, terminal, test_runner};
+use crate::{repository, terminal};
 
 const NO_MODEL: &str =
     "no model is configured, so this ranking is by evidence alone; add one with --model, or pass --no-llm";
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Evidence")]
     save_coverage: Option<PathBuf>,
     #[command(flatten)]
-    build: test_runner::Args,
+    build: experiments::Args,
     #[command(flatten)]
     settings: Settings,
     /// Rank by evidence alone, even if a model is configured
@@ -64,11 +64,12 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     let workspace = Workspace::connect(daemon, root).await?;
     let given = args.evidence.open(&workspace)?;
     let interrupt = watch_for_interrupt()?;
-    let gathering = interrupt.run_until_cancelled(args.gather(given, &workspace));
+    let bench = Bench::new(&args.build.options, workspace.root());
+    let gathering = interrupt.run_until_cancelled(args.gather(given, &bench, &workspace));
     let inputs = gathering.await.context("interrupted; any build and its tests were ended")??;
     let opening = showing("Indexing, and reading the failures", Session::open(workspace, inputs));
     let session = interrupt.run_until_cancelled(opening).await.context("interrupted")??;
-    let outcome = args.locate(&session, model.as_ref(), config, &interrupt).await;
+    let outcome = args.locate(&session, &bench, model.as_ref(), config, &interrupt).await;
     session.close().await;
     outcome
 }
@@ -81,7 +82,9 @@ impl Args {
         let Some(endpoint) = config.endpoint.take() else {
             ensure!(!self.dry_run, "--dry-run shows a model's request; name the model with --model");
             ensure!(!self.build.try_patches, "--try-patches needs a model to write them; name one with --model");
-            config.warnings.push(NO_MODEL.into());
+            if !self.build.prove {
+                config.warnings.push(NO_MODEL.into());
+            }
             return Ok(None);
         };
         let has_tools = config.plan.style == PromptStyle::Guided && config.plan.max_calls > 0;
@@ -110,9 +113,9 @@ impl Args {
         self.outputs.iter().try_for_each(Output::prepare)
     }
 
-    async fn gather(&self, given: JobInputs, workspace: &Workspace) -> Result<JobInputs> {
+    async fn gather(&self, given: JobInputs, bench: &Bench<'_>, workspace: &Workspace) -> Result<JobInputs> {
         let inputs = match self.build.run_tests {
-            true => test_runner::run_tests(&self.build, workspace, given).await?,
+            true => experiments::run_tests(&self.build, bench, workspace, given).await?,
             false => evidence::or_last_build(given, workspace).await?,
         };
         if let Some(file) = &self.save_coverage {
@@ -127,6 +130,7 @@ impl Args {
     async fn locate(
         &self,
         session: &Session,
+        bench: &Bench<'_>,
         model: Option<&Model>,
         mut config: Config,
         interrupt: &CancellationToken,
@@ -142,19 +146,25 @@ impl Args {
                 terminal::note(&format!("This would be sent to {}:", model.endpoint().address()));
                 return terminal::print_json(&investigation.first_request()).map(|()| ExitCode::SUCCESS);
             }
-            let serving = OptionFuture::from(patching.map(|it| it.serve(session, &self.build.options, interrupt)));
+            // The user may go on editing while the model works. A proof tells of any trouble with the snapshot.
+            if self.build.prove || self.build.try_patches {
+                let _ = bench.snapshot();
+            }
+            let serving = OptionFuture::from(patching.map(|it| it.serve(session, bench, interrupt)));
             (findings, patch) = tokio::join!(async move { investigation.conduct(interrupt).await }, serving);
         }
         let saved = self.transcripts.as_ref().map_or(Ok(()), |folder| save_transcripts(&findings, folder));
         findings.warnings.extend(config.warnings);
         let proves = self.build.prove && session.opened.failure_count > 0;
-        let mut proofs = if proves { proof::prove(session, &self.build.options, interrupt).await? } else { Vec::new() };
+        let mut proofs =
+            if proves { experiments::prove(session, bench, interrupt).await? } else { Verdicts::default() };
         match patch {
-            Some(Ok(patch)) => proofs = proof::with_patch(proofs, patch),
+            Some(Ok(patch)) => proofs = proofs.with_patch(patch),
             Some(Err(warning)) => findings.warnings.push(warning),
             None => {}
         }
-        let report = Report::compile(session, findings, proofs, config.ranker, self.extent(config.top)).await?;
+        let mut report = Report::compile(session, findings, proofs, config.ranker, self.extent(config.top)).await?;
+        report.name_patch_among(&self.outputs);
         Ok(self.publish(&report, session.workspace.root(), saved))
     }
 

@@ -15,7 +15,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::daemon::{self, Workspace};
-use crate::test_runner::guard;
+use crate::processes::{GUARD_COMMAND, serve_guard};
 use crate::{repository, terminal};
 
 /// There was no failure to locate, a tool found nothing, or a check failed.
@@ -59,7 +59,7 @@ enum Command {
     Doctor(Box<doctor::Args>),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
-    #[command(name = guard::COMMAND, hide = true)]
+    #[command(name = GUARD_COMMAND, hide = true)]
     Guard { name: String },
 }
 
@@ -83,7 +83,7 @@ impl Cli {
             Command::Mcp(args) => mcp::run(args, daemon).await?,
             Command::Stop => status::stop(daemon).await?,
             Command::Completions { shell } => print_completions(shell)?,
-            Command::Guard { name } => guard::serve(&name)?,
+            Command::Guard { name } => serve_guard(&name)?,
         }
         Ok(ExitCode::SUCCESS)
     }

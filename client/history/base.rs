@@ -1,5 +1,7 @@
 //! The commit that the work tree is compared with.
 
+use std::path::Path;
+
 use anyhow::{Result, anyhow, bail};
 
 use super::git::Git;
@@ -28,37 +30,37 @@ pub struct Base {
 }
 
 pub enum Choice {
-    Base(Base),
+    Base(Base, Git),
     /// With the reason.
     None(String),
 }
 
 /// `since` is what `--since` was given. Only then is a missing base an error.
-pub fn choose(git: &Git, since: Option<&str>, warnings: &mut Vec<String>) -> Result<Choice> {
+pub fn choose(repo: &Path, since: Option<&str>, warnings: &mut Vec<String>) -> Result<Choice> {
     if since == Some("none") {
         return Ok(Choice::None("--since none was given".into()));
     }
-    match (Checkout::of(git), since) {
-        (Ok(checkout), Some(revision)) => checkout.given(revision, warnings).map(Choice::Base),
-        (Ok(checkout), None) => Ok(Choice::Base(checkout.guessed(warnings))),
+    match (Checkout::of(repo), since) {
+        (Ok(checkout), Some(revision)) => Ok(Choice::Base(checkout.given(revision, warnings)?, checkout.git)),
+        (Ok(checkout), None) => Ok(Choice::Base(checkout.guessed(warnings), checkout.git)),
         (Err(reason), Some(revision)) => bail!("--since {revision} cannot be used: {reason}"),
         (Err(reason), None) => Ok(Choice::None(reason.to_string())),
     }
 }
 
-struct Checkout<'a> {
-    git: &'a Git,
+struct Checkout {
+    git: Git,
     head: String,
     is_shallow: bool,
 }
 
-impl<'a> Checkout<'a> {
-    fn of(git: &'a Git) -> Result<Self> {
-        let said = git.text(&["rev-parse", "--is-shallow-repository", "--revs-only", "HEAD", "HEAD:./"]);
-        let said = said.map_err(|cause| match cause.to_string() {
+impl Checkout {
+    fn of(repo: &Path) -> Result<Self> {
+        let git = Git::around(repo).map_err(|cause| match cause.to_string() {
             text if text.contains("not a git repository") => anyhow!("this folder is not in a Git repository"),
             text => anyhow!("{}", text.lines().next().unwrap_or_default()),
         })?;
+        let said = git.text(&["rev-parse", "--is-shallow-repository", "--revs-only", "HEAD", "HEAD:./"])?;
         match said.lines().collect::<Vec<_>>()[..] {
             [shallow, head, _] => Ok(Self { git, head: head.into(), is_shallow: shallow == "true" }),
             _ => bail!("Git has no commit of this folder yet"),

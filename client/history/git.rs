@@ -1,35 +1,119 @@
-//! Asking Git questions, in ways that write nothing and run none of the repository's own programs.
+//! Runs Git on one named repository, whatever the environment says, and never its hooks or its remotes.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ffi::OsStr;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// A larger file is not compared line by line.
 pub const LARGEST_TEXT: u64 = 8 << 20;
 
+/// They say where Git and its settings are, and nothing of a repository.
+const KEPT_VARIABLES: [&str; 8] = [
+    "GIT_EXEC_PATH",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_VALUE_",
+];
+/// Git sets these for its hooks, and they bind every later command to that repository.
+const REPOSITORY_VARIABLES: [&str; 13] = [
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_PREFIX",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_NAMESPACE",
+    "GIT_SHALLOW_FILE",
+    "GIT_GRAFT_FILE",
+    "GIT_CONFIG",
+];
+/// A partial clone would fetch what it lacks into the user's `.git`, and a split index would be written there.
+const SETTINGS: [&str; 4] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "core.splitIndex=false"];
+
+#[derive(Clone)]
 pub struct Git {
+    /// Paths are relative to it.
     pub folder: PathBuf,
+    pub git_dir: PathBuf,
+    pub work_tree: PathBuf,
+}
+
+/// Keeps a command that may run Git from finding any repository outside this folder.
+pub fn confine(command: &mut Command, folder: &Path) {
+    for name in REPOSITORY_VARIABLES {
+        command.env_remove(name);
+    }
+    command.env("GIT_CEILING_DIRECTORIES", folder);
+}
+
+/// Git with a clean environment, and as yet no repository.
+pub fn bare_command(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("GIT_") && !KEPT_VARIABLES.iter().any(|kept| text.starts_with(kept)) {
+            command.env_remove(name);
+        }
+    }
+    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(SETTINGS.iter().flat_map(|it| ["-c", it]));
+    command.current_dir(folder).env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
+    command
+}
+
+pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.output().context("cannot run git; install it")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(output.stdout)
+}
+
+/// For a command's stdin, each ended by a NUL.
+pub fn list_of(paths: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<std::fs::File> {
+    let mut file = tempfile::tempfile().context("cannot create a temporary file; set TMPDIR")?;
+    let bytes = paths.into_iter().flat_map(|path| [path.as_ref().as_encoded_bytes(), b"\0"].concat());
+    file.write_all(&Vec::from_iter(bytes))?;
+    file.rewind()?;
+    Ok(file)
 }
 
 impl Git {
-    pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.into() }
+    /// The repository around a folder. Only here does Git look for one, and so check who owns it.
+    pub fn around(folder: &Path) -> Result<Self> {
+        let said = output_of(bare_command(folder).args(["rev-parse", "--absolute-git-dir", "--show-toplevel"]))?;
+        let said = String::from_utf8_lossy(&said);
+        let [git_dir, work_tree] = Vec::from_iter(said.lines())[..] else { bail!("this folder has no work tree") };
+        Ok(Self { folder: folder.into(), git_dir: git_dir.into(), work_tree: work_tree.into() })
+    }
+
+    /// The repository whose top is this folder, such as a submodule that is checked out.
+    pub fn at_top(folder: &Path) -> Option<Self> {
+        Self::around(folder).ok().filter(|git| folder.canonicalize().is_ok_and(|it| it == git.work_tree))
+    }
+
+    /// The folder's place in the work tree.
+    pub fn prefix(&self) -> &Path {
+        self.folder.strip_prefix(&self.work_tree).unwrap_or(Path::new(""))
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]).args(arguments);
-        command.current_dir(&self.folder).env("LC_ALL", "C").stdin(Stdio::null());
+        let mut command = bare_command(&self.folder);
+        command.arg("--git-dir").arg(&self.git_dir).arg("--work-tree").arg(&self.work_tree).args(arguments);
         command
     }
 
     pub fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let output = self.command(arguments).output().context("cannot run git; install it")?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-        Ok(output.stdout)
+        output_of(&mut self.command(arguments))
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {

@@ -27,19 +27,13 @@ pub enum Before {
     NoFile,
     Deleted(Vec<u8>),
     Path(String),
-    /// A file that is not text, with its content if that is at hand.
-    Opaque(Option<Vec<u8>>),
+    /// Something other than text: a binary file, a submodule, or the right to run a file.
+    Opaque,
 }
 
 impl Hunk {
     pub fn new(path: &str, lines: Range<u32>, before: Before) -> Self {
         Self { path: path.into(), lines, before, overwritten: None, commit: None }
-    }
-
-    /// From 1. A deletion counts as the line before it, and a whole file as its first.
-    pub fn named_lines(&self) -> (u32, u32) {
-        let last = self.lines.end.max(1);
-        ((self.lines.start + 1).min(last), last)
     }
 
     pub fn touches(&self, other: &Self) -> bool {
@@ -66,10 +60,14 @@ pub fn differences(old: &[&[u8]], new: &[&[u8]]) -> Vec<imara_diff::Hunk> {
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         line.strip_suffix(b"\r").unwrap_or(line)
     }
+    exact_differences(&Vec::from_iter(old.iter().map(bare)), &Vec::from_iter(new.iter().map(bare)))
+}
+
+pub fn exact_differences(old: &[&[u8]], new: &[&[u8]]) -> Vec<imara_diff::Hunk> {
     let mut input = InternedInput::default();
     input.reserve(old.len() as u32, new.len() as u32);
-    input.update_before(old.iter().map(bare));
-    input.update_after(new.iter().map(bare));
+    input.update_before(old.iter().copied());
+    input.update_after(new.iter().copied());
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
     diff.hunks().collect()

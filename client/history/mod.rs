@@ -4,8 +4,11 @@
 //! replaced, even in a file that is new since the base.
 
 mod base;
+mod frozen;
 mod git;
 mod hunk;
+mod lending;
+mod patch;
 mod reading;
 mod records;
 mod wire;
@@ -19,8 +22,11 @@ use autofl::v1::Commit;
 
 pub use base::Base;
 use base::Choice;
-pub use git::Git;
-pub use hunk::{Before, Hunk, as_text, differences, lines};
+pub use frozen::Frozen;
+use git::Git;
+pub use git::{LARGEST_TEXT, confine};
+pub use hunk::{Before, Hunk, as_text, differences, exact_differences, lines};
+pub use patch::diff_of_sides;
 use records::Record;
 
 /// Older commits, and those past so many versions of files, count as one change with no commit.
@@ -41,15 +47,14 @@ pub struct Change {
     pub warnings: Vec<String>,
     /// Whether the user named the base.
     pub is_given: bool,
-    is_net: bool,
 }
 
 impl Change {
     /// `since` is what `--since` was given. `inputs` are files that the job reads, and so no part of the change.
     pub fn read(repo: &Path, since: Option<&str>, inputs: &[std::path::PathBuf]) -> Result<Self> {
-        let (git, mut change) = (Git::at(repo), Self::default());
-        let base = match base::choose(&git, since, &mut change.warnings)? {
-            Choice::Base(base) => base,
+        let mut change = Self::default();
+        let (base, git) = match base::choose(repo, since, &mut change.warnings)? {
+            Choice::Base(base, git) => (base, git),
             Choice::None(reason) => return Ok(Self { summary: format!("No change is known: {reason}."), ..change }),
         };
         match change.add(&git, "", &base.commit, base.is_ancestor) {
@@ -71,13 +76,6 @@ impl Change {
             change.warnings.push(format!("nothing has changed since {}", base.name));
         }
         Ok(Self { summary: change.describe(&base), base: Some(base), is_given: since.is_some(), ..change })
-    }
-
-    /// The hunks from a commit to today's files, in one step. None overlap, and none has a commit.
-    pub fn net(repo: &Path, commit: &str) -> Result<Vec<Hunk>> {
-        let mut change = Self { is_net: true, ..Self::default() };
-        change.add(&Git::at(repo), "", commit, false)?;
-        Ok(change.hunks)
     }
 
     /// Adds one repository's hunks, and those of its submodules.
@@ -129,12 +127,15 @@ impl Change {
     }
 
     fn add_submodule(&mut self, outer: &Git, prefix: &str, record: &Record) {
-        let (git, path) = (Git::at(&outer.folder.join(&record.path)), format!("{prefix}{}", record.path));
-        let old = record.old.as_deref().filter(|old| git.folder.join(".git").exists() && git.commit(old).is_some());
-        let is_ancestor = |old| git.bytes(&["merge-base", "--is-ancestor", old, "HEAD"]).is_ok();
-        if old.is_none_or(|old| self.add(&git, &format!("{path}/"), old, !self.is_net && is_ancestor(old)).is_err()) {
+        let (git, path) = (Git::at_top(&outer.folder.join(&record.path)), format!("{prefix}{}", record.path));
+        let known = git.zip(record.old.as_deref()).filter(|(git, old)| git.commit(old).is_some());
+        let mut add = |(git, old): (Git, &str)| {
+            let is_ancestor = git.bytes(&["merge-base", "--is-ancestor", old, "HEAD"]).is_ok();
+            self.add(&git, &format!("{path}/"), old, is_ancestor)
+        };
+        if known.is_none_or(|known| add(known).is_err()) {
             self.warnings.push(format!("the submodule {path} counts as one change: its earlier commit is not here"));
-            self.hunks.push(Hunk::new(&path, 0..0, Before::Opaque(None)));
+            self.hunks.push(Hunk::new(&path, 0..0, Before::Opaque));
         }
     }
 
@@ -169,6 +170,14 @@ fn within(prefix: &str, mut hunk: Hunk) -> Hunk {
 /// Those of the paths that Git tracks, in a submodule too.
 pub fn tracked<'a>(repo: &Path, paths: impl Iterator<Item = &'a str>) -> HashSet<String> {
     let paths: Vec<_> = paths.collect::<BTreeSet<_>>().into_iter().collect();
-    let ask = |paths: &[&str]| Git::at(repo).files(&[&["--recurse-submodules", "--"], paths].concat());
+    let Some(git) = Some(repo).filter(|_| !paths.is_empty()).and_then(|repo| Git::around(repo).ok()) else {
+        return HashSet::new();
+    };
+    let ask = |paths: &[&str]| git.files(&[&["--recurse-submodules", "--"], paths].concat());
     paths.chunks(500).flat_map(ask).flatten().collect()
+}
+
+/// All that Git tracks in this folder. Empty if it is in no repository.
+pub fn all_tracked(repo: &Path) -> Vec<String> {
+    Git::around(repo).and_then(|git| git.files(&["--recurse-submodules"])).unwrap_or_default()
 }

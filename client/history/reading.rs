@@ -90,6 +90,9 @@ fn compare(git: &Git, files: &[(&String, &Vec<Step>)]) -> Result<Vec<Hunk>> {
                 continue;
             }
             hunks.extend(record.renamed_from.clone().map(|old| whole(Before::Path(old))));
+            if record.changes_mode {
+                hunks.push(whole(Before::Opaque));
+            }
             let [old_text, new_text, today] = [old, new, today.as_ref()].map(|it| it.and_then(|it| hunk::as_text(it)));
             match (new_text, today) {
                 _ if record.old.is_some() && (record.old == record.new || old.is_some() && old == new) => {}
@@ -98,7 +101,7 @@ fn compare(git: &Git, files: &[(&String, &Vec<Step>)]) -> Result<Vec<Hunk>> {
                     hunks.extend(found.into_iter().map(|hunk| Hunk { commit: *commit, ..hunk }));
                 }
                 _ if record.old.is_none() => hunks.push(whole(Before::NoFile)),
-                _ => hunks.push(whole(Before::Opaque(old.cloned()))),
+                _ => hunks.push(whole(Before::Opaque)),
             }
         }
     }

@@ -18,6 +18,8 @@ pub struct Record {
     pub new: Option<String>,
     pub is_deleted: bool,
     pub is_submodule: bool,
+    /// Whether it gained or lost the right to be run.
+    pub changes_mode: bool,
 }
 
 pub struct Logged {
@@ -29,6 +31,11 @@ pub struct Logged {
 /// Unlike `git diff`, this never rewrites Git's index. It may list a file that was only touched.
 pub fn since(git: &Git, commit: &str) -> Result<Vec<Record>> {
     let text = git.text(&[&["diff-index"], &RAW[..], &[commit, "--"]].concat())?;
+    Ok(parse(&mut text.split('\0')))
+}
+
+pub fn between(git: &Git, old: &str, new: &str) -> Result<Vec<Record>> {
+    let text = git.text(&[&["diff-tree", "-r"], &RAW[..], &[old, new, "--"]].concat())?;
     Ok(parse(&mut text.split('\0')))
 }
 
@@ -58,7 +65,9 @@ fn parse<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Vec<Record> {
         let [old_mode, new_mode, old, new, status] = head[..] else { return None };
         let renamed_from = if status.starts_with('R') { Some(fields.next()?.to_owned()) } else { None };
         let (is_deleted, is_submodule) = (status == "D", [old_mode, new_mode].contains(&"160000"));
-        Some(Record { path: fields.next()?.into(), renamed_from, old: id(old), new: id(new), is_deleted, is_submodule })
+        let (path, old, new) = (fields.next()?.into(), id(old), id(new));
+        let changes_mode = old_mode != new_mode && [old_mode, new_mode].iter().all(|mode| mode.starts_with("100"));
+        Some(Record { path, renamed_from, old, new, is_deleted, is_submodule, changes_mode })
     };
     std::iter::from_fn(&mut next).collect()
 }

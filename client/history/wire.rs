@@ -51,7 +51,7 @@ fn message(hunk: &Hunk, room: usize) -> v1::Hunk {
         Before::NoFile if !hunk.lines.is_empty() => (HunkKind::Unspecified, String::new()),
         Before::Deleted(old) => (HunkKind::Deleted, text(old)),
         Before::Path(old) => (HunkKind::Renamed, old.clone()),
-        Before::NoFile | Before::Opaque(_) => (HunkKind::Opaque, String::new()),
+        Before::NoFile | Before::Opaque => (HunkKind::Opaque, String::new()),
     };
     let added = hunk.overwritten.as_deref().filter(|_| !removed.is_empty()).map(text);
     let (start, count) = (hunk.lines.start + 1, hunk.lines.len() as u32);

@@ -16,8 +16,8 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::daemon::{RankOptions, Session};
+use crate::experiments::Patcher;
 use crate::llm::{Ask, Model};
-use crate::proof::Patcher;
 use crate::terminal;
 use prompt::Briefing;
 pub use record::{Call, RunRecord, save_transcripts};

@@ -6,8 +6,8 @@ use indicatif::ProgressBar;
 
 use super::record::RunRecord;
 use super::{Investigation, PromptStyle, prompt};
+use crate::experiments::Patcher;
 use crate::llm::{Ask, Conversation, Reply, ToolCall, ToolResult};
-use crate::proof::Patcher;
 use crate::terminal::excerpt;
 
 /// A reply with less room than this says nothing.

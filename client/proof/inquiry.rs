@@ -1,303 +1,174 @@
-//! Takes the groups of failures in turn, from the first run of their tests to a verdict on each.
+//! Takes the failures in turn, from the first build of their tests to a verdict on each.
 
-use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use autofl::text::some_of;
-use autofl::v1::{Cause, Failure, FailureGroup, ProofVerdict};
 
-use super::candidates::Evidence;
-use super::finding::{Finding, Journal};
-use super::lab::{Build, Engine, Lab};
-use super::order::{self, Order};
-use super::outcome::{Outcome, Test, Trial};
-use super::search::{self, Search};
-use super::setup;
+use super::base::OldBuilds;
+use super::case::{Case, Oracle, Reported, edits_of};
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity, Test};
+use super::finding::{Finding, Note, Verdict};
+use super::run::{Failure, Run, Trouble};
 use super::stability::{self, Alone};
-use super::undo::Undo;
-use super::wording;
-use crate::daemon::Session;
-use crate::history::Hunk;
-use crate::terminal::excerpt;
-use crate::test_runner::Options;
-use crate::test_runner::guard::Guard;
+use super::study::Study;
+use super::subject::{Seen, Subject};
+use super::{change, order};
 
-pub struct Inquiry<'a> {
-    case: Case<'a>,
-    /// The failures that have no verdict yet, in the ranking's groups.
-    open: Vec<Vec<u32>>,
-    findings: Vec<Finding>,
-}
+/// More would not fit in one argument of a build.
+const MOST_TESTS_AT_ONCE: usize = 200;
 
-/// What the real build has shown with nothing changed.
-#[derive(Default)]
-struct Built {
-    /// The options of each run of javac, in any build.
-    compilations: Vec<Vec<String>>,
-    /// The last run, and the place of the JVM in it that the worker imitates.
-    last: Option<(Rc<Trial>, usize)>,
-}
+/// A test, and its failures with their places.
+type Reports<'a> = (Test, Vec<(u32, &'a Reported)>);
 
-struct Case<'a> {
-    session: &'a Session,
-    options: &'a Options,
-    failures: Vec<Failure>,
-    suspects: Vec<Cause>,
-    journal: Journal,
-}
-
-impl<'a> Inquiry<'a> {
-    pub fn new(
-        session: &'a Session,
-        options: &'a Options,
-        failures: Vec<Failure>,
-        groups: Vec<FailureGroup>,
-        suspects: Vec<Cause>,
-    ) -> Self {
-        let mut open: Vec<_> = groups.into_iter().map(|group| group.failures).collect();
-        open.extend(open.is_empty().then(|| (0..failures.len() as u32).collect()));
-        Self {
-            case: Case { session, options, failures, suspects, journal: Journal::new() },
-            open,
-            findings: Vec::new(),
+/// Every failure is in one finding. Those with the most failures come first.
+pub async fn prove(case: &Case, oracle: &mut impl Oracle) -> Vec<Finding> {
+    let (mut findings, mut stop) = (Vec::new(), None);
+    for batch in by_test(case).chunks(MOST_TESTS_AT_ONCE) {
+        if let Err(reason) = prove_batch(case, oracle, batch, &mut findings).await {
+            stop = Some(Note::Stopped(format!("{reason:#}")));
+            break;
         }
     }
-
-    pub async fn conduct(&mut self, guard: &Guard) -> Result<()> {
-        let case = &self.case;
-        let (scratch, sources) = setup::copy(case.session, &case.failures, guard).await?;
-        let mut lab =
-            setup::lab(case.session, case.options, &case.failures, &case.journal, scratch, &sources, guard).await?;
-        let mut built = Built::default();
-        loop {
-            let tests = setup::distinct_tests(self.open.iter().flatten().map(|&at| &case.failures[at as usize]));
-            if tests.is_empty() {
-                return if self.open.is_empty() { Ok(()) } else { bail!(setup::BARE_TRACE) };
-            }
-            let explained = case.examine(&mut lab, &tests, &self.open[0], &mut built).await?;
-            let is_explained =
-                |at: &mut u32| Test::of(&case.failures[*at as usize]).is_some_and(|it| explained.contains(&it));
-            let mut failures: Vec<_> =
-                self.open.iter_mut().flat_map(|group| Vec::from_iter(group.extract_if(.., is_explained))).collect();
-            failures.sort_unstable();
-            self.findings.push(case.journal.close(failures));
-            self.open.retain(|group| !group.is_empty());
-            self.open.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    let mut is_open = vec![true; case.failures.len()];
+    findings.iter().flat_map(|it| &it.failures).for_each(|&at| is_open[at as usize] = false);
+    let open = (0..case.failures.len() as u32).filter(|&at| is_open[at as usize]);
+    let (untried, bare): (Vec<_>, Vec<_>) = open.partition(|&at| case.failures[at as usize].test.is_some());
+    for (failures, note) in [(untried, stop), (bare, Some(Note::BareTrace))] {
+        if !failures.is_empty() {
+            findings.push(Finding { failures, notes: Vec::from_iter(note), ..Finding::default() });
         }
     }
-
-    /// `ending` says why, if the experiments were cut short.
-    pub fn conclude(mut self, ending: Option<String>) -> Vec<Finding> {
-        for failures in self.open {
-            ending.iter().for_each(|reason| self.case.journal.note(reason));
-            self.findings.push(self.case.journal.close(failures));
-        }
-        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.proof.failures.len()));
-        self.findings
-    }
+    findings.sort_by_key(|it| (matches!(it.verdict, Verdict::Unknown), Reverse(it.failures.len())));
+    check_the_patch(oracle, &mut findings).await;
+    findings
 }
 
-impl Case<'_> {
-    /// Reaches a verdict on one of the tests, of the largest group if it can. Gives the tests that it holds for.
-    async fn examine(
-        &self,
-        lab: &mut Lab<'_>,
-        tests: &[Test],
-        largest: &[u32],
-        built: &mut Built,
-    ) -> Result<Vec<Test>> {
-        let in_largest =
-            |test: &Test| largest.iter().any(|&at| Test::of(&self.failures[at as usize]).as_ref() == Some(test));
-        // A test that failed beside the last one needs no new build, and no new worker.
-        let beside = built.last.take().and_then(|(trial, jvm)| {
-            let test = trial.first_failed(tests, in_largest).filter(|test| trial.jvm_of(test) == Some(jvm))?;
-            Some((trial, test.clone()))
+fn by_test(case: &Case) -> Vec<Reports<'_>> {
+    let (mut tests, mut places) = (Vec::<Reports>::new(), HashMap::new());
+    for (reported, at) in case.failures.iter().zip(0..) {
+        let Some(test) = &reported.test else { continue };
+        let place = *places.entry(test).or_insert_with(|| {
+            tests.push((test.clone(), Vec::new()));
+            tests.len() - 1
         });
-        let is_beside = beside.is_some();
-        let (first, test) = match beside {
-            Some(known) => known,
-            None => self.first_run(lab, tests, in_largest, &mut built.compilations).await?,
+        tests[place].1.push((at, reported));
+    }
+    tests
+}
+
+async fn prove_batch(
+    case: &Case,
+    oracle: &mut impl Oracle,
+    batch: &[Reports<'_>],
+    findings: &mut Vec<Finding>,
+) -> Result<()> {
+    let (first, mut open, mut builds) = first_build(case, oracle, batch).await?;
+    set_aside_what_is_not_reproduced(case, &first, &mut open, findings);
+    // Those that fail come first, the quickest to run first. Within a JVM, a later failure may only echo an earlier.
+    open.sort_by_cached_key(|it| {
+        let place = first.ran.iter().position(|ran| it.test.covers(&ran.test));
+        (it.failure.is_none(), first.jvm_of(&it.test).map(|jvm| first.time_of_jvm(jvm)), place)
+    });
+    let mut old_builds = OldBuilds::default();
+    while !open.is_empty() {
+        let subject = open.remove(0);
+        let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
+        let finding = Finding { failures, test, trials: std::mem::take(&mut builds), ..Finding::default() };
+        let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
+        let mut study = Study { oracle, case, first: &first, subject, others: &mut open, finding, faithful };
+        let examined = examine(&mut study, &mut old_builds).await;
+        if let (Err(reason), Verdict::Unknown | Verdict::Likely(..)) = (&examined, &study.finding.verdict) {
+            study.finding.note(Note::Stopped(format!("{reason:#}")));
+        }
+        findings.push(study.finding);
+        examined?;
+    }
+    Ok(())
+}
+
+/// Also gives the subjects, and how many builds it took.
+async fn first_build(case: &Case, oracle: &mut impl Oracle, batch: &[Reports<'_>]) -> Result<(Run, Vec<Subject>, u32)> {
+    let tests: Vec<_> = batch.iter().map(|(test, _)| test.clone()).collect();
+    oracle.announce(&format!("Building, and running {}", some_of(&tests)));
+    let mut builds = 0;
+    loop {
+        builds += 1;
+        let run = oracle.run(&Experiment::new(&[], &tests, Fidelity::Build)).await?;
+        let subjects =
+            Vec::from_iter(batch.iter().flat_map(|(test, reports)| Subject::of_reports(test, reports, &run)));
+        let differs = subjects.iter().any(|it| other_failure(case, it).is_some());
+        if !(differs || matches!(run.trouble, Some(Trouble::Broke(_)))) || !oracle.build_further() {
+            return Ok((run, subjects, builds));
+        }
+    }
+}
+
+/// How it fails here, if no report names that exception. A report may name the one that it echoes, or none.
+fn other_failure<'s>(case: &Case, subject: &'s Subject) -> Option<&'s Failure> {
+    let failure = subject.failure.as_ref()?;
+    let Failure::Threw { exception, cause, .. } = failure else { return None };
+    let simple = |name: &'_ str| name.rsplit(['.', '$']).next().map(str::to_owned);
+    let is_named = |name: &String| simple(name) == simple(exception) || simple(name) == simple(cause);
+    let names_none = subject.failures.iter().any(|&at| case.failures[at as usize].exceptions.is_empty());
+    (!names_none && !case.failures.iter().flat_map(|it| &it.exceptions).any(is_named)).then_some(failure)
+}
+
+/// Nothing can be shown of a test that did not run, or that fails here for some other reason than it did for the user.
+fn set_aside_what_is_not_reproduced(case: &Case, first: &Run, open: &mut Vec<Subject>, findings: &mut Vec<Finding>) {
+    open.retain(|subject| {
+        let note = match (subject.judge(first), other_failure(case, subject)) {
+            (Seen::NotRun(why), _) => Note::NotRun(why),
+            (_, Some(failure)) if !case.is_outdated => Note::FailsOtherwise(failure.clone()),
+            _ => return true,
         };
-        self.note_if_different(&first, &test);
-        self.journal.finding.borrow_mut().test = Some(test.to_string());
-        let outcome = first.outcome(&test, 1);
-        match &outcome {
-            Outcome::Broken(problem) => bail!("The test did not run in the scratch copy: {problem}"),
-            Outcome::Absent => {
-                self.journal
-                    .note("It did not run in the scratch copy: it is skipped or gone, or the build needs --build-arg.");
-                return Ok(tests.iter().filter(|it| first.outcome(it, 1) == Outcome::Absent).cloned().collect());
-            }
-            _ => {}
-        }
-        let alike = Vec::from_iter(
-            tests.iter().filter(|it| in_largest(it) && first.outcome(it, 1) == outcome || **it == test).cloned(),
-        );
-        let failing = Vec::from_iter(tests.iter().filter(|it| first.outcome(it, 1).is_failure()).cloned());
-
-        if !is_beside {
-            lab.set_up_worker(first.jvm_of(&test).map(|at| &first.recording.jvms[at]), &built.compilations);
-        }
-        built.last = first.jvm_of(&test).map(|jvm| (first.clone(), jvm));
-        lab.study(test.clone(), &first);
-        self.journal.step(&format!("Running {test} alone"));
-        let is_command = matches!(lab.build, Build::Command(_));
-        let failures = match stability::examine(lab, outcome, tests.len() == 1 && !is_beside || is_command).await? {
-            Alone::Fails(failures) => failures,
-            Alone::Flaky => return Ok(self.decide_flaky(test)),
-            Alone::Passes => return self.examine_order(lab, test).await,
-        };
-        if let Some(earlier) = order::behind_bazel(lab).await? {
-            self.decide_order(&test, &earlier)?;
-            return Ok(vec![test]);
-        }
-        let change = &self.session.inputs.change;
-        let Some(base) = change.base.as_ref().filter(|_| !change.hunks.is_empty() || change.is_given) else {
-            self.journal.note(format!(
-                "{} Give the last green commit with --since, and its changes will be tried.",
-                change.summary
-            ));
-            return Ok(alike);
-        };
-
-        let evidence = Evidence::new(&self.suspects, &change.hunks, &first.recording.run_by_failing);
-        loop {
-            let repo = self.session.workspace.root();
-            match (Search { lab, repo, change, base, evidence: &evidence, failures: &failures }).run().await? {
-                search::Cause::Hunks(hunks) => {
-                    if let Some(explained) = self.confirm(lab, &hunks, &failing, &first).await? {
-                        return Ok(explained);
-                    }
-                    self.journal.passes_without.take();
-                }
-                search::Cause::Base { is_test_new } => {
-                    self.journal
-                        .decide(ProofVerdict::AlreadyFailing, wording::already_failing(&test, base, is_test_new));
-                    return Ok(alike);
-                }
-                search::Cause::Unknown => {}
-            }
-            if lab.engine == Engine::Build {
-                self.journal.note("No hunk that was undone makes it pass, alone or with others.");
-                return Ok(alike);
-            }
-            self.journal.step("The worker found nothing that holds; trying again with the real build");
-            self.journal.ruled_out.take();
-            lab.use_engine(Engine::Build);
-        }
-    }
-
-    /// Runs the tests by the real build, and chooses the one to study: the first to fail.
-    async fn first_run(
-        &self,
-        lab: &mut Lab<'_>,
-        tests: &[Test],
-        is_preferred: impl Fn(&Test) -> bool,
-        compilations: &mut Vec<Vec<String>>,
-    ) -> Result<(Rc<Trial>, Test)> {
-        self.journal.step(&format!("Building, and running {}", some_of(tests)));
-        loop {
-            let first = lab.run(Engine::Build, tests, &Undo::default()).await?;
-            compilations.extend(first.recording.compilations.iter().cloned());
-            let test = first.first_failed(tests, &is_preferred).unwrap_or(&tests[0]).clone();
-            if self.difference(&first, &test).is_none() || !lab.start_packaging() {
-                return Ok((first.into(), test));
+        match findings.iter_mut().find(|it| it.notes == [note.clone()]) {
+            Some(alike) => alike.failures.extend(&subject.failures),
+            None => {
+                let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
+                findings.push(Finding { failures, test, notes: vec![note], trials: 1, ..Finding::default() });
             }
         }
-    }
+        false
+    });
+}
 
-    /// How it ended, if that is not what its report says.
-    fn difference(&self, trial: &Trial, test: &Test) -> Option<String> {
-        let mut reported = self.failures.iter().filter(|it| Test::of(it).as_ref() == Some(test));
-        match trial.outcome(test, 1) {
-            Outcome::Failed(now) => (now.contains(':')
-                && !reported.any(|it| it.message_is_dump || now.starts_with(&it.root_cause)))
-            .then_some(now),
-            Outcome::Broken(problem) => Some(problem).filter(|problem| !problem.contains("does not compile")),
-            _ => None,
-        }
+async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBuilds) -> Result<()> {
+    if let Some(failure) = other_failure(study.case, &study.subject) {
+        study.finding.note(Note::FailsOtherwise(failure.clone()));
     }
-
-    fn note_if_different(&self, trial: &Trial, test: &Test) {
-        if let Some(now) = self.difference(trial, test).filter(|_| trial.trouble.is_none()) {
-            self.journal.note(format!("It now fails in another way than its report says: {}", excerpt(&now, 300)));
-        }
+    if study.subject.failure == Some(Failure::Hung) {
+        // Waiting for it once more would show nothing. The base tells how long it takes when it passes.
+        study.finding.note(Note::Hangs);
+        study.finding.unchanged.fails += 1;
+        return change::examine(study, old_builds).await;
     }
-
-    async fn examine_order(&self, lab: &mut Lab<'_>, test: Test) -> Result<Vec<Test>> {
-        self.journal.step("It passes alone; replaying the reported order");
-        match order::examine(lab).await? {
-            Order::After(earlier) => self.decide_order(&test, &earlier)?,
-            Order::Chance => {
-                self.journal.finding.borrow_mut().fails += 1;
-                return Ok(self.decide_flaky(test));
-            }
-            Order::Unnarrowed => {
-                self.journal.note("It fails when its whole module runs, but no earlier test was found to blame.")
-            }
-            Order::Passes => {
-                let how = if matches!(lab.build, Build::Command(_)) {
-                    "by your command"
-                } else {
-                    "alone and in the reported order"
-                };
-                let times = autofl::text::count(self.journal.finding.borrow().passes as usize, "run");
-                self.journal.decide(ProofVerdict::Passes, format!("{test} passes here, {how}, in all of {times}."));
-                self.journal.note("It is fixed, fails rarely, or needs something of the machine where it failed.");
-            }
-        }
-        Ok(vec![test])
+    match stability::examine(study).await? {
+        Alone::Fails => change::examine(study, old_builds).await?,
+        Alone::Passes(earlier) => study.finding.verdict = order::examine(study, earlier).await?,
+        Alone::Flaky => study.finding.verdict = Verdict::Flaky,
+        Alone::Unknown => {}
     }
+    Ok(())
+}
 
-    fn decide_order(&self, test: &Test, earlier: &[Test]) -> Result<()> {
-        let polluter = earlier.last().context("a polluter is known")?.to_string();
-        self.journal.decide(ProofVerdict::Order, format!("{test} passes alone, and fails after {}.", some_of(earlier)));
-        self.journal.finding.borrow_mut().proof.polluter = Some(polluter);
-        Ok(())
-    }
-
-    fn decide_flaky(&self, test: Test) -> Vec<Test> {
-        self.journal.decide(
-            ProofVerdict::Flaky,
-            format!("{test} is flaky: with nothing changed it {}.", self.journal.counts()),
-        );
-        vec![test]
-    }
-
-    /// Has the real build pass the test with the hunks undone, and rules out luck. `None` if it does not hold.
-    async fn confirm(
-        &self,
-        lab: &mut Lab<'_>,
-        hunks: &[Hunk],
-        failing: &[Test],
-        first: &Trial,
-    ) -> Result<Option<Vec<Test>>> {
-        let (test, undo) = (lab.test.clone(), Undo::of(hunks.iter(), |path| lab.scratch.today(path)));
-        let is_slow = lab.is_slow(&undo);
-        if lab.engine != Engine::Build && stability::ever_passes(lab, 1).await? {
-            return Ok(Some(self.decide_flaky(test)));
+/// One patch undoes all the proven changes. Each joins it only if the tests so far pass with them together.
+async fn check_the_patch(oracle: &mut impl Oracle, findings: &mut [Finding]) {
+    let (mut edits, mut joined) = (Vec::<Edit>::new(), Vec::<Test>::new());
+    for finding in findings.iter_mut().filter(|it| !it.undo_in_patch().is_empty()) {
+        let own = edits_of(finding.undo_in_patch());
+        let together = [edits.clone(), own.iter().filter(|it| !edits.contains(it)).cloned().collect()].concat();
+        let tests = [joined.clone(), Vec::from_iter(finding.test.clone())].concat();
+        // Out of budget, they stay together unchecked: each has been proven by itself.
+        if !edits.is_empty()
+            && let Ok(run) = oracle.run(&Experiment::new(&together, &tests, Fidelity::Build)).await
+            && !tests.iter().all(|test| Subject::passing_rows(test, &run).is_some())
+        {
+            finding.note(Note::LeftOutOfPatch);
+            continue;
         }
-        let places = BTreeSet::from_iter(hunks.iter().map(|hunk| format!("{}:{}", hunk.path, hunk.named_lines().0)));
-        self.journal.step(&format!("Confirming {} with the real build", some_of(&places)));
-        let tests = if failing.contains(&test) { failing } else { std::slice::from_ref(&test) };
-        // What took the real build has been seen once, which is enough after many failures in a worker.
-        let is_seen = is_slow && lab.engine != Engine::Build && tests.len() == 1;
-        let trial = if is_seen { None } else { Some(lab.run(Engine::Build, tests, &undo).await?) };
-        let passes = |it: &Test| {
-            trial.as_ref().is_none_or(|trial| trial.outcome(it, it.invocations(&first.recording)) == Outcome::Passed)
-        };
-        if !passes(&test) {
-            self.journal.note(format!("With {} undone it passed once, but not in the real build.", some_of(&places)));
-            return Ok(stability::ever_passes(lab, 3).await?.then(|| self.decide_flaky(test)));
-        }
-        if lab.engine == Engine::Build && stability::ever_passes(lab, 1).await? {
-            return Ok(Some(self.decide_flaky(test)));
-        }
-        let test_file =
-            self.failures.iter().find(|it| Test::of(it).as_ref() == Some(&test)).and_then(|it| it.test.as_ref());
-        wording::record_change(lab, self.session, hunks, test_file);
-        self.journal.finding.borrow_mut().undoing = undo;
-        Ok(Some(tests.iter().filter(|it| passes(it)).cloned().collect()))
+        (edits, joined) = (together, tests);
     }
 }

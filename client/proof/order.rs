@@ -2,109 +2,92 @@
 
 use anyhow::Result;
 
-use super::lab::{Build, Engine, Lab};
-use super::outcome::{Outcome, Test, Trial};
-use super::undo::Undo;
-use crate::test_runner::recording::top_level;
+use super::case::Oracle;
+use super::experiment::{Check, Experiment, Fidelity, Test, top_level};
+use super::finding::{Note, Verdict};
+use super::minimal::{Question, minimal};
+use super::pairs::{self, Pair};
+use super::study::Study;
+use super::subject::Seen;
 
-/// A failure after the same tests must come so many times, or else it was chance.
-const REPEATS: usize = 2;
-
-pub enum Order {
-    /// It fails after these, in this order, and none can be left out.
-    After(Vec<Test>),
-    /// It failed among the others, and then passed among the same.
-    Chance,
-    /// It fails in its whole module, and not after the same tests when they are chosen by name.
-    Unnarrowed,
-    Passes,
-}
-
-pub async fn examine(lab: &mut Lab<'_>) -> Result<Order> {
-    if matches!(lab.build, Build::Command(_)) {
-        return Ok(Order::Passes);
-    }
-    // Libraries can be polluted too, so each trial gets a JVM of its own.
-    let (engine, own) =
-        (if lab.engine == Engine::Build { Engine::Build } else { Engine::Fresh }, top_level(&lab.test.class));
-    let reported = lab.reported_classes().into_iter().take_while(|class| *class != own).chain([own]);
-    let classes: Vec<_> = reported.map(|class| Test { class: class.into(), method: None }).collect();
-    let mut earlier = tests_before_failure(lab.run(engine, &classes, &Undo::default()).await?, lab);
+/// `earlier` are the tests that it has been seen to fail after, if any.
+pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, mut earlier: Vec<Test>) -> Result<Verdict> {
+    study.oracle.announce("It passes alone; replaying the reported order");
+    let test = study.subject.test.clone();
+    let classes = [study.oracle.reported_before(&test), vec![Test::class(top_level(&test.class))]].concat();
     // The reports may be incomplete, or their times may have been lost in copying.
-    if earlier.is_none() {
-        earlier = tests_before_failure(lab.run(Engine::Build, &[], &Undo::default()).await?, lab);
-    }
-    let Some(rest) = earlier else { return Ok(Order::Passes) };
-    if !fails_after(lab, engine, &rest).await? {
-        let fails_again = tests_before_failure(lab.run(Engine::Build, &[], &Undo::default()).await?, lab).is_some();
-        return Ok(if fails_again { Order::Unnarrowed } else { Order::Chance });
-    }
-
-    narrow(lab, engine, rest).await
-}
-
-/// For a test that fails whenever Bazel runs it, but whose runner would not run it alone: the tests that it fails after,
-/// if it passes without them.
-pub async fn behind_bazel(lab: &mut Lab<'_>) -> Result<Option<Vec<Test>>> {
-    let Some(trial) = lab.crowded.take() else { return Ok(None) };
-    let alone = match lab.leave_bazel(&trial)? {
-        true => lab.again(Engine::Fresh, &Undo::default()).await?,
-        false => Outcome::Absent,
-    };
-    let in_bazel = trial.outcome(&lab.test, 1);
-    let mut order = Order::Unnarrowed;
-    if alone == Outcome::Passed
-        && let Some(earlier) = tests_before_failure(trial, lab)
-        && fails_after(lab, Engine::Fresh, &earlier).await?
-    {
-        order = narrow(lab, Engine::Fresh, earlier).await?;
-    }
-    lab.return_to_bazel();
-    if let Order::After(earlier) = order {
-        return Ok(Some(earlier));
-    }
-    if !alone.is_like(&in_bazel) {
-        lab.journal.note("Its runner ignores Bazel's test filter, so other tests ran before it in each trial.");
-    }
-    Ok(None)
-}
-
-/// The studied test fails after `rest`.
-async fn narrow(lab: &mut Lab<'_>, engine: Engine, mut rest: Vec<Test>) -> Result<Order> {
-    // The shortest start of the rest that is enough ends in a test that is needed.
-    let mut needed = Vec::new();
-    while !rest.is_empty() && (needed.is_empty() || !fails_after(lab, engine, &needed).await?) {
-        let (mut low, mut high) = (0, rest.len());
-        while high - low > 1 {
-            let middle = low.midpoint(high);
-            *if fails_after(lab, engine, &[&rest[..middle], &needed].concat()).await? { &mut high } else { &mut low } =
-                middle;
+    let whole_module =
+        Experiment { edits: Vec::new(), check: Check::ModuleOf(test.clone()), fidelity: Fidelity::Build };
+    for replay in [Experiment::new(&[], &classes, study.faithful), whole_module.clone()] {
+        if !earlier.is_empty() {
+            break;
         }
-        rest.truncate(high);
-        needed.splice(..0, rest.pop());
-    }
-    for _ in 0..REPEATS {
-        if needed.is_empty()
-            || !fails_after(lab, engine, &needed).await?
-            || lab.again(engine, &Undo::default()).await? != Outcome::Passed
-        {
-            return Ok(Order::Chance);
+        let run = study.run(&replay).await?;
+        match study.subject.judge(&run) {
+            Seen::Passed if replay == whole_module => return Ok(Verdict::Passes),
+            Seen::NotRun(why) if replay == whole_module => {
+                study.finding.note(Note::NotRun(why));
+                return Ok(Verdict::Unknown);
+            }
+            Seen::Passed | Seen::NotRun(_) => {}
+            _ if run.before(&test).is_empty() => return Ok(by_chance(study)),
+            _ => earlier = run.before(&test),
         }
     }
-    Ok(Order::After(needed))
+
+    let mut after = After { study, earlier: &earlier };
+    if !after.holds(&Vec::from_iter(0..earlier.len())).await? {
+        return unnarrowed(study, &whole_module).await;
+    }
+    let needed = minimal(earlier.len(), &mut after).await?;
+    let (control, treatment) = (after.experiment(&needed), study.alone(&[], study.faithful));
+    let subjects = [study.subject.clone()];
+    let arms = pairs::compare(study, &Pair { control, treatment, expected: Seen::Passed }, &subjects).await?[0];
+    Ok(match arms {
+        _ if !arms.is_refuted => {
+            study.finding.notes.retain(|note| *note != Note::NeverAlone);
+            Verdict::Order(needed.into_iter().map(|at| earlier[at].clone()).collect())
+        }
+        _ if arms.treatment.fails > 0 => Verdict::Flaky,
+        _ if arms.control.passes > 0 => by_chance(study),
+        _ => Verdict::Unknown,
+    })
 }
 
-async fn fails_after(lab: &mut Lab<'_>, engine: Engine, earlier: &[Test]) -> Result<bool> {
-    let tests = [earlier, std::slice::from_ref(&lab.test)].concat();
-    Ok(lab.run(engine, &tests, &Undo::default()).await?.outcome(&lab.test, 1).is_failure())
+/// It failed among other tests, and passed after the same ones when they were chosen by name.
+async fn unnarrowed<O: Oracle>(study: &mut Study<'_, O>, whole_module: &Experiment) -> Result<Verdict> {
+    let run = study.run(whole_module).await?;
+    match study.subject.judge(&run) {
+        Seen::Passed => return Ok(by_chance(study)),
+        Seen::NotRun(why) => study.finding.note(Note::NotRun(why)),
+        _ => study.finding.note(Note::FailsOnlyInItsModule),
+    }
+    Ok(Verdict::Unknown)
 }
 
-/// Those of the same JVM. `None` if the studied test did not fail.
-fn tests_before_failure(trial: Trial, lab: &Lab) -> Option<Vec<Test>> {
-    let ran = &trial.recording.tests;
-    let at = ran.iter().position(|it| lab.test.is(it) && it.outcome == autofl::coverage::Outcome::Failed)?;
-    let earlier = ran[..at].iter().filter(|it| it.jvm == ran[at].jvm && !lab.test.is(it));
-    let mut tests: Vec<_> = earlier.map(|it| Test { class: it.class.clone(), method: it.method.clone() }).collect();
-    tests.dedup();
-    Some(tests)
+/// It has failed once where it has also passed.
+fn by_chance<O: Oracle>(study: &mut Study<'_, O>) -> Verdict {
+    study.finding.unchanged.fails += 1;
+    Verdict::Flaky
+}
+
+/// Does it fail after these of the earlier tests?
+struct After<'s, 'a, O> {
+    study: &'s mut Study<'a, O>,
+    earlier: &'s [Test],
+}
+
+impl<O: Oracle> After<'_, '_, O> {
+    fn experiment(&self, set: &[usize]) -> Experiment {
+        let tests: Vec<_> =
+            set.iter().map(|&at| &self.earlier[at]).chain([&self.study.subject.test]).cloned().collect();
+        Experiment::new(&[], &tests, self.study.faithful)
+    }
+}
+
+impl<O: Oracle> Question for After<'_, '_, O> {
+    async fn holds(&mut self, set: &[usize]) -> Result<bool> {
+        let run = self.study.run(&self.experiment(set)).await?;
+        Ok(self.study.subject.judge(&run).is_failure())
+    }
 }

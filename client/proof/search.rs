@@ -1,190 +1,174 @@
-//! Which change? Looks for the smallest set of hunks whose undoing makes the test pass.
+//! Looks among one pool's hunks for the smallest set whose undoing makes the test pass. What it finds is only likely.
 
-use std::path::Path;
-use std::time::Instant;
+use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::Result;
-use autofl::folders::is_build_file;
 
-use super::bisect::last_good;
-use super::candidates::{Candidate, Evidence};
-use super::lab::{Engine, Lab};
-use super::outcome::Outcome;
-use super::shrink::Pool;
-use super::undo::Undo;
-use crate::history::{Base, Change, Hunk};
+use super::case::Oracle;
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity};
+use super::finding::Note;
+use super::minimal::{Question, minimal};
+use super::pool::{Grain, Pool, union, without};
+use super::repair::Repair;
+use super::run::Trouble;
+use super::study::{Study, tests_of};
+use super::subject::{Seen, Subject, Why};
 
-/// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
-const LIKELIEST: usize = 8;
-const LEAST_LIKELIEST: usize = 3;
+const MOST_REPAIRS: u32 = 12;
+/// Each of these costs a build.
+const MOST_SLOW_REPAIRS: u32 = 2;
+/// A hunk is needed if the test fails so many more times without it, since one failure may be chance.
+const REPEATS_WITHOUT_A_HUNK: u32 = 4;
 
-pub enum Cause {
-    Hunks(Vec<Hunk>),
-    /// It fails at the base too. True if the test is today's, since the base has none.
-    Base {
-        is_test_new: bool,
-    },
-    Unknown,
+pub struct Search<'s, 'a, O> {
+    pub study: &'s mut Study<'a, O>,
+    pub fidelity: Fidelity,
+    /// Nearby tests that must go on passing.
+    pub guards: Vec<Subject>,
+    /// On all its trials.
+    pub spent: Duration,
+    tried: HashMap<Vec<Edit>, Seen>,
 }
 
-pub struct Search<'s, 'a> {
-    pub lab: &'s mut Lab<'a>,
-    pub repo: &'s Path,
-    pub change: &'s Change,
-    pub base: &'s Base,
-    pub evidence: &'s Evidence<'s>,
-    /// Each failure that was seen with nothing changed.
-    pub failures: &'s [Outcome],
+impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
+    pub fn new(study: &'s mut Study<'a, O>, fidelity: Fidelity, guards: Vec<Subject>) -> Self {
+        Self { study, fidelity, guards, spent: Duration::ZERO, tried: HashMap::new() }
+    }
+
+    /// Whether undoing this costs no more than undoing source does.
+    pub fn is_cheap(&self, edit: &Edit) -> bool {
+        self.fidelity == Fidelity::Build || !self.needs_build(std::slice::from_ref(edit))
+    }
+
+    fn needs_build(&self, edits: &[Edit]) -> bool {
+        self.fidelity == Fidelity::Build || self.study.oracle.lowest_fidelity(edits) != Fidelity::Warm
+    }
+
+    /// How the subject fares with these edits, or else a guard that does not pass. A state is tried once only.
+    pub async fn seen(&mut self, edits: Vec<Edit>) -> Result<Seen> {
+        if edits.is_empty() {
+            return Ok(Seen::SameFailure);
+        }
+        if let Some(seen) = self.tried.get(&edits) {
+            return Ok(seen.clone());
+        }
+        let seen = self.try_again(&edits, self.fidelity).await?;
+        self.tried.insert(edits, seen.clone());
+        Ok(seen)
+    }
+
+    async fn try_again(&mut self, edits: &[Edit], fidelity: Fidelity) -> Result<Seen> {
+        let tests = tests_of([&self.study.subject].into_iter().chain(&self.guards));
+        let run = self.study.run(&Experiment::new(edits, &tests, fidelity)).await?;
+        self.spent += run.time;
+        let mut all = [&self.study.subject].into_iter().chain(&self.guards).map(|it| it.judge(&run));
+        Ok(all.find(|seen| *seen != Seen::Passed).unwrap_or(Seen::Passed))
+    }
+
+    /// Undoes the set, and whichever of the groups it takes to compile. Gives the set that was tried last.
+    pub async fn repaired(
+        &mut self,
+        pool: &Pool,
+        mut set: Vec<usize>,
+        groups: &[Vec<usize>],
+    ) -> Result<(Seen, Vec<usize>)> {
+        let (mut repair, allowed, mut rounds) = (Repair::new(pool), groups.concat(), 0);
+        loop {
+            let edits = pool.edits(&set);
+            let most_rounds = if self.needs_build(&edits) { MOST_SLOW_REPAIRS } else { MOST_REPAIRS };
+            let seen = self.seen(edits).await?;
+            let more = match &seen {
+                Seen::NotRun(Why::Trouble(Trouble::DoesNotCompile(errors))) if rounds < most_rounds => {
+                    repair.companions(errors, &set, &allowed)
+                }
+                _ => Vec::new(),
+            };
+            if more.is_empty() {
+                return Ok((seen, set));
+            }
+            let added = groups.iter().filter(|group| group.iter().any(|at| more.binary_search(at).is_ok()));
+            set = union(&set, &Vec::from_iter(added.flatten().copied()));
+            rounds += 1;
+        }
+    }
+
+    /// Cuts a set that passes down to the members that it needs, and only then to their hunks.
+    pub async fn narrow(&mut self, pool: &Pool, passing: Vec<usize>) -> Result<Vec<usize>> {
+        if passing.len() > 1 {
+            self.study.oracle.announce(&format!("It passes with {} hunks undone; narrowing them down", passing.len()));
+        }
+        let members = self.cut_down(pool, &passing, Grain::Member).await?;
+        let hunks = self.cut_down(pool, &members, Grain::Hunk).await?;
+        let mut hunks = self.without_lucky_failures(pool, hunks).await?;
+        // If the rest of a member makes the test pass too, one of the two may do so only by leaving it half undone.
+        for member in pool.groups(&members, Grain::Member) {
+            let chosen = without(&member, &without(&member, &hunks));
+            let rest = without(&members, &chosen);
+            if !chosen.is_empty() && chosen != member && self.seen(pool.edits(&rest)).await? == Seen::Passed {
+                let both = union(&hunks, &self.cut_down(pool, &rest, Grain::Hunk).await?);
+                hunks = if self.seen(pool.edits(&both)).await? == Seen::Passed { both } else { members.clone() };
+                self.study.finding.note(Note::EitherPartPasses);
+            }
+        }
+        Ok(hunks)
+    }
+
+    async fn cut_down(&mut self, pool: &Pool, passing: &[usize], grain: Grain) -> Result<Vec<usize>> {
+        let mut groups = pool.groups(passing, grain);
+        // Those that take a build are in the set only because the others were not enough.
+        groups.sort_by_cached_key(|group| {
+            (pool.candidates[group[0]].is_test, group.iter().all(|&at| self.is_cheap(&pool.candidates[at].edit)))
+        });
+        let mut undoing = Undoing { search: self, pool, groups: &groups };
+        let needed = minimal(groups.len(), &mut undoing).await?;
+        Ok(undoing.hunks(&needed))
+    }
+
+    async fn without_lucky_failures(&mut self, pool: &Pool, mut set: Vec<usize>) -> Result<Vec<usize>> {
+        for group in pool.groups(&set, Grain::Hunk).into_iter().rev() {
+            let fewer = without(&set, &group);
+            let edits = pool.edits(&fewer);
+            if fewer.is_empty() || matches!(self.seen(edits.clone()).await?, Seen::NotRun(_)) {
+                continue;
+            }
+            for _ in 0..REPEATS_WITHOUT_A_HUNK {
+                if self.try_again(&edits, self.study.paired_fidelity(&edits)).await? == Seen::Passed {
+                    self.tried.clear();
+                    let smaller = self.cut_down(pool, &fewer, Grain::Hunk).await?;
+                    set = Box::pin(self.without_lucky_failures(pool, smaller)).await?;
+                    return Ok(set);
+                }
+            }
+        }
+        Ok(set)
+    }
 }
 
-macro_rules! return_if_found {
-    ($found:expr) => {
-        if let Some(hunks) = $found.await? {
-            return Ok(Cause::Hunks(hunks));
-        }
-    };
+/// Does the test pass with these groups of hunks undone?
+struct Undoing<'u, 's, 'a, O> {
+    search: &'u mut Search<'s, 'a, O>,
+    pool: &'u Pool,
+    groups: &'u [Vec<usize>],
 }
 
-impl Search<'_, '_> {
-    /// The cheap and likely come first. The tests' own hunks wait until the code has had its chance.
-    pub async fn run(&mut self) -> Result<Cause> {
-        let pool = Pool(self.evidence.of_commits());
-        let (main, tests) = (pool.places(|it| !it.is_test), pool.places(|it| it.is_test));
-        self.lab.journal.step("Undoing the likeliest hunks");
-        let net = Pool(self.evidence.of_net(Change::net(self.repo, &self.base.commit)?, None));
-        return_if_found!(self.likeliest(&pool, &net));
+impl<O> Undoing<'_, '_, '_, O> {
+    fn hunks(&self, set: &[usize]) -> Vec<usize> {
+        let mut hunks: Vec<_> = set.iter().flat_map(|&at| &self.groups[at]).copied().collect();
+        hunks.sort_unstable();
+        hunks
+    }
+}
 
-        self.lab.journal.step(&format!("Undoing all since {}", self.base.name));
-        let (of_code, set) = net.try_repaired(net.places(|it| !it.is_test && self.is_cheap(it)), self.lab).await?;
-        if of_code == Outcome::Passed {
-            return self.shrunk(&net, set).await.map(Cause::Hunks);
-        }
-        // The ranking has looked at the values, so it knows a wrong expectation when it sees one.
-        if tests.first().is_some_and(|&at| at < LEAST_LIKELIEST) {
-            return_if_found!(self.each(&pool, &tests[..1], true));
-        }
-        let has_more = net.0.iter().any(|it| !it.is_test && !self.is_cheap(it));
-        let (of_code, set) = match has_more && of_code != Outcome::Absent {
-            true => net.try_repaired(net.places(|it| !it.is_test), self.lab).await?,
-            false => (of_code, set),
-        };
-        if of_code == Outcome::Passed {
-            return self.shrunk(&net, set).await.map(Cause::Hunks);
-        }
-
-        if self.base.is_ancestor && self.change.commits.len() > 1 {
-            self.lab.journal.step("Bisecting the commits");
-            return_if_found!(self.since_last_good());
-        }
-        let all = net.places(|_| true);
-        let at_base =
-            if all.len() == set.len() { of_code.clone() } else { self.lab.outcome(&net.undo(&all, self.lab)).await? };
-        match &at_base {
-            Outcome::Passed => return self.shrunk(&net, all).await.map(Cause::Hunks),
-            _ if self.is_as_today(&at_base) || net.0.is_empty() => return Ok(Cause::Base { is_test_new: false }),
-            Outcome::Absent if self.is_as_today(&of_code) || set.is_empty() => {
-                return Ok(Cause::Base { is_test_new: true });
-            }
-            Outcome::Absent => {
-                self.lab.journal.note("The test is new since the base, and does not run on the base's code.")
-            }
-            Outcome::Failed(thrown) => self.lab.journal.note(format!("At the base it fails in another way: {thrown}")),
-            Outcome::Broken(_) => self.lab.journal.note("The base does not build."),
-        }
-
-        self.lab.journal.step("Undoing each other hunk");
-        let (ran, idle): (Vec<_>, Vec<_>) = main.iter().partition(|&&at| !pool.0[at].is_idle);
-        let (slow, quick): (Vec<_>, Vec<_>) =
-            ran.iter().partition(|&&at| self.lab.is_slow(&pool.undo(&[at], self.lab)));
-        return_if_found!(self.each(&pool, &quick, false));
-        if let Some(set) = pool.first_passing(&quick, self.lab).await? {
-            return self.shrunk(&pool, set).await.map(Cause::Hunks);
-        }
-        for (list, repairs) in [(&slow, false), (&quick, true), (&idle, false), (&tests, true)] {
-            return_if_found!(self.each(&pool, list, repairs));
-        }
-        Ok(Cause::Unknown)
+impl<O: Oracle> Question for Undoing<'_, '_, '_, O> {
+    async fn holds(&mut self, set: &[usize]) -> Result<bool> {
+        Ok(self.search.seen(self.pool.edits(&self.hunks(set))).await? == Seen::Passed)
     }
 
-    /// The likeliest hunk of each member. One that takes the real build waits for the quick ones, unless it leads.
-    async fn likeliest(&mut self, pool: &Pool, net: &Pool) -> Result<Option<Vec<Hunk>>> {
-        let (start, mut list) = (Instant::now(), Vec::<usize>::new());
-        for at in pool.places(|it| !it.is_test && !it.is_idle) {
-            let is_new = list.len() < LIKELIEST && !list.iter().any(|&it| pool.0[it].shares_member_with(&pool.0[at]));
-            list.extend(is_new.then_some(at));
-        }
-        list.sort_by_key(|&at| at > 0 && self.lab.is_slow(&pool.undo(&[at], self.lab)));
-        for (tried, at) in list.into_iter().enumerate() {
-            let test_leads = pool.0[0].is_test;
-            if tried >= if test_leads { 1 } else { LEAST_LIKELIEST }
-                && start.elapsed() > self.lab.build_time / if test_leads { 3 } else { 1 }
-            {
-                break;
-            }
-            // A rewritten member is many hunks, which seldom compile or work apart.
-            let member = net.places(|it| it.shares_member_with(&pool.0[at]));
-            if let Some(found) = self.each(pool, &[at], member.len() <= 1).await? {
-                return Ok(Some(found));
-            }
-            if member.len() > 1
-                && let (Outcome::Passed, set) = net.try_repaired(member, self.lab).await?
-            {
-                return self.shrunk(net, set).await.map(Some);
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether undoing it costs no more than undoing source does.
-    fn is_cheap(&self, candidate: &Candidate) -> bool {
-        let undo = || Undo::of([&candidate.hunk].into_iter(), |path| self.lab.scratch.today(path));
-        !is_build_file(&candidate.hunk.path) && (self.lab.engine == Engine::Build || !self.lab.is_slow(&undo()))
-    }
-
-    /// Undoes each by itself or, with `repairs`, with what it needs to compile.
-    async fn each(&mut self, pool: &Pool, list: &[usize], repairs: bool) -> Result<Option<Vec<Hunk>>> {
-        for &at in list {
-            let undo = pool.undo(&[at], self.lab);
-            let is_first_time = !self.lab.has_tried(&undo);
-            let alone = if undo.0.is_empty() { Outcome::Absent } else { self.lab.outcome(&undo).await? };
-            {
-                let (innocent, broken) = &mut *self.lab.journal.ruled_out.borrow_mut();
-                *innocent += usize::from(is_first_time && alone.is_failure());
-                *broken += usize::from(is_first_time && matches!(alone, Outcome::Broken(_)));
-            }
-            if let (Outcome::Passed, set) =
-                if repairs { pool.try_repaired(vec![at], self.lab).await? } else { (alone, vec![at]) }
-            {
-                return self.shrunk(pool, set).await.map(Some);
-            }
-        }
-        Ok(None)
-    }
-
-    async fn since_last_good(&mut self) -> Result<Option<Vec<Hunk>>> {
-        let Some((good, next)) = last_good(self.repo, &self.base.commit, self.lab).await? else { return Ok(None) };
-        self.lab.journal.note(format!("It last passed at commit {}.", &good[..7]));
-        let favoured = self.change.commits.iter().position(|commit| Some(&commit.id) == next.as_ref());
-        let pool = Pool(self.evidence.of_net(Change::net(self.repo, &good)?, favoured.map(|at| at as u32)));
-        for set in [pool.places(|it| self.is_cheap(it)), pool.places(|_| true)] {
-            if self.lab.outcome(&pool.undo(&set, self.lab)).await? == Outcome::Passed {
-                return self.shrunk(&pool, set).await.map(Some);
-            }
-        }
-        Ok(None)
-    }
-
-    async fn shrunk(&mut self, pool: &Pool, set: Vec<usize>) -> Result<Vec<Hunk>> {
-        if set.len() > 1 {
-            self.lab.journal.step(&format!("It passes with {} hunks undone; narrowing them down", set.len()));
-        }
-        self.lab.journal.passes_without.set(set.len());
-        Ok(pool.shrink(set, self.lab).await?.into_iter().map(|at| pool.0[at].hunk.clone()).collect())
-    }
-
-    /// A message that never varies must be the same to the letter.
-    fn is_as_today(&self, outcome: &Outcome) -> bool {
-        let varies = self.failures.iter().any(|it| *it != self.failures[0]);
-        self.failures.iter().any(|it| if varies { it.is_like(outcome) } else { it == outcome })
+    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<Option<Vec<usize>>> {
+        let (seen, hunks) = self.search.repaired(self.pool, self.hunks(&set), self.groups).await?;
+        let is_undone = |at: &usize| hunks.binary_search(&self.groups[*at][0]).is_ok();
+        Ok((seen == Seen::Passed).then(|| (0..self.groups.len()).filter(is_undone).collect()))
     }
 }

@@ -1,81 +1,128 @@
-//! Is it the code at all? The test is run alone with nothing changed, which also shows which engine is faithful.
+//! Is it the code at all? The test is run alone with nothing changed, which also shows which fidelity is faithful.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::lab::{Engine, Lab};
-use super::outcome::{HUNG, Outcome};
-use super::undo::Undo;
+use super::case::Oracle;
+use super::experiment::{Fidelity, Test};
+use super::finding::{Note, Tally};
+use super::run::Failure;
+use super::study::Study;
+use super::subject::Seen;
 
-const MOST_RUNS: usize = 200;
-/// Beyond the fewest runs, they go on for this share of a build's time. A test that passes must show a rare failure.
-const SHARE_IF_FAILING: f64 = 0.2;
-const SHARE_IF_PASSING: f64 = 1.5;
+const FEWEST_RUNS: u32 = 5;
+/// Beyond the fewest, runs go on while they have cost less than so many builds.
+const BUILDS_FOR_REPEATS: u32 = 2;
+const MOST_RUNS: u32 = 14;
+const MOST_WARM_REPEATS: u32 = 200;
 
 pub enum Alone {
     Flaky,
-    Passes,
-    /// With each failure that was seen.
-    Fails(Vec<Outcome>),
+    /// With the tests that it has been seen to fail after, if it has.
+    Passes(Vec<Test>),
+    Fails,
+    /// It was not run to its end.
+    Unknown,
 }
 
-/// `first` is what the real build gave. Unless `was_alone`, other tests ran with it.
-pub async fn examine(lab: &mut Lab<'_>, mut first: Outcome, mut was_alone: bool) -> Result<Alone> {
-    let time = lab.build_time.mul_f64(if first.is_failure() { SHARE_IF_FAILING } else { SHARE_IF_PASSING });
-    let mut seen = loop {
-        let engine = lab.engine;
-        if engine == Engine::Build && !was_alone {
-            (first, was_alone) = (lab.again(engine, &Undo::default()).await?, true);
+pub async fn examine<O: Oracle>(study: &mut Study<'_, O>) -> Result<Alone> {
+    study.oracle.announce(&format!("Running {} alone", study.subject.test));
+    let (test, in_first) = (study.subject.test.clone(), study.subject.judge(study.first));
+    let company = study.first.before(&test);
+    let mut in_new_jvm = None;
+    if study.faithful == Fidelity::NewJvm {
+        let (seen, _) = study.control(Fidelity::NewJvm).await?;
+        if seen == in_first {
+            study.finding.unchanged.add(&in_first);
+            study.finding.unchanged.add(&seen);
+            return conclude(study, seen, Vec::new()).await;
         }
-        let fewest = match &first {
-            Outcome::Failed(thrown) if thrown == HUNG => 1,
-            Outcome::Passed => 4,
-            _ => 2,
-        };
-        let seen = repeat(lab, engine, fewest, time).await?;
-        // In a warm JVM, a first run that differs from all the others only shows that a library keeps state.
-        let telling = &seen[usize::from(engine == Engine::Warm).min(seen.len() - 1)..];
-        if is_mixed(telling) || engine == Engine::Build || seen.iter().all(|it| it.is_like(&first)) {
-            break seen;
+        // That may be chance, the other tests, or a JVM that does not imitate the build's.
+        study.finding.unchanged.add(&seen);
+        if !matches!(seen, Seen::NotRun(_)) && repeat(study).await? {
+            return Ok(Alone::Flaky);
         }
-        lab.use_engine(if lab.engine == Engine::Warm { Engine::Fresh } else { Engine::Build });
-    };
-    seen.extend((was_alone || !is_mixed(&[&seen[..], &[first.clone()]].concat())).then_some(first));
-    seen.iter().for_each(|outcome| count(lab, outcome));
-    Ok(match () {
-        () if is_mixed(&seen) => Alone::Flaky,
-        () if seen.iter().any(Outcome::is_failure) => Alone::Fails(seen),
-        () => Alone::Passes,
+        in_new_jvm = Some(seen);
+    } else if company.is_empty() {
+        study.finding.unchanged.add(&in_first);
+        return conclude(study, in_first, Vec::new()).await;
+    }
+
+    let (in_build, run) = study.control(Fidelity::Build).await?;
+    let still_before = run.before(&test);
+    if in_new_jvm == Some(Seen::Passed) && in_build.is_failure() && !still_before.is_empty() {
+        study.finding.note(Note::NeverAlone);
+        return Ok(Alone::Passes(still_before));
+    }
+    if in_new_jvm.as_ref() != Some(&in_build) {
+        study.faithful = Fidelity::Build;
+        study.finding.unchanged = Tally::default();
+    }
+    study.finding.unchanged.add(&in_build);
+    if still_before == company {
+        study.finding.unchanged.add(&in_first);
+    }
+    let failed_after = if in_first.is_failure() { company } else { Vec::new() };
+    conclude(study, in_build, failed_after).await
+}
+
+async fn conclude<O: Oracle>(study: &mut Study<'_, O>, alone: Seen, failed_after: Vec<Test>) -> Result<Alone> {
+    if study.finding.unchanged.is_mixed() {
+        return Ok(Alone::Flaky);
+    }
+    Ok(match alone {
+        Seen::SameFailure => Alone::Fails,
+        // In company it only echoed another test's failure, as after a class that could not be initialized.
+        Seen::OtherFailure(failure) => {
+            study.subject.failure = Some(failure);
+            Alone::Fails
+        }
+        Seen::NotRun(why) => {
+            study.finding.note(Note::NotRun(why));
+            Alone::Unknown
+        }
+        Seen::Passed if repeat(study).await? || flips_when_warm(study).await? => Alone::Flaky,
+        Seen::Passed => Alone::Passes(failed_after),
     })
 }
 
-/// Runs it some more with nothing changed. True if it passed any time.
-pub async fn ever_passes(lab: &mut Lab<'_>, fewest: usize) -> Result<bool> {
-    let seen = repeat(lab, lab.engine, fewest, lab.build_time.mul_f64(SHARE_IF_FAILING / 4.0)).await?;
-    seen.iter().for_each(|outcome| count(lab, outcome));
-    Ok(seen.contains(&Outcome::Passed))
+/// Runs it some more with nothing changed, each time in a new JVM. True if it has now both passed and failed.
+pub async fn repeat<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
+    if study.subject.failure == Some(Failure::Hung) {
+        return Ok(study.finding.unchanged.is_mixed());
+    }
+    let (Tally { passes, fails }, mut spent) = (study.finding.unchanged, Duration::ZERO);
+    for done in passes + fails..MOST_RUNS {
+        let is_enough = done >= FEWEST_RUNS && spent >= study.build_time() * BUILDS_FOR_REPEATS;
+        if study.finding.unchanged.is_mixed() || is_enough {
+            break;
+        }
+        let (seen, run) = study.control(study.faithful).await?;
+        study.finding.unchanged.add(&seen);
+        spent += run.time;
+    }
+    Ok(study.finding.unchanged.is_mixed())
 }
 
-async fn repeat(lab: &mut Lab<'_>, engine: Engine, fewest: usize, time: Duration) -> Result<Vec<Outcome>> {
-    let (mut seen, mut start) = (Vec::new(), Instant::now());
-    while seen.len() < fewest || start.elapsed() < time && seen.len() < MOST_RUNS && engine != Engine::Build {
-        seen.push(lab.again(engine, &Undo::default()).await?);
-        // The first run includes the JVM's start.
-        start = if seen.len() == 1 { Instant::now() } else { start };
-        if !matches!(seen[0], Outcome::Passed | Outcome::Failed(_)) || seen[0] == Outcome::Failed(HUNG.into()) {
+/// A warm JVM can show a rare failure. One change of outcome only shows that a library keeps state, so it takes two.
+async fn flips_when_warm<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
+    if study.faithful == Fidelity::Build || study.oracle.lowest_fidelity(&[]) != Fidelity::Warm {
+        return Ok(false);
+    }
+    let (mut tally, mut spent) = (study.finding.unchanged, Duration::ZERO);
+    for _ in 0..MOST_WARM_REPEATS {
+        let (seen, run) = study.control(Fidelity::Warm).await?;
+        let passes_again = seen == Seen::Passed && tally.fails > 0 && tally.passes > study.finding.unchanged.passes;
+        tally.add(&seen);
+        if passes_again {
+            study.finding.unchanged = tally;
+            return Ok(true);
+        }
+        spent += run.time;
+        if spent >= study.build_time() || matches!(seen, Seen::NotRun(_)) {
             break;
         }
     }
-    Ok(seen)
-}
-
-fn is_mixed(seen: &[Outcome]) -> bool {
-    seen.contains(&Outcome::Passed) && seen.iter().any(Outcome::is_failure)
-}
-
-fn count(lab: &Lab, outcome: &Outcome) {
-    let mut finding = lab.journal.finding.borrow_mut();
-    finding.passes += u32::from(*outcome == Outcome::Passed);
-    finding.fails += u32::from(outcome.is_failure());
+    Ok(false)
 }

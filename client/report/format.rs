@@ -25,7 +25,7 @@ pub enum Format {
 impl Format {
     pub fn render(self, report: &Report, view: &View) -> Result<Vec<u8>> {
         let text = match self {
-            Self::Patch => return report.patch(),
+            Self::Patch => return Ok(report.patch.clone()),
             Self::Text => Ok(text::render(report, view)),
             Self::Json => terminal::json(report),
             Self::Markdown => Ok(markdown::render(report)),
@@ -59,7 +59,7 @@ impl Format {
 #[derive(Clone, Debug)]
 pub struct Output {
     pub format: Format,
-    file: PathBuf,
+    pub(super) file: PathBuf,
 }
 
 impl FromStr for Output {

@@ -16,24 +16,31 @@ pub fn render(report: &Report) -> String {
         blocks.extend(proof.diff.as_ref().map(|diff| fenced(&plain(diff), "diff")));
         blocks.extend(Some(proof.remarks()).filter(|it| !it.is_empty()).map(|remarks| prose(&remarks.join("\n"))));
     }
-    blocks.extend((!report.proofs.is_empty()).then(|| "### Failures".into()));
+    blocks.extend(report.next_step().map(|(purpose, command)| format!("{purpose}: {}", code(&command))));
+    if !report.proofs.is_empty() {
+        blocks.push("### Failures".into());
+    }
     blocks.extend(failures(report));
     if report.failures.is_empty() {
         blocks.push(escaped(IF_IT_WAS_RED));
+    } else if report.is_told_by_verdicts() {
+        blocks.extend(commentary(report));
     } else {
         blocks.push(format!("### {}", report.suspects_heading()));
         blocks.extend(table(report));
-        blocks.extend(report.suspects.iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));
+        blocks.extend(report.listed_suspects().iter().take(SUSPECTS_WITH_CODE as usize).enumerate().flat_map(details));
         blocks.extend(groups(report));
-        for (heading, text) in report.commentary() {
-            blocks.extend([format!("### {heading}"), prose(text)]);
-        }
+        blocks.extend(commentary(report));
         blocks.push(escaped(&format!("{} {}", report.basis(), report.change.summary)));
     }
     if !report.warnings.is_empty() {
         blocks.extend(["### Warnings".into(), prose(&report.warnings.join("\n"))]);
     }
     blocks.join("\n\n") + "\n"
+}
+
+fn commentary(report: &Report) -> impl Iterator<Item = String> {
+    report.commentary().flat_map(|(heading, text)| [format!("### {heading}"), prose(text)])
 }
 
 fn failures(report: &Report) -> Option<String> {
@@ -54,7 +61,7 @@ fn table(report: &Report) -> Option<String> {
         let (method, score) = (cell(&suspect.title()), escaped(&report.score_of(suspect)));
         format!("\n| {} | {method}{changed} | {} | {score} |", place + 1, cell(&suspect.place(Path::new(""))))
     };
-    let rows: String = report.suspects.iter().enumerate().map(row).collect();
+    let rows: String = report.listed_suspects().iter().enumerate().map(row).collect();
     (!rows.is_empty()).then(|| format!("| # | Suspect | Where | Score |\n|--:|---|---|--:|{rows}"))
 }
 

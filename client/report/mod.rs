@@ -17,9 +17,9 @@ use autofl::v1::{self, ConfidenceBand, RankResponse, Verdict};
 use serde::Serialize;
 
 use crate::daemon::{RankOptions, Session};
+use crate::experiments::Verdicts;
 use crate::investigation::{Call, Findings, RunRecord};
 use crate::llm::Usage;
-use crate::proof::{Finding, Undo};
 pub use code::{Coverage, Failure, Method, Resolution};
 pub use format::{Format, Output};
 use proof::Proof;
@@ -61,6 +61,12 @@ pub struct Report {
     /// Set if the confidence is low.
     pub advice: Option<String>,
     pub proofs: Vec<Proof>,
+    /// Empty if no change is proven and no patch passed.
+    #[serde(skip)]
+    patch: Vec<u8>,
+    /// Where the reader finds the patch that undoes what is proven.
+    #[serde(skip)]
+    patch_file: Option<std::path::PathBuf>,
     pub failures: Vec<Failure>,
     pub flaky_tests: Vec<String>,
     pub suspects: Vec<Suspect>,
@@ -149,16 +155,18 @@ impl Report {
     pub async fn compile(
         session: &Session,
         findings: Findings,
-        proofs: Vec<Finding>,
+        verdicts: Verdicts,
         ranker: Ranker,
         extent: Extent,
     ) -> Result<Self> {
         let change = &session.inputs.change;
         let base = change.base.as_ref().map(|base| base.commit.clone());
-        let proven: Vec<_> = proofs.iter().map(|finding| finding.proof.clone()).collect();
+        let proven: Vec<_> = verdicts.all.iter().map(|it| it.proof.clone()).collect();
         let mut report = Self {
             repo: session.workspace.root().into(),
-            proofs: proofs.into_iter().map(Proof::from).collect(),
+            proofs: verdicts.all.into_iter().map(Proof::from).collect(),
+            patch: verdicts.patch,
+            patch_file: verdicts.saved_patch,
             change: ChangeSummary { base, hunks: change.hunks.len(), summary: change.summary.clone() },
             flaky_tests: session.opened.flaky_tests.clone(),
             coverage: session.opened.coverage.clone().unwrap_or_default().into(),
@@ -166,7 +174,7 @@ impl Report {
             model: findings.model,
             ..Self::default()
         };
-        let mut notes = findings.warnings;
+        let mut notes = [findings.warnings, verdicts.warnings].concat();
         if !findings.runs.is_empty() && findings.runs.iter().all(|run| run.answer.is_none()) {
             report.ranker = Ranker::Fused;
             notes.push("no run gave an answer, so this ranking is by evidence alone".into());
@@ -211,10 +219,12 @@ impl Report {
         Ok(json)
     }
 
-    /// Empty if no change is proven and no patch passed. Where two proofs change one file, the larger group's is written.
-    fn patch(&self) -> Result<Vec<u8>> {
-        let files = Undo(self.proofs.iter().rev().flat_map(|proof| proof.undoing.0.clone()).collect());
-        if files.0.is_empty() { Ok(Vec::new()) } else { files.patch(&self.repo) }
+    /// Points the reader to one of the files that the job writes, if that is the patch.
+    pub fn name_patch_among(&mut self, outputs: &[Output]) {
+        let written = outputs.iter().find(|output| output.format == Format::Patch && !self.patch.is_empty());
+        if let Some((own, written)) = self.patch_file.as_mut().zip(written) {
+            own.clone_from(&written.file);
+        }
     }
 
     /// The code may no longer fail as reported, or even compile. Only an experiment on it still counts.

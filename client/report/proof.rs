@@ -5,11 +5,13 @@ use serde::Serialize;
 
 use super::non_empty;
 use super::suspect::Commit;
-use crate::proof::{Finding, Undo};
+use crate::experiments::Proven;
 
 #[derive(Serialize)]
 pub struct Proof {
     pub verdict: &'static str,
+    /// Whether the change is the cause. `None` if that was not shown.
+    pub yours: Option<bool>,
     /// Places in `failures`.
     pub failures: Vec<u32>,
     pub undo: Vec<Place>,
@@ -24,7 +26,7 @@ pub struct Proof {
     pub notes: Vec<String>,
     pub diff: Option<String>,
     #[serde(skip)]
-    pub undoing: Undo,
+    is_likely: bool,
 }
 
 #[derive(Serialize)]
@@ -34,8 +36,8 @@ pub struct Place {
     pub end_line: u32,
 }
 
-impl From<Finding> for Proof {
-    fn from(Finding { proof, test, summary, notes, passes, fails, diff, undoing }: Finding) -> Self {
+impl From<Proven> for Proof {
+    fn from(Proven { proof, test, summary, notes, unchanged, diff, is_likely }: Proven) -> Self {
         let verdict = match proof.verdict() {
             ProofVerdict::Flaky => "flaky",
             ProofVerdict::Order => "order",
@@ -45,7 +47,7 @@ impl From<Finding> for Proof {
             ProofVerdict::Patch => "patch",
             ProofVerdict::Unspecified => "unknown",
         };
-        let autofl::v1::Proof { failures, undo, commit, polluter, patch, trials, .. } = proof;
+        let autofl::v1::Proof { failures, undo, commit, polluter, patch, trials, yours, .. } = proof;
         let undo = undo
             .into_iter()
             .map(|it| Place { path: it.path, start_line: it.start_line, end_line: it.end_line })
@@ -53,6 +55,7 @@ impl From<Finding> for Proof {
         let (commit, diff) = (commit.map(Commit::from), non_empty(diff));
         Self {
             verdict,
+            yours,
             failures,
             undo,
             commit,
@@ -60,12 +63,12 @@ impl From<Finding> for Proof {
             patch,
             trials,
             test,
-            passes,
-            fails,
+            passes: unchanged.passes,
+            fails: unchanged.fails,
             summary,
             notes,
             diff,
-            undoing,
+            is_likely,
         }
     }
 }
@@ -79,6 +82,7 @@ impl Proof {
             "flaky" => "Flaky",
             "passes" => "It passes here",
             "already_failing" => "Already failing",
+            _ if self.is_likely => "Likely, but not proven",
             _ => "Not proven",
         }
     }

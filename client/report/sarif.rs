@@ -22,14 +22,19 @@ pub fn log(report: &Report) -> Value {
         "fullDescription": {"text": "The change, or the failing tests' traces, text and coverage, point at these lines."},
         "help": {"text": "Read the suspects in order of rank, starting at the marked line."},
     });
-    let cut =
-        (report.suspects.len() > MOST_RESULTS).then(|| format!("only the first {MOST_RESULTS} suspects are results"));
+    let cut = (report.listed_suspects().len() > MOST_RESULTS)
+        .then(|| format!("only the first {MOST_RESULTS} suspects are results"));
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
     let verdicts = report.proofs.iter().map(|proof| json!({"level": "note", "message": message(&verdict(proof))}));
     let notifications: Vec<_> =
         verdicts.chain(cut.iter().chain(&report.warnings).map(notification)).take(MOST_NOTIFICATIONS).collect();
-    let results: Vec<_> =
-        report.suspects.iter().take(MOST_RESULTS).enumerate().map(|(place, one)| result(report, place, one)).collect();
+    let results: Vec<_> = report
+        .listed_suspects()
+        .iter()
+        .take(MOST_RESULTS)
+        .enumerate()
+        .map(|(place, one)| result(report, place, one))
+        .collect();
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",

@@ -6,7 +6,7 @@ use console::Style;
 
 use super::wording::{FAILURES_SHOWN, IF_IT_WAS_RED, SUSPECTS_WITH_CODE, wrap};
 use super::{Report, Suspect};
-use crate::terminal::{one_line, plain};
+use crate::terminal::{in_line, one_line, plain};
 
 /// More would push the suspects off the screen.
 const GROUPS_SHOWN: usize = 3;
@@ -29,6 +29,8 @@ pub fn render(report: &Report, view: &View) -> String {
     page.failures();
     if report.failures.is_empty() {
         page.line(2, Style::new(), &wrap(IF_IT_WAS_RED));
+    } else if report.is_told_by_verdicts() {
+        page.commentary();
     } else {
         page.suspects();
         page.groups();
@@ -79,6 +81,9 @@ impl Page<'_> {
             proof.remarks().iter().for_each(|remark| self.line(2, Style::new(), &wrap(remark)));
             self.text += "\n";
         }
+        if let Some((purpose, command)) = self.report.next_step() {
+            self.line(0, Style::new().bold(), &format!("{purpose}: {}\n\n", in_line(&command)));
+        }
     }
 
     fn failures(&mut self) {
@@ -96,8 +101,8 @@ impl Page<'_> {
 
     fn suspects(&mut self) {
         self.heading(&self.report.suspects_heading());
-        let width = self.report.suspects.len().to_string().len().max(2);
-        for (place, suspect) in self.report.suspects.iter().enumerate() {
+        let width = self.report.listed_suspects().len().to_string().len().max(2);
+        for (place, suspect) in self.report.listed_suspects().iter().enumerate() {
             let detailed = place < SUSPECTS_WITH_CODE as usize;
             let changed = if suspect.changed { "  [changed]" } else { "" };
             let (signature, score) = (suspect.title(), self.report.score_of(suspect));
@@ -106,7 +111,7 @@ impl Page<'_> {
             self.line(width + 2, Style::new().cyan(), &suspect.place(&self.view.path_prefix));
             if detailed {
                 self.details(suspect, width + 2);
-                self.text += if place + 1 < self.report.suspects.len() { "\n" } else { "" };
+                self.text += if place + 1 < self.report.listed_suspects().len() { "\n" } else { "" };
             }
         }
     }

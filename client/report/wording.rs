@@ -12,6 +12,8 @@ pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
 pub const IF_IT_WAS_RED: &str = "If the build was red all the same, it may not have compiled, or its test JVM may have died \
     with no report. Give the build's log to --failures.";
+/// Beside a verdict on every failure, a less likely suspect is only noise.
+const LEAST_BESIDE_A_VERDICT: f64 = 0.05;
 const PROSE_COLUMNS: usize = 100;
 
 impl Report {
@@ -46,6 +48,36 @@ impl Report {
             _ => "Run again with --try-patches, to let the model test a fix",
         };
         Some(format!("Low confidence: AutoFL does not know the cause. {step}."))
+    }
+
+    /// Whether experiments have given every failure a verdict. A model's patch says nothing of the cause.
+    pub fn is_settled(&self) -> bool {
+        !self.proofs.is_empty() && self.proofs.iter().all(|proof| !matches!(proof.verdict, "unknown" | "patch"))
+    }
+
+    /// Those that people are shown.
+    pub fn listed_suspects(&self) -> &[Suspect] {
+        let is_listed =
+            |it: &&Suspect| !self.is_settled() || it.is_called_by_proven || it.score >= LEAST_BESIDE_A_VERDICT;
+        &self.suspects[..self.suspects.iter().take_while(is_listed).count()]
+    }
+
+    /// Whether the suspects would only repeat the verdicts' diffs, or point at code that is not at fault.
+    pub fn is_told_by_verdicts(&self) -> bool {
+        let leaves_a_question = self.proofs.iter().any(|proof| !matches!(proof.verdict, "change" | "passes"));
+        let adds = |suspect: &Suspect| leaves_a_question || suspect.is_called_by_proven;
+        self.is_settled() && !self.listed_suspects().iter().any(adds)
+    }
+
+    /// What the command is for, and the command.
+    pub fn next_step(&self) -> Option<(&'static str, String)> {
+        if let Some(file) = &self.patch_file {
+            let file = file.to_string_lossy();
+            return Some(("To undo it", format!("git apply {}", shlex::try_quote(&file).ok()?)));
+        }
+        let base =
+            self.change.base.as_ref().filter(|_| self.proofs.iter().any(|it| it.verdict == "already_failing"))?;
+        Some(("To look further back", format!("autofl-client locate --prove --since {}~10", &base[..7])))
     }
 
     pub fn flaky_names(&self) -> Option<String> {

@@ -21,9 +21,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::{connect, evidence};
 use crate::daemon::{self, Session, Workspace};
+use crate::experiments::{self, Bench, Verdicts};
 use crate::investigation::Findings;
 use crate::report::{Extent, Format, Ranker, Report, View};
-use crate::{proof, repository, test_runner};
+use crate::repository;
 use arguments::Arguments;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +51,7 @@ pub struct Args {
     #[arg(long)]
     allow_run: bool,
     #[command(flatten)]
-    options: test_runner::Options,
+    options: experiments::Options,
 }
 
 pub async fn run(args: Args, daemon: &daemon::Args) -> Result<()> {
@@ -76,10 +77,10 @@ struct Server {
     workspace: Workspace,
     tools: Vec<v1::Tool>,
     allow_run: bool,
-    options: test_runner::Options,
+    options: experiments::Options,
     /// That of the last report.
     session: RwLock<Option<Session>>,
-    /// Two builds in one folder would spoil each other.
+    /// Two builds at once would share their logs, and the tests' ports and databases.
     building: Mutex<()>,
 }
 
@@ -94,10 +95,11 @@ impl Server {
         let extent = Extent { top: arguments.top, detailed: Format::Text.detailed(), signals: false };
         let _turn = OptionFuture::from((work != Work::Locate).then(|| self.building.lock())).await;
         let given = arguments.open(&self.workspace)?;
+        let bench = Bench::new(&self.options, self.workspace.root());
         let inputs = if work == Work::RunTests {
-            let args = test_runner::Args::rerun(self.options.clone());
+            let args = experiments::Args::rerun(self.options.clone());
             cancel
-                .run_until_cancelled(test_runner::run_tests(&args, &self.workspace, given))
+                .run_until_cancelled(experiments::run_tests(&args, &bench, &self.workspace, given))
                 .await
                 .context("cancelled")??
         } else {
@@ -106,7 +108,7 @@ impl Server {
         let session = Session::open(self.workspace.clone(), inputs).await?;
         let compile = async {
             let proves = work == Work::Prove && session.opened.failure_count > 0;
-            let proofs = if proves { proof::prove(&session, &self.options, cancel).await? } else { Vec::new() };
+            let proofs = if proves { experiments::prove(&session, &bench, cancel).await? } else { Verdicts::default() };
             Report::compile(&session, Findings::default(), proofs, Ranker::Fused, extent).await
         };
         let report = compile.await;

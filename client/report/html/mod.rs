@@ -27,9 +27,10 @@ pub fn render(report: &Report) -> Result<String> {
         flaky => report.flaky_names(),
         commentary => commentary.collect::<Vec<_>>(),
         proofs => list(&report.proofs, proof),
+        next_step => report.next_step().map(|(purpose, command)| vec![purpose.to_owned(), plain(&command)]),
         warnings => texts(&report.warnings),
         failures => list(&report.failures, failure),
-        suspects => list(&report.suspects, |one| suspect(report, one)),
+        suspects => list(report.listed_suspects(), |one| suspect(report, one)),
         groups => list(report.shown_groups(), |one| group(report, one)),
         runs => list(&report.runs, |one| run(report, one)),
     };

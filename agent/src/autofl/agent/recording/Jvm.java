@@ -19,6 +19,7 @@ final class Jvm {
         return "{\"jvm\":{\"framework\":" + Json.quote(framework)
                 + ",\"options\":" + Json.list(ManagementFactory.getRuntimeMXBean().getInputArguments())
                 + ",\"class_path\":" + Json.list(classPath(hookedClass))
+                + ",\"started\":" + ManagementFactory.getRuntimeMXBean().getStartTime()
                 + ",\"folder\":" + Json.quote(new File("").getAbsolutePath())
                 + ",\"environment\":" + Json.map(System.getenv())
                 + ",\"properties\":" + Json.map(System.getProperties()) + "}}";

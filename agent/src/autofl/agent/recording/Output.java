@@ -36,7 +36,7 @@ public final class Output {
         return isLearning;
     }
 
-    /** Whether the client, or Bazel at its own deadline, is ending this JVM because it took too long. */
+    /** Whether the client, or the build tool at its own deadline, is ending this JVM because it took too long. */
     boolean isCutOff() {
         return new File(directory, "cut-off").exists()
                 || System.currentTimeMillis() / 1000 >= Long.getLong("autofl.deadline", Long.MAX_VALUE);
@@ -77,8 +77,13 @@ public final class Output {
         append(".unfinished", "", text.toString());
     }
 
-    /** Only the recorder calls this, under its lock. */
-    void test(TestId test, Outcome outcome, String thrown, BitSet hits) {
+    /** So the client knows which test was running, even if the JVM is halted or killed. */
+    void started(TestId test) {
+        record("{" + test.toJson() + "}");
+    }
+
+    /** Only the recorder calls this, under its lock. The failure is a member of a JSON object, or null. */
+    void test(TestId test, Outcome outcome, String failure, long millis, BitSet hits) {
         StringBuilder text = new StringBuilder();
         Map<Integer, StringBuilder> lines = new TreeMap<>();
         for (int id = hits.nextSetBit(0); id >= 0; id = hits.nextSetBit(id + 1)) {
@@ -90,9 +95,8 @@ public final class Output {
                 lines.put(file, new StringBuilder().append(line.number));
             }
         }
-        text.append("{\"class\":").append(quote(test.className)).append(",\"method\":").append(quote(test.method));
-        text.append(",\"name\":").append(quote(test.name));
-        text.append(thrown == null ? "" : ",\"thrown\":" + quote(thrown));
+        text.append('{').append(test.toJson()).append(",\"millis\":").append(millis);
+        text.append(failure == null ? "" : "," + failure);
         text.append(",\"outcome\":").append(quote(outcome.name().toLowerCase(Locale.ROOT))).append(",\"lines\":{");
         String separator = "";
         for (Map.Entry<Integer, StringBuilder> file : lines.entrySet()) {

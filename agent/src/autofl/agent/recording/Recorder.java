@@ -27,8 +27,9 @@ public final class Recorder {
     /** What ran before the first test of the class. Each of its tests depends on that. */
     private final BitSet classSetUp = new BitSet();
     private String currentClass = "";
-    /** The root cause of the failure that is about to be recorded. */
+    /** The JSON member that tells of the failure that is about to be recorded. */
     private String thrown;
+    private long lastEnd = System.nanoTime();
     private boolean hasDescribedJvm;
 
     private static final class Running {
@@ -87,7 +88,9 @@ public final class Recorder {
                 root = root.getCause();
             }
             String message = String.valueOf(root.getMessage());
-            thrown = root.getClass().getName() + ": " + message.substring(0, Math.min(message.length(), MESSAGE_CHARS));
+            thrown = "\"thrown\":{\"exception\":" + Json.quote(failure.getClass().getName())
+                    + ",\"cause\":" + Json.quote(root.getClass().getName())
+                    + ",\"message\":" + Json.quote(message.substring(0, Math.min(message.length(), MESSAGE_CHARS))) + "}";
         }
     }
 
@@ -95,6 +98,7 @@ public final class Recorder {
         if (current() == null) {
             thrown = null;
             output.beat(true);
+            output.started(test);
             running.put(Thread.currentThread(), new Running(test, takeSetUp(test)));
         }
     }
@@ -113,7 +117,7 @@ public final class Recorder {
         if (current != null) {
             collect();
             running.values().remove(current);
-            output.test(test, current.outcome, thrown, current.hits);
+            output.test(current.test, current.outcome, thrown, takeMillis(), current.hits);
             output.beat(!running.isEmpty());
             thrown = null;
         }
@@ -122,7 +126,7 @@ public final class Recorder {
     /** Records a failure outside any test, such as in a class's set-up. During a test it does nothing. */
     public synchronized void containerFailed(TestId container) {
         if (current() == null && failedContainers.add(container.toString())) {
-            output.test(container, Outcome.FAILED, thrown, takeSetUp(container));
+            output.test(container, Outcome.FAILED, thrown, takeMillis(), takeSetUp(container));
             thrown = null;
         }
     }
@@ -150,6 +154,13 @@ public final class Recorder {
             }
         }
         return null;
+    }
+
+    /** The time since the last test ended, so a test's set-up counts too. */
+    private long takeMillis() {
+        long before = lastEnd;
+        lastEnd = System.nanoTime();
+        return (lastEnd - before) / 1_000_000;
     }
 
     private BitSet takeSetUp(TestId test) {
@@ -180,7 +191,7 @@ public final class Recorder {
             output.unfinished(test.getValue().test, test.getKey().getStackTrace());
             if (output.isCutOff()) {
                 collect();
-                output.test(test.getValue().test, Outcome.FAILED, "it hung", test.getValue().hits);
+                output.test(test.getValue().test, Outcome.FAILED, "\"hung\":true", takeMillis(), test.getValue().hits);
             }
         }
     }

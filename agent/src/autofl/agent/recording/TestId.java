@@ -6,13 +6,26 @@ import java.util.Objects;
 public final class TestId {
     final String className;
     final String method;
-    final String name;
+    private final String name;
+    private final String row;
 
     /** The name is the framework's own, which tells the invocations of a parameterized test apart. */
     public TestId(String className, String method, String name) {
+        this(className, method, name, null);
+    }
+
+    /** For a framework that gives every invocation the same name. */
+    public TestId(String className, String method, String name, String row) {
         this.className = className;
         this.method = method;
         this.name = name;
+        this.row = row;
+    }
+
+    /** The members of a JSON object. */
+    String toJson() {
+        return "\"class\":" + Json.quote(className) + ",\"method\":" + Json.quote(method)
+                + ",\"name\":" + Json.quote(name) + (row == null ? "" : ",\"row\":" + Json.quote(row));
     }
 
     String topLevelClass() {

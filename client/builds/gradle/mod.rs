@@ -1,0 +1,161 @@
+//! Gradle, driven through an init script that reads a plan from the run's folder.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use ignore::DirEntry;
+use serde_json::json;
+
+use super::launch::Launch;
+use super::project::{Project, has_any, within};
+use super::report::{Report, is_xml_report, name_of};
+use super::selection::{Chosen, Selection};
+use super::sources::{Sources, TestClass, source_set};
+use super::tool::{Layout, LogRules, Tool};
+use crate::jvm::Jvm;
+use crate::processes::Ending;
+
+const NAME: &str = "Gradle";
+const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+const BUILD_FILES: &[&str] = &["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
+const OPTIONS: [&str; 7] = [
+    // A shared daemon could not be ended on Ctrl-C without harm to the user's other builds.
+    "--no-daemon",
+    "--console=plain",
+    "--continue",
+    "--no-configure-on-demand",
+    "-Dorg.gradle.isolated-projects=false",
+    "-Dorg.gradle.unsafe.isolated-projects=false",
+    "-Dorg.gradle.configuration-cache=false",
+];
+
+pub struct Gradle;
+
+impl Tool for Gradle {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["gradle"]
+    }
+
+    fn build_files(&self) -> &'static [&'static str] {
+        BUILD_FILES
+    }
+
+    /// A project needs no build file of its own.
+    fn module_test(&self) -> fn(&Path) -> bool {
+        |folder| has_any(folder, BUILD_FILES) || folder.join("src").is_dir()
+    }
+
+    fn root_around<'a>(&self, repo: &Path, module: &'a Path) -> &'a Path {
+        within(repo, module).find(|folder| has_any(folder, &SETTINGS)).unwrap_or(module)
+    }
+
+    fn last_used(&self, folder: &Path) -> Option<SystemTime> {
+        folder.join("build/test-results").metadata().ok()?.modified().ok()
+    }
+
+    fn reports_at(&self, entry: &DirEntry) -> Vec<Report> {
+        let path = entry.path();
+        let is_its = is_xml_report(path) && path.ancestors().skip(1).take(2).any(|it| name_of(it) == "test-results");
+        Vec::from_iter(is_its.then(|| Report::at(path, Some(NAME))).flatten())
+    }
+
+    /// The other source sets hold slow tests, and have tasks of their own.
+    fn nearby_tests(&self, project: &Project, sources: &Sources, modules: &[PathBuf]) -> Vec<TestClass> {
+        let is_near = |class: &TestClass| {
+            source_set(&class.path).is_none_or(|set| set == "test")
+                && project.module_of(&sources.repo.join(&class.path)).is_some_and(|it| modules.contains(&it))
+        };
+        sources.unit_tests().filter(is_near).collect()
+    }
+
+    fn run<'a>(&'a self, launch: &'a Launch<'a>) -> LocalBoxFuture<'a, Result<Ending>> {
+        run(launch).boxed_local()
+    }
+
+    fn log_rules(&self) -> Vec<LogRules> {
+        vec![LogRules {
+            compile_error: None,
+            build_error: r"^\* What went wrong",
+            summary: None,
+            red_tests: Some("There were failing tests"),
+            own_line: Some("^> Task :"),
+        }]
+    }
+
+    fn standalone(&self, mut jvm: Jvm, _: &Path) -> Option<Jvm> {
+        jvm.options.retain(|option| !option.contains("org.gradle"));
+        Some(jvm)
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        Some(Layout {
+            jar_contents: &[
+                "build/classes/java/main",
+                "build/classes/kotlin/main",
+                "build/classes/groovy/main",
+                "build/resources/main",
+            ],
+            is_main_jar: |jar| {
+                let is_of_tests = ["-tests.jar", "-test-fixtures.jar"].iter().any(|end| name_of(jar).ends_with(end));
+                jar.parent().is_some_and(|folder| folder.ends_with("libs")) && !is_of_tests
+            },
+            is_output_for: |folder, set| name_of(folder) == set,
+        })
+    }
+}
+
+async fn run(launch: &Launch<'_>) -> Result<Ending> {
+    let (project, selection) = (launch.project, Selection::of(launch));
+    let module_of = |file: &str| project.module_of(&launch.sources.repo.join(file));
+    let mut modules = selection.modules.clone();
+    let is_in_folder =
+        |class: &TestClass| selection.folders.iter().any(|it| launch.sources.repo.join(&class.path).starts_with(it));
+    modules.extend(launch.sources.unit_tests().filter(is_in_folder).filter_map(|class| module_of(&class.path)));
+    let plan = json!({
+        "modules": modules,
+        "compiled": BTreeSet::from_iter(launch.also_compile.iter().filter_map(|file| module_of(file))),
+        "tasks": BTreeSet::from_iter(selection.tests.iter().flat_map(tasks_of)),
+        "patterns": BTreeSet::from_iter(selection.tests.iter().filter(|_| selection.is_filtered).flat_map(patterns_of)),
+        "jvmOptions": if launch.is_proof() { Vec::new() } else { launch.jvm_options()? },
+        "reports": launch.wants_reports(),
+        "cache": launch.is_proof().then(|| launch.settings.scratch.join("gradle-cache")),
+    });
+    fs::write(launch.folder.join("plan.json"), plan.to_string())?;
+    let script = launch.folder.join("init.gradle");
+    fs::write(&script, include_str!("init.gradle"))?;
+
+    let mut command = project.command();
+    command.args(OPTIONS).arg("--init-script").arg(script).arg(":autoflTests");
+    if launch.is_proof() {
+        // Gradle compiles in its own JVM, so only there can the agent learn how.
+        launch.record_every_jvm(&mut command)?;
+        command.args(["--build-cache", "--no-parallel"]);
+    }
+    command.args(&launch.settings.build_args);
+    launch.execute(command, None).await
+}
+
+/// A report's folder is named after its task.
+fn tasks_of<'a>(test: &'a Chosen) -> Vec<&'a str> {
+    match test.reports.last().filter(|report| report.tool == Some(NAME)) {
+        Some(report) => vec![report.folder_name()],
+        None => test.files.iter().filter_map(|file| source_set(file)).collect(),
+    }
+}
+
+fn patterns_of(test: &Chosen) -> Vec<String> {
+    let mut patterns = vec![test.pattern.clone()];
+    if test.is_whole_class() {
+        patterns.push(format!("{}$*", test.pattern));
+    }
+    patterns
+}

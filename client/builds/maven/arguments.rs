@@ -1,0 +1,115 @@
+//! Maven's command line for a selection of tests.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{pom, reports};
+use crate::builds::launch::Launch;
+use crate::builds::selection::{Chosen, Selection};
+
+const OPTIONS: [&str; 9] = [
+    "--batch-mode",
+    // The build cache extension would keep this run, with its failures ignored, as a success.
+    "-Dmaven.build.cache.enabled=false",
+    // Later modules must still run.
+    "-Dmaven.test.failure.ignore=true",
+    "-DtrimStackTrace=false",
+    "-Dsurefire.skipAfterFailureCount=0",
+    // A module that is only built as a dependency has none of the chosen tests.
+    "-DfailIfNoTests=false",
+    "-Dsurefire.failIfNoSpecifiedTests=false",
+    "-Dfailsafe.failIfNoSpecifiedTests=false",
+    "-Dit.failIfNoSpecifiedTests=false",
+];
+/// A retry would hide how a test ended.
+const NO_RERUNS: [&str; 2] = ["-Dsurefire.rerunFailingTestsCount=0", "-Dfailsafe.rerunFailingTestsCount=0"];
+/// A half-undone change may break a rule of style, which says nothing of its tests.
+const CHECKS: [&str; 12] = [
+    "checkstyle.skip",
+    "pmd.skip",
+    "cpd.skip",
+    "spotbugs.skip",
+    "findbugs.skip",
+    "spotless.check.skip",
+    "spotless.apply.skip",
+    "spring-javaformat.skip",
+    "formatter.skip",
+    "fmt.skip",
+    "license.skip",
+    "rat.skip",
+];
+const MOST_CLASSES: usize = 500;
+
+pub fn of(launch: &Launch, packages: bool) -> Vec<String> {
+    let mut arguments = Vec::from(OPTIONS.map(String::from));
+    if launch.is_proof() {
+        arguments.extend(NO_RERUNS.map(String::from));
+        arguments.extend(CHECKS.map(|check| format!("-D{check}=true")));
+    }
+    if !launch.wants_reports() {
+        arguments.push("-DdisableXmlReport=true".into());
+    }
+
+    let (project, selection) = (launch.project, Selection::of(launch));
+    let (integration, unit): (Vec<_>, Vec<_>) =
+        selection.tests.iter().partition(|test| test.reports.last().is_some_and(|it| reports::is_of_failsafe(it)));
+    let mut modules = selection.modules.clone();
+    let mut patterns = BTreeSet::from_iter(unit.into_iter().filter(|_| selection.is_filtered).flat_map(patterns_of));
+    if selection.tests.is_empty() && !selection.folders.is_empty() {
+        // Maven would also test the modules that these depend on, unless it is told the classes.
+        let is_in_folder = |path: &Path| selection.folders.iter().any(|folder| path.starts_with(folder));
+        let mut classes = pom::unit_tests(project, launch.sources, |_| true);
+        classes.retain(|class| is_in_folder(&launch.sources.repo.join(&class.path)));
+        modules.extend(classes.iter().filter_map(|class| project.module_of(&launch.sources.repo.join(&class.path))));
+        if classes.len() <= MOST_CLASSES {
+            patterns = classes.into_iter().map(|class| class.name).collect();
+        }
+    }
+    if !modules.is_empty() {
+        let users = launch.also_compile.iter().filter_map(|file| project.module_of(&launch.sources.repo.join(file)));
+        modules.extend(users.filter(|module| pom::is_in_reactor(&project.root, module)));
+    }
+    if !modules.is_empty() && modules != BTreeSet::from([project.root.clone()]) {
+        let folders = modules.iter().flat_map(|module| module.strip_prefix(&project.root));
+        let folders = folders.map(|folder| Path::new(".").join(folder).display().to_string());
+        arguments.extend(["--projects".into(), Vec::from_iter(folders).join(","), "--also-make".into()]);
+    }
+
+    if !patterns.is_empty() {
+        arguments.push(format!("-Dtest={}", Vec::from_iter(patterns).join(",")));
+    } else if !integration.is_empty() {
+        arguments.push("-Dtest=NoUnitTestHasThisName".into());
+    }
+    if !integration.is_empty() && selection.is_filtered {
+        let patterns = BTreeSet::from_iter(integration.iter().flat_map(|test| patterns_of(test)));
+        arguments.push(format!("-Dit.test={}", Vec::from_iter(patterns).join(",")));
+    }
+    // Each phase that is named runs all the earlier ones again, the tests among them.
+    let names_a_phase = launch.settings.build_args.iter().any(|it| ["package", "verify", "install"].contains(&&**it));
+    if !integration.is_empty() {
+        arguments.push("verify".into());
+    } else if !names_a_phase {
+        arguments.push(if packages { "package" } else { "test" }.into());
+    }
+    arguments
+}
+
+fn patterns_of(test: &Chosen) -> Vec<String> {
+    let mut patterns = vec![with_wildcards(&test.pattern)];
+    if test.is_whole_class() {
+        // A wildcard would make Surefire run the nested fixtures that it normally skips.
+        patterns.extend(test.reports.iter().filter_map(|report| report.class()).map(String::from));
+    } else if !test.is_users_own {
+        // JUnit 4 puts the parameters' place after a method's name.
+        patterns.push(format!("{}[*]", patterns[0]));
+    }
+    patterns
+}
+
+/// A Kotlin test's name may hold the marks with which Surefire joins and negates patterns.
+fn with_wildcards(pattern: &str) -> String {
+    match pattern.split_once('#').filter(|(_, method)| method.contains(' ')) {
+        Some((class, method)) => format!("{class}#{}", method.replace([',', '+', '!', '#', '%'], "?")),
+        None => pattern.into(),
+    }
+}

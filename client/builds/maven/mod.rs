@@ -1,0 +1,133 @@
+//! Maven, with Surefire and Failsafe.
+
+mod arguments;
+mod local_repository;
+mod pom;
+mod reports;
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use autofl::v1::ReportSummary;
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use ignore::DirEntry;
+
+use super::launch::Launch;
+use super::project::{Project, within};
+use super::report::{Report, Stamp, name_of};
+use super::sources::{Sources, TestClass};
+use super::tool::{Layout, LogRules, Tool};
+use crate::processes::Ending;
+
+const POM: &str = "pom.xml";
+
+#[derive(Default)]
+pub struct Maven {
+    /// Whether modules are packaged, and not only tested.
+    packages: Cell<bool>,
+    /// Whether a proof has needed something that the user's local repository lacks.
+    downloads: Cell<bool>,
+}
+
+impl Maven {
+    /// A proof runs offline, so that it leaves the user's local repository alone, until it has to download.
+    async fn build(&self, launch: &Launch<'_>) -> Result<Ending> {
+        let mut command = launch.project.command();
+        command.args(arguments::of(launch, self.packages.get()));
+        launch.record_every_jvm(&mut command)?;
+        let is_offline = launch.is_proof() && !self.downloads.get();
+        if is_offline {
+            command.arg("--offline");
+        }
+        command.args(&launch.settings.build_args);
+        if self.downloads.get() {
+            command.arg(local_repository::stand_in(launch)?);
+        }
+        let ending = launch.execute(command, None).await?;
+        if is_offline && !ending.is_success() && launch.log.borrow().text().contains("offline mode") {
+            self.downloads.set(true);
+            launch.restart()?;
+            return Box::pin(self.build(launch)).await;
+        }
+        Ok(ending)
+    }
+}
+
+impl Tool for Maven {
+    fn name(&self) -> &'static str {
+        reports::TOOL
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["mvn"]
+    }
+
+    fn build_files(&self) -> &'static [&'static str] {
+        &[POM]
+    }
+
+    fn module_test(&self) -> fn(&Path) -> bool {
+        |folder| folder.join(POM).is_file()
+    }
+
+    fn root_around<'a>(&self, repo: &Path, module: &'a Path) -> &'a Path {
+        within(repo, module).fold(module, |root, folder| if pom::aggregates(folder, root) { folder } else { root })
+    }
+
+    fn last_used(&self, folder: &Path) -> Option<SystemTime> {
+        folder.join("target/surefire-reports").metadata().ok()?.modified().ok()
+    }
+
+    fn reports_at(&self, entry: &DirEntry) -> Vec<Report> {
+        Vec::from_iter(reports::at(entry.path()))
+    }
+
+    fn stamps(&self, reports: &[Report], heads: &[ReportSummary]) -> Vec<Option<Stamp>> {
+        reports::stamps(reports, heads)
+    }
+
+    fn nearby_tests(&self, project: &Project, sources: &Sources, modules: &[PathBuf]) -> Vec<TestClass> {
+        pom::unit_tests(project, sources, |module| modules.iter().any(|it| it == module))
+    }
+
+    fn run<'a>(&'a self, launch: &'a Launch<'a>) -> LocalBoxFuture<'a, Result<Ending>> {
+        self.build(launch).boxed_local()
+    }
+
+    /// The command may install what it builds.
+    fn prepare_foreign(&self, command: &mut Command, line: &str, launch: &Launch) -> Result<()> {
+        if launch.is_proof() && (line.contains("mvn") || launch.sources.repo.join(POM).exists()) {
+            let own = std::env::var("MAVEN_OPTS").unwrap_or_default();
+            command.env("MAVEN_OPTS", format!("{own} {}", local_repository::stand_in(launch)?));
+        }
+        Ok(())
+    }
+
+    fn build_further(&self) -> bool {
+        !self.packages.replace(true)
+    }
+
+    fn log_rules(&self) -> Vec<LogRules> {
+        vec![LogRules {
+            compile_error: Some(r"^\[ERROR\] (?:file://)?(?<path>/.*?\.(?:java|kts?)):[ (\[]*(?<line>\d+)"),
+            build_error: r"^\[ERROR\] ",
+            summary: Some("BUILD FAILURE$"),
+            red_tests: Some("for the individual test results"),
+            own_line: Some(r"^\[(INFO|WARNING|ERROR)\]"),
+        }]
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        Some(Layout {
+            jar_contents: &["target/classes"],
+            is_main_jar: |jar| {
+                jar.parent().is_some_and(|folder| folder.ends_with("target")) && !name_of(jar).ends_with("-tests.jar")
+            },
+            is_output_for: |folder, set| name_of(folder) == if set == "main" { "classes" } else { "test-classes" },
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! The little that must be read from a pom to drive Maven.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobSet, GlobSetBuilder};
+
+use crate::builds::project::{Project, within};
+use crate::builds::sources::{Sources, TestClass};
+
+/// Whether the pom in `folder` lists the one in `module`.
+pub fn aggregates(folder: &Path, module: &Path) -> bool {
+    let names_module =
+        |listed: PathBuf| listed.canonicalize().is_ok_and(|path| path == module || path == module.join("pom.xml"));
+    texts_in(folder)
+        .iter()
+        .any(|(tag, text)| (tag == "module" || tag == "subproject") && names_module(folder.join(text)))
+}
+
+/// Whether a chain of poms leads from the root's to this module.
+pub fn is_in_reactor(root: &Path, module: &Path) -> bool {
+    within(root, module).fold(module, |top, folder| if aggregates(folder, top) { folder } else { top }) == root
+}
+
+/// Naming a test overrides the poms' exclusions, so whoever chooses tests for the user must honour them.
+pub fn unit_tests(project: &Project, sources: &Sources, is_wanted: impl Fn(&Path) -> bool) -> Vec<TestClass> {
+    let mut excluded = HashMap::new();
+    let is_run = |class: &TestClass| {
+        let Some(module) = project.module_of(&sources.repo.join(&class.path)).filter(|it| is_wanted(it)) else {
+            return false;
+        };
+        let globs = excluded.entry(module).or_insert_with_key(|module| excluded_tests(&project.root, module));
+        !globs.is_match(class.name.replace('.', "/"))
+    };
+    sources.unit_tests().filter(is_run).collect()
+}
+
+/// The classes that the poms keep from Surefire, as paths without extension.
+fn excluded_tests(root: &Path, module: &Path) -> GlobSet {
+    let mut globs = GlobSetBuilder::new();
+    for folder in module.ancestors().take_while(|folder| folder.starts_with(root)) {
+        let mut plugin = String::new();
+        for (tag, text) in texts_in(folder) {
+            if tag == "artifactId" && text.ends_with("-plugin") {
+                plugin = text;
+            } else if tag == "exclude" && plugin == "maven-surefire-plugin" {
+                for glob in text.split(',').flat_map(|pattern| Glob::new(&as_class_glob(pattern))) {
+                    globs.add(glob);
+                }
+            }
+        }
+    }
+    globs.build().unwrap_or_default()
+}
+
+fn as_class_glob(pattern: &str) -> String {
+    let pattern = pattern.trim().trim_start_matches("**/");
+    let class = [".java", ".class", ".*"].iter().find_map(|ending| pattern.strip_suffix(ending)).unwrap_or(pattern);
+    format!("**/{}", class.replace('.', "/"))
+}
+
+/// Each text of the folder's pom, with the element that holds it.
+fn texts_in(folder: &Path) -> Vec<(String, String)> {
+    let pom = autofl::text::decode(&std::fs::read(folder.join("pom.xml")).unwrap_or_default());
+    autofl::pom::texts(&pom).into_iter().map(|text| (text.tag().to_owned(), text.value)).collect()
+}

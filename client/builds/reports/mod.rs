@@ -1,0 +1,9 @@
+//! The reports that a build left: finding them, and whether they are fresh.
+
+mod finding;
+mod last_run;
+mod reading;
+
+pub use finding::{kept_folder, of_user, scan};
+pub use last_run::LastRun;
+pub use reading::{duration, read_failures, summarize};

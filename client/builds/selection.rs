@@ -1,0 +1,100 @@
+//! Which tests a run is for and where they are, in terms that suit every build tool.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::launch::Launch;
+use super::report::Report;
+use crate::proof::{Check, Test, top_level};
+
+/// More classes than this do not fit in one argument, so their whole modules run.
+const MOST_CLASSES: usize = 500;
+
+pub struct Selection<'a> {
+    pub tests: Vec<Chosen<'a>>,
+    /// Those that hold the tests. Empty if any module may.
+    pub modules: BTreeSet<PathBuf>,
+    /// The user's choice of folders, in the copy.
+    pub folders: Vec<PathBuf>,
+    /// Whether only the tests run, and not all others of their modules.
+    pub is_filtered: bool,
+}
+
+pub struct Chosen<'a> {
+    /// A class, `Class#method`, or a pattern of the user's.
+    pub pattern: String,
+    pub is_users_own: bool,
+    /// Relative to the repository. Empty for a class that is not indexed, such as a Groovy one.
+    pub files: Vec<&'a str>,
+    /// Those of its class and the classes nested in that, oldest first.
+    pub reports: Vec<&'a Report>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn of(launch: &'a Launch) -> Self {
+        let (repo, project) = (&launch.sources.repo, launch.project);
+        let (tests, folders): (Vec<_>, Vec<_>) = match launch.check {
+            Check::Tests(tests)
+            | Check::Rerun { tests, .. }
+            | Check::TestsAndUsers { tests, .. }
+            | Check::TestsWithin { tests, .. } => {
+                (tests.iter().map(|it| Chosen::test(it, launch)).collect(), Vec::new())
+            }
+            Check::ModuleOf(test) => (vec![Chosen::test(test, launch)], Vec::new()),
+            Check::Suite { patterns, modules } => (
+                patterns.iter().map(|it| Chosen::pattern(it, launch)).collect(),
+                modules.iter().map(|it| repo.join(it)).collect(),
+            ),
+        };
+        let modules_of = |chosen: &Chosen| -> Vec<_> {
+            let reported = chosen.reports.iter().filter(|_| chosen.files.is_empty()).map(|it| repo.join(&it.place));
+            chosen
+                .files
+                .iter()
+                .map(|it| repo.join(it))
+                .chain(reported)
+                .filter_map(|it| project.module_of(&it))
+                .collect()
+        };
+        let holders: Vec<_> = tests.iter().map(modules_of).collect();
+        let modules = if !folders.is_empty() {
+            folders.iter().filter_map(|folder| project.module_of(folder)).collect()
+        } else if holders.iter().any(Vec::is_empty) {
+            BTreeSet::new()
+        } else {
+            holders.into_iter().flatten().collect()
+        };
+        let classes = BTreeSet::from_iter(tests.iter().map(|it| top_level(&it.pattern))).len();
+        let is_filtered = (1..=MOST_CLASSES).contains(&classes) && !matches!(launch.check, Check::ModuleOf(_));
+        Self { tests, modules, folders, is_filtered }
+    }
+}
+
+impl<'a> Chosen<'a> {
+    fn test(test: &Test, launch: &'a Launch) -> Self {
+        let (class, repo) = (top_level(&test.class), &launch.sources.repo);
+        let files = launch.sources.files_of(class);
+        let modules: Vec<_> = files.iter().filter_map(|file| launch.project.module_of(&repo.join(file))).collect();
+        let is_its = |report: &&Report| {
+            let is_in_module = |module: &PathBuf| repo.join(&report.place).starts_with(module);
+            report.class().map(top_level) == Some(class) && (modules.is_empty() || modules.iter().any(is_in_module))
+        };
+        let mut reports: Vec<_> = launch.settings.reports.iter().filter(is_its).collect();
+        reports.sort_by_key(|report| report.written);
+        Self { pattern: test.to_string(), is_users_own: false, files, reports }
+    }
+
+    fn pattern(pattern: &str, launch: &'a Launch) -> Self {
+        Self {
+            pattern: pattern.into(),
+            is_users_own: true,
+            files: launch.sources.matching(pattern),
+            reports: Vec::new(),
+        }
+    }
+
+    /// Whether the classes nested in it are meant too.
+    pub fn is_whole_class(&self) -> bool {
+        !self.is_users_own && !self.pattern.contains('#')
+    }
+}

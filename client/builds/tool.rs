@@ -1,0 +1,123 @@
+//! What AutoFL needs of a build tool.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use autofl::v1::ReportSummary;
+use futures_util::future::LocalBoxFuture;
+use ignore::DirEntry;
+
+use super::launch::Launch;
+use super::project::Project;
+use super::report::{Report, Stamp};
+use super::sources::{Sources, TestClass};
+use crate::jvm::{Jvm, Recording};
+use crate::processes::Ending;
+
+/// One is made for each project, and may keep what it learns from run to run.
+pub trait Tool {
+    fn name(&self) -> &'static str;
+
+    /// The names that it has on `PATH`. The first, with a `w`, is that of its wrapper script.
+    fn programs(&self) -> &'static [&'static str];
+
+    /// A folder with any of these holds a build of this tool, or a module of one.
+    fn build_files(&self) -> &'static [&'static str];
+
+    /// Tells whether a folder of one of its builds is a module.
+    fn module_test(&self) -> fn(&Path) -> bool;
+
+    /// The outermost folder of the build that this module is part of.
+    fn root_around<'a>(&self, _repo: &Path, module: &'a Path) -> &'a Path {
+        module
+    }
+
+    /// Whether its modules may keep the files of another tool, for publishing or for an IDE.
+    fn may_enclose_other_builds(&self) -> bool {
+        false
+    }
+
+    /// When it last left results in this folder.
+    fn last_used(&self, _folder: &Path) -> Option<SystemTime> {
+        None
+    }
+
+    /// The reports that this file or folder is, if this tool wrote it.
+    fn reports_at(&self, _entry: &DirEntry) -> Vec<Report> {
+        Vec::new()
+    }
+
+    /// Those that its runs leave outside the project's folders.
+    fn reports_elsewhere(&self, _launch: &Launch) -> Result<Vec<Report>> {
+        Ok(Vec::new())
+    }
+
+    /// Tells its own reports apart by the run that wrote them, if it can. The reports are newest first.
+    fn stamps(&self, reports: &[Report], _heads: &[ReportSummary]) -> Vec<Option<Stamp>> {
+        vec![None; reports.len()]
+    }
+
+    /// Those of the unit tests that may be run unasked, beside tests that ran code of these modules.
+    fn nearby_tests(&self, project: &Project, sources: &Sources, modules: &[PathBuf]) -> Vec<TestClass>;
+
+    /// Runs the chosen tests under the agent. Red tests alone must not make it fail, as far as the tool allows.
+    fn run<'a>(&'a self, launch: &'a Launch<'a>) -> LocalBoxFuture<'a, Result<Ending>>;
+
+    /// Sets up a command line of the user's own, which may run this tool.
+    fn prepare_foreign(&self, _command: &mut Command, _line: &str, _launch: &Launch) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it ended so only because tests that the agent saw were red.
+    fn is_red_only(&self, _ending: Ending, _recording: &Recording) -> bool {
+        false
+    }
+
+    /// Has later runs do more of the build before the tests. False if there is no more to do.
+    fn build_further(&self) -> bool {
+        false
+    }
+
+    fn log_rules(&self) -> Vec<LogRules>;
+
+    /// Whether a build's output lies in the project's folders, and so can be kept while another build runs.
+    fn builds_in_place(&self) -> bool {
+        true
+    }
+
+    /// A JVM that can run tests on the same output without the tool.
+    fn standalone(&self, jvm: Jvm, _copy: &Path) -> Option<Jvm> {
+        Some(jvm)
+    }
+
+    /// `None` if it is not known where it puts classes, so that only the tool itself can compile them.
+    fn layout(&self) -> Option<Layout> {
+        None
+    }
+}
+
+/// How to read a tool's output. The patterns are regular expressions for one line.
+pub struct LogRules {
+    /// A compiler's error, with the groups `path` and `line`, if the tool words them in its own way.
+    pub compile_error: Option<&'static str>,
+    /// What it prints just before the cause of a failed build.
+    pub build_error: &'static str,
+    /// Errors before this line were about single tests.
+    pub summary: Option<&'static str>,
+    /// It gives red tests as its reason to fail.
+    pub red_tests: Option<&'static str>,
+    /// The tool printed it, and not a test.
+    pub own_line: Option<&'static str>,
+}
+
+/// Where a tool puts a module's classes.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    /// What the jar of its main code is made from, below the module.
+    pub jar_contents: &'static [&'static str],
+    pub is_main_jar: fn(&Path) -> bool,
+    /// Whether an output folder is for a source set, such as `main`.
+    pub is_output_for: fn(&Path, &str) -> bool,
+}

@@ -1,0 +1,80 @@
+//! `--prove`: gives `proof` its case and its oracle, and puts its findings into words.
+
+mod candidates;
+mod diff;
+mod oracle;
+mod patch;
+mod wording;
+
+use anyhow::Result;
+use autofl::v1::{Failure, Ranker};
+use tokio_util::sync::CancellationToken;
+
+use super::bench::{Bench, test_of};
+use super::verdicts::{Proven, Verdicts};
+use crate::daemon::{RankOptions, Session};
+use crate::proof::{self, Case, Reported, Revision, edits_of};
+use crate::terminal;
+use crate::trials::Snapshot;
+use candidates::Evidence;
+use oracle::RealOracle;
+use wording::Writer;
+
+const ALL_SUSPECTS: RankOptions = RankOptions { ranker: Ranker::Fused, top: 5000, with_source: 0, with_signals: false };
+const SUSPECTS_SHOWN: usize = 3;
+
+/// Trouble with the experiments is itself a verdict.
+pub async fn prove(session: &Session, bench: &Bench<'_>, interrupt: &CancellationToken) -> Result<Verdicts> {
+    let (started, budget) = (tokio::time::Instant::now(), bench.options.prove_budget);
+    let (suspects, failures) = (session.suspects(&[], &[], ALL_SUSPECTS).await?.suspects, session.failures().await?);
+    let time = humantime::format_duration(budget);
+    terminal::note(&format!("Proving in a scratch copy, for up to {time}. Meanwhile, the likeliest suspects:"));
+    for suspect in suspects.iter().take(SUSPECTS_SHOWN) {
+        terminal::note(&terminal::excerpt(&format!("- {} at line {}", suspect.name, suspect.start_line), 200));
+    }
+    let trials = match bench.trials(session, &failures, Vec::new()).await {
+        Ok(trials) => trials,
+        Err(trouble) => return Ok(nothing_tried(&failures, format!("{trouble:#}"))),
+    };
+
+    let snapshot = trials.snapshot.clone();
+    let evidence = Evidence::new(&suspects, &session.inputs.change, &snapshot);
+    let case = case_of(session, &failures, &evidence, &snapshot)?;
+    let mut oracle = RealOracle::new(trials, evidence, bench.options, started, interrupt);
+    let findings = proof::prove(&case, &mut oracle).await;
+
+    let writer = Writer { session, failures: &failures, trials: &oracle.trials };
+    let undo = edits_of(findings.iter().flat_map(|finding| finding.undo_in_patch()));
+    let all = findings.iter().map(|finding| writer.write(finding)).collect();
+    Ok(Verdicts { all, ..patch::undoing(&undo, &oracle.trials)? })
+}
+
+fn case_of(session: &Session, failures: &[Failure], evidence: &Evidence, snapshot: &Snapshot) -> Result<Case> {
+    let change = &session.inputs.change;
+    let failures = failures.iter().map(reported).collect();
+    let mut case = Case { failures, is_outdated: session.inputs.is_outdated, ..Case::default() };
+    if let (Some(base), Some(history)) = (&change.base, &snapshot.history) {
+        // Line ends that have changed are no hunk, and can be the cause all the same.
+        if change.is_given || !snapshot.difference_from(&base.commit)?.edits.is_empty() {
+            case.base = Some(Revision(base.commit.clone()));
+        }
+        if base.is_ancestor {
+            case.commits = history.commits_since(&base.commit)?.into_iter().map(Revision).collect();
+        }
+        case.guesses = evidence.guesses();
+    }
+    Ok(case)
+}
+
+fn reported(failure: &Failure) -> Reported {
+    // A framework's dump of its state may stand for any failure, and so may a report that names no exception.
+    let names = [&failure.exception, &failure.root_cause].into_iter().filter(|name| name.contains('.'));
+    let exceptions = names.filter(|_| !failure.message_is_dump).cloned().collect();
+    Reported { test: test_of(failure), exceptions, message: failure.root_message.clone() }
+}
+
+fn nothing_tried(failures: &[Failure], trouble: String) -> Verdicts {
+    let mut proven = Proven { summary: wording::nothing_proven(None), notes: vec![trouble], ..Proven::default() };
+    proven.proof.failures = failures.iter().map(|failure| failure.index).collect();
+    Verdicts { all: vec![proven], ..Verdicts::default() }
+}

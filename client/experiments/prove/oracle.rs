@@ -1,0 +1,129 @@
+//! Answers a proof's questions with real trials, for as long as the budget lasts.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::ProgressBar;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::candidates::Evidence;
+use crate::builds::Report;
+use crate::experiments::nearby;
+use crate::experiments::options::Options;
+use crate::proof::{Candidate, Changes, Edit, Experiment, Fidelity, Oracle, Revision, Run, Test, top_level};
+use crate::terminal;
+use crate::trials::Trials;
+
+/// Nearby tests get as long as the first build took, and at least this.
+const LEAST_FOR_NEIGHBOURS: Duration = Duration::from_secs(10);
+
+pub struct RealOracle<'a> {
+    pub trials: Trials,
+    evidence: Evidence<'a>,
+    options: &'a Options,
+    started: Instant,
+    interrupt: &'a CancellationToken,
+    changes: HashMap<Revision, Rc<Changes>>,
+    first_build: Option<Duration>,
+    runs: u32,
+    spinner: ProgressBar,
+}
+
+impl<'a> RealOracle<'a> {
+    pub fn new(
+        trials: Trials,
+        evidence: Evidence<'a>,
+        options: &'a Options,
+        started: Instant,
+        interrupt: &'a CancellationToken,
+    ) -> Self {
+        let (changes, spinner) = (HashMap::new(), terminal::spinner("Proving"));
+        Self { trials, evidence, options, started, interrupt, changes, first_build: None, runs: 0, spinner }
+    }
+}
+
+impl Oracle for RealOracle<'_> {
+    async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
+        self.runs += 1;
+        self.spinner.set_prefix(format!("Trial {}: ", self.runs));
+        let (budget, began) = (self.options.prove_budget, Instant::now());
+        let seen = tokio::select! {
+            biased;
+            () = self.interrupt.cancelled() => bail!("It was interrupted."),
+            () = tokio::time::sleep(budget.saturating_sub(self.started.elapsed())) => {
+                let (budget, step, last) = (humantime::format_duration(budget), self.spinner.message(), began.elapsed().as_secs());
+                bail!("The budget of {budget} ran out, {last} s into a trial of this step: {step}. --prove-budget allows more.")
+            }
+            seen = self.trials.run(experiment) => seen?,
+        };
+        if experiment.edits.is_empty() && self.evidence.ran.is_empty() {
+            self.evidence.ran = seen.recording.run_by_failing;
+        }
+        self.first_build.get_or_insert(seen.run.time);
+        Ok(seen.run)
+    }
+
+    fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity {
+        self.trials.lowest_fidelity(edits)
+    }
+
+    fn build_further(&mut self) -> bool {
+        self.trials.build_further()
+    }
+
+    fn is_idle(&self, candidate: &Candidate) -> bool {
+        self.evidence.is_idle(candidate)
+    }
+
+    fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>> {
+        if !self.changes.contains_key(revision) {
+            let difference = self.trials.snapshot.difference_from(&revision.0)?;
+            let changes = Changes { candidates: self.evidence.of_edits(difference.edits), missing: difference.missing };
+            self.changes.insert(revision.clone(), changes.into());
+        }
+        Ok(self.changes[revision].clone())
+    }
+
+    async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>> {
+        let sources = &self.trials.real.sources.files;
+        let is_source = |path: &&String| sources.binary_search_by(|file| file.path.cmp(path)).is_ok();
+        let mut files = BTreeSet::from_iter(edits.iter().map(|edit| &edit.path).filter(is_source));
+        if files.is_empty() {
+            files.extend(self.evidence.ran.keys());
+        }
+        let own = vec![Test::class(top_level(&test.class))];
+        let time = self.first_build.unwrap_or_default().max(LEAST_FOR_NEIGHBOURS).min(self.options.test_budget);
+        let others = nearby::choose(&self.trials, files.into_iter().cloned().collect(), &own, time).await?;
+        Ok([own, others].concat())
+    }
+
+    fn files_of(&self, test: &Test) -> Vec<String> {
+        self.trials.real.sources.files_of(top_level(&test.class)).into_iter().map(String::from).collect()
+    }
+
+    fn reported_before(&self, test: &Test) -> Vec<Test> {
+        let (reports, own) = (&self.trials.real.settings.reports, top_level(&test.class));
+        let is_its = |report: &&Report| report.class().map(top_level) == Some(own);
+        let Some(its) = reports.iter().filter(is_its).max_by_key(|report| report.written) else { return Vec::new() };
+        let mut beside: Vec<_> = reports.iter().filter(|report| report.path.parent() == its.path.parent()).collect();
+        // Reports that were copied together have lost their order, so only a later one is known to come after.
+        beside.retain(|report| report.written <= its.written + Duration::from_secs(1) && !is_its(report));
+        beside.sort_by_key(|report| report.written);
+        let mut seen = BTreeSet::new();
+        beside
+            .into_iter()
+            .filter_map(Report::class)
+            .map(top_level)
+            .filter(|it| seen.insert(*it))
+            .map(Test::class)
+            .collect()
+    }
+
+    fn announce(&mut self, step: &str) {
+        self.spinner.suspend(|| terminal::note(step));
+        self.spinner.set_message(terminal::one_line(step));
+    }
+}

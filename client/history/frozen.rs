@@ -1,0 +1,185 @@
+//! The work tree's relation to Git at one moment, from which any commit can be checked out later.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use autofl::v1::Commit;
+
+use super::git::{Git, list_of, output_of};
+use super::records::{self, Record};
+use super::{lending, reading};
+
+pub struct Frozen {
+    git: Git,
+    head: String,
+    /// What may differ from `head`: files that were touched, and those that Git neither tracks nor ignores.
+    uncommitted: Vec<Record>,
+    /// By their paths.
+    submodules: BTreeMap<String, Frozen>,
+}
+
+/// The files of a commit that may differ from the frozen work tree's. Paths are relative to the repository.
+#[derive(Default)]
+pub struct Checkout {
+    /// Where each lies as Git checks it out, with its mode and line ends. `None` if the commit lacks it.
+    pub files: BTreeMap<String, Option<PathBuf>>,
+    /// The commit's name for a file that has another now.
+    pub old_names: BTreeMap<String, String>,
+    /// Those that only a filter or a download could give.
+    pub missing: Vec<String>,
+}
+
+impl Frozen {
+    /// `None` if Git has no commit of this folder.
+    pub fn take(repo: &Path) -> Option<Self> {
+        Self::of(Git::around(repo).ok()?).ok()
+    }
+
+    fn of(git: Git) -> Result<Self> {
+        git.bytes(&["rev-parse", "--verify", "HEAD:./"])?;
+        let head = git.commit("HEAD").context("there is no commit")?;
+        let uncommitted = [records::since(&git, &head)?, reading::untracked(&git)?].concat();
+        let staged = git.files(&["--stage"])?;
+        let paths = staged.iter().filter(|line| line.starts_with("160000")).filter_map(|line| line.split_once('\t'));
+        let submodule =
+            |(_, path): (_, &str)| Some((path.into(), Self::of(Git::at_top(&git.folder.join(path))?).ok()?));
+        Ok(Self { submodules: paths.filter_map(submodule).collect(), git, head, uncommitted })
+    }
+
+    /// The repository's place in its checkout.
+    pub fn prefix(&self) -> &Path {
+        self.git.prefix()
+    }
+
+    /// Makes a repository for a copy of this one. The copy's path must end as the original's does.
+    pub fn lend_to(&self, copy: &Path) -> Result<()> {
+        lending::lend(&self.git, &self.head, copy)
+    }
+
+    /// Those after the base that lead to `HEAD` by first parents, oldest first.
+    pub fn commits_since(&self, base: &str) -> Result<Vec<String>> {
+        let range = format!("{base}..{}", self.head);
+        let listing = self.git.text(&["rev-list", "--first-parent", "--reverse", &range, "--", "."])?;
+        Ok(listing.lines().map(String::from).collect())
+    }
+
+    pub fn describe(&self, commit: &str) -> Option<Commit> {
+        let format = ["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%aN%x00%s", commit, "--"];
+        let text = self.git.text(&format).ok()?;
+        let mut fields = text.split('\0').map(|field| autofl::text::first_chars(field, 200).to_owned());
+        Some(Commit { id: fields.next()?, author: fields.next()?, subject: fields.next()? })
+    }
+
+    /// Writes the files into an empty folder.
+    pub fn check_out(&self, commit: &str, folder: &Path) -> Result<Checkout> {
+        let mut checkout = Checkout::default();
+        self.add_to(&mut checkout, commit, "", folder)?;
+        Ok(checkout)
+    }
+
+    fn add_to(&self, checkout: &mut Checkout, commit: &str, prefix: &str, folder: &Path) -> Result<()> {
+        let committed = records::between(&self.git, commit, &self.head)?;
+        let changed = || committed.iter().chain(&self.uncommitted);
+        let mut paths = BTreeSet::new();
+        for record in changed().filter(|record| !record.is_submodule) {
+            paths.insert(record.path.clone());
+            paths.extend(record.renamed_from.clone());
+            if let Some(old) = &record.renamed_from {
+                let old = format!("{prefix}{old}");
+                let oldest = checkout.old_names.remove(&old).unwrap_or(old);
+                checkout.old_names.insert(format!("{prefix}{}", record.path), oldest);
+            }
+        }
+
+        let index = Index::of(&self.git, commit, folder)?;
+        let (present, links) = index.entries()?;
+        // Other attributes give other line ends to files that have not changed.
+        if paths.iter().any(|path| path.rsplit('/').next() == Some(".gitattributes")) {
+            let filtered = index.filtered(&Vec::from_iter(&present))?;
+            paths.extend(present.iter().filter(|path| !filtered.contains(*path)).cloned());
+        }
+        let mut wanted: Vec<_> = paths.iter().filter(|path| present.contains(*path)).collect();
+        let filtered = index.filtered(&wanted)?;
+        wanted.retain(|path| !filtered.contains(*path));
+        index.write(&wanted)?;
+        for path in &paths {
+            let file = index.git.folder.join(path);
+            if !present.contains(path) {
+                checkout.files.insert(format!("{prefix}{path}"), None);
+            } else if file.symlink_metadata().is_ok() {
+                checkout.files.insert(format!("{prefix}{path}"), Some(file));
+            } else {
+                checkout.missing.push(format!("{prefix}{path}"));
+            }
+        }
+
+        let submodules = BTreeSet::from_iter(changed().filter(|record| record.is_submodule).map(|record| &record.path));
+        for (number, path) in submodules.into_iter().enumerate() {
+            let (inner, place) = (format!("{prefix}{path}"), folder.join(number.to_string()));
+            let known = self.submodules.get(path).zip(links.get(path));
+            if known
+                .is_none_or(|(frozen, commit)| frozen.add_to(checkout, commit, &format!("{inner}/"), &place).is_err())
+            {
+                checkout.missing.push(inner);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A commit's index and an empty work tree, both outside the user's repository.
+struct Index {
+    git: Git,
+    file: PathBuf,
+}
+
+impl Index {
+    fn of(owner: &Git, commit: &str, folder: &Path) -> Result<Self> {
+        let work_tree = folder.join("tree");
+        let git = Git { folder: work_tree.join(owner.prefix()), git_dir: owner.git_dir.clone(), work_tree };
+        std::fs::create_dir_all(&git.folder)?;
+        let index = Self { git, file: folder.join("index") };
+        output_of(&mut index.command(&["read-tree", "--no-recurse-submodules", commit]))?;
+        Ok(index)
+    }
+
+    fn command(&self, arguments: &[&str]) -> std::process::Command {
+        let whole = ["-c", "core.sparseCheckout=false", "-c", "index.sparse=false"];
+        let mut command = self.git.command(&[&whole, arguments].concat());
+        command.env("GIT_INDEX_FILE", &self.file);
+        command
+    }
+
+    /// Its files, and the commits of its submodules.
+    fn entries(&self) -> Result<(BTreeSet<String>, BTreeMap<String, String>)> {
+        let listing = output_of(&mut self.command(&["ls-files", "-z", "--stage"]))?;
+        let (mut files, mut links) = (BTreeSet::new(), BTreeMap::new());
+        for (head, path) in String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t')) {
+            match head.strip_prefix("160000 ").and_then(|rest| rest.split(' ').next()) {
+                Some(commit) => drop(links.insert(path.into(), commit.into())),
+                None => drop(files.insert(path.into())),
+            }
+        }
+        Ok((files, links))
+    }
+
+    /// A filter, such as that of LFS, is a program of the user's that may download into their `.git`.
+    fn filtered(&self, paths: &[&String]) -> Result<BTreeSet<String>> {
+        let drivers = self.git.text(&["config", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
+        if drivers.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let mut ask = self.command(&["check-attr", "--cached", "-z", "--stdin", "filter"]);
+        let answer = String::from_utf8_lossy(&output_of(ask.stdin(list_of(paths)?))?).into_owned();
+        let fields: Vec<_> = answer.split('\0').collect();
+        let has_driver = |name: &str| drivers.lines().any(|key| key.starts_with(&format!("filter.{name}.")));
+        Ok(fields.chunks_exact(3).filter(|it| has_driver(it[2])).map(|it| it[0].to_owned()).collect())
+    }
+
+    /// A file whose content a partial clone lacks is left out.
+    fn write(&self, paths: &[&String]) -> Result<()> {
+        self.command(&["checkout-index", "--quiet", "-z", "--stdin"]).stdin(list_of(paths)?).output()?;
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! How the tests fare on a true checkout of the base, in a clean real build.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::case::{Oracle, Revision};
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity};
+use super::finding::Note;
+use super::run::Run;
+use super::study::Study;
+use super::subject::{Seen, Subject, Why};
+
+/// What a revision says of one subject.
+#[derive(Debug, PartialEq)]
+pub enum AtBase {
+    /// It passes there, or is new and has nothing against it.
+    DoesNotFail,
+    /// The code that gives a parameterized test this row came later.
+    RowIsNew,
+    /// With these edits it fails in the same way.
+    Fails { edits: Vec<Edit>, test_is_new: bool },
+    /// It fails in another way, or could not be run.
+    Unclear(Note),
+}
+
+/// The builds of old revisions. One serves all the failing tests.
+#[derive(Default)]
+pub struct OldBuilds(HashMap<Vec<Edit>, Run>);
+
+impl OldBuilds {
+    pub async fn consult<O: Oracle>(
+        &mut self,
+        study: &mut Study<'_, O>,
+        base: &Revision,
+        subject: &Subject,
+    ) -> Result<AtBase> {
+        let changes = study.oracle.changes_since(base)?;
+        let edits = changes.edits(|_| true);
+        match subject.judge(self.build(study, &edits).await?) {
+            Seen::Passed => return Ok(AtBase::DoesNotFail),
+            Seen::SameFailure => return Ok(AtBase::Fails { edits, test_is_new: false }),
+            Seen::NotRun(Why::Absent | Why::RowGone) => {}
+            Seen::NotRun(why) => return Ok(AtBase::Unclear(Note::NotRunAtBase(why))),
+            Seen::OtherFailure(failure) => return Ok(AtBase::Unclear(Note::FailsOtherwiseAtBase(failure))),
+        }
+        // A new test may only show an old bug, so today's tests run on the base's code.
+        let edits = changes.edits(|it| !it.is_test);
+        Ok(match subject.judge(self.build(study, &edits).await?) {
+            Seen::SameFailure => AtBase::Fails { edits, test_is_new: true },
+            Seen::NotRun(Why::RowGone) => AtBase::RowIsNew,
+            _ => AtBase::DoesNotFail,
+        })
+    }
+
+    async fn build<O: Oracle>(&mut self, study: &mut Study<'_, O>, edits: &[Edit]) -> Result<&Run> {
+        if !self.0.contains_key(edits) {
+            let run = if edits.is_empty() {
+                study.first.clone()
+            } else {
+                study.oracle.announce("Building the base");
+                study.run(&Experiment::new(edits, &study.failing_tests(), Fidelity::Build)).await?
+            };
+            self.0.insert(edits.into(), run);
+        }
+        Ok(&self.0[edits])
+    }
+}

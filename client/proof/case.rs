@@ -1,0 +1,94 @@
+//! What a proof starts from, and what it may ask.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity, Test};
+use super::run::Run;
+
+#[derive(Default)]
+pub struct Case {
+    /// In the order of the reports.
+    pub failures: Vec<Reported>,
+    /// Whether the code was edited after the reports, so that its tests may now fail in another way.
+    pub is_outdated: bool,
+    /// `None` if no change is known.
+    pub base: Option<Revision>,
+    /// From the base to the snapshot, oldest first.
+    pub commits: Vec<Revision>,
+    /// The hunks of each commit that no later one has written over, likeliest first.
+    pub guesses: Vec<Candidate>,
+}
+
+/// A failure, as the user's build reported it.
+#[derive(Clone, Default)]
+pub struct Reported {
+    /// `None` for a bare trace.
+    pub test: Option<Test>,
+    /// The types of the exceptions that the report names. Empty if any failure would fit.
+    pub exceptions: Vec<String>,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Revision(pub String);
+
+/// An edit that undoes one hunk.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub edit: Edit,
+    /// The snapshot's text in its lines.
+    pub replaced: Rc<[u8]>,
+    /// The first line of the method or field that it lies in.
+    pub member: Option<u32>,
+    pub commit: Option<Revision>,
+    /// Whether it belongs to the tests.
+    pub is_test: bool,
+}
+
+/// All that differs between a revision and the snapshot, likeliest first.
+pub struct Changes {
+    pub candidates: Vec<Candidate>,
+    /// The files that cannot be had as they were. If there is none, undoing every candidate gives a true checkout.
+    pub missing: Vec<String>,
+}
+
+/// Any error ends the proof, with what has been learnt. So does the end of the budget.
+pub trait Oracle {
+    async fn run(&mut self, experiment: &Experiment) -> Result<Run>;
+
+    /// `Warm` if no build is needed, and `NewJvm` if one build will do for any number of runs.
+    fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity;
+
+    /// Has later builds do more, as a test that reads another module's jar needs. False if there is no more to do.
+    fn build_further(&mut self) -> bool;
+
+    /// Whether it lies inside a method that no failing test ran.
+    fn is_idle(&self, candidate: &Candidate) -> bool;
+
+    fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>>;
+
+    /// The test classes that would most likely notice these edits, the test's own among them.
+    async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>>;
+
+    /// The source files of a test.
+    fn files_of(&self, test: &Test) -> Vec<String>;
+
+    /// The classes that the user's build ran before this test's, as far as its reports tell.
+    fn reported_before(&self, test: &Test) -> Vec<Test>;
+
+    /// Tells the user what happens next.
+    fn announce(&mut self, step: &str);
+}
+
+impl Changes {
+    pub fn edits(&self, is_wanted: impl Fn(&Candidate) -> bool) -> Vec<Edit> {
+        edits_of(self.candidates.iter().filter(|it| is_wanted(it)))
+    }
+}
+
+pub fn edits_of<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> Vec<Edit> {
+    candidates.into_iter().map(|candidate| candidate.edit.clone()).collect()
+}

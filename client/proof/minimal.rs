@@ -1,0 +1,59 @@
+//! Cuts a set down to one that needs every item. Hunks and polluting tests are such sets.
+
+use anyhow::Result;
+
+/// Sets are places among the items, in order.
+pub trait Question {
+    async fn holds(&mut self, set: &[usize]) -> Result<bool>;
+
+    /// Gives a set that holds, if there is one among this set and those that add what it cannot be tried without.
+    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<Option<Vec<usize>>> {
+        Ok(self.holds(&set).await?.then_some(set))
+    }
+}
+
+/// All `count` items together hold, and none do not. The likeliest come first, which makes the search shorter.
+pub async fn minimal(count: usize, question: &mut impl Question) -> Result<Vec<usize>> {
+    let mut best: Vec<_> = (0..count).collect();
+    let (mut needed, mut rest) = (Vec::new(), best.clone());
+    // The shortest start of the rest that is enough ends in an item that is needed.
+    while best.len() > 1 && !rest.is_empty() {
+        let (mut low, mut high) = (0, rest.len());
+        while high - low > 1 {
+            let middle = low.midpoint(high).min(4 * low + 1);
+            match question.holds_with_more([&rest[..middle], &needed].concat()).await? {
+                Some(set) => (high, best) = (middle, smaller(set, best)),
+                None => low = middle,
+            }
+        }
+        rest.truncate(high);
+        needed.splice(..0, rest.pop());
+        if let Some(set) = question.holds_with_more(needed.clone()).await? {
+            best = smaller(set, best);
+            break;
+        }
+    }
+    without_spare(best, question).await
+}
+
+fn smaller(new: Vec<usize>, old: Vec<usize>) -> Vec<usize> {
+    if new.len() < old.len() { new } else { old }
+}
+
+/// Delta debugging: leaves out ever smaller pieces, until no single item can go.
+async fn without_spare(mut set: Vec<usize>, question: &mut impl Question) -> Result<Vec<usize>> {
+    let mut size = set.len() / 2;
+    while size > 0 && set.len() > 1 {
+        let (before, mut end) = (set.len(), set.len());
+        while end > 0 && set.len() > 1 {
+            let start = end.saturating_sub(size);
+            let fewer = [&set[..start], &set[end..]].concat();
+            if !fewer.is_empty() && question.holds(&fewer).await? {
+                set = fewer;
+            }
+            end = start;
+        }
+        size = if size == 1 && set.len() < before { 1 } else { size / 2 };
+    }
+    Ok(set)
+}

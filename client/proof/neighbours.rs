@@ -1,0 +1,98 @@
+//! What an undo does to the rest of the build. One that passes by breaking something else is not the cause.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::case::{Oracle, Revision};
+use super::edit::Edit;
+use super::experiment::{Check, Experiment, Fidelity, Test};
+use super::finding::Note;
+use super::pool::union;
+use super::repair::Repair;
+use super::run::{Run, Trouble};
+use super::strategy::Found;
+use super::study::{Study, tests_of};
+use super::subject::{Seen, Subject};
+
+const MOST_REPAIRS: u32 = 4;
+const MOST_EXAMINED: usize = 50;
+const MOST_GUARDS: usize = 5;
+
+pub struct Neighbours {
+    /// The real build with the undo.
+    pub run: Run,
+    /// The tests that pass today, and not with the undo.
+    pub broken: Vec<Subject>,
+}
+
+/// Builds the undo with the failing tests and those near it. Hunks that other modules need to compile are added to it.
+pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Result<Neighbours> {
+    let failing = study.failing_tests();
+    let test = study.subject.test.clone();
+    let tests = [failing.clone(), study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?].concat();
+    let (mut repair, all) = (Repair::new(&found.pool), found.pool.places(|_| true));
+    let (mut set, mut rounds) = (found.set.clone(), 0);
+    let run = loop {
+        let edits = found.pool.edits(&set);
+        let files = BTreeSet::from_iter(edits.iter().map(|edit| edit.path.clone())).into_iter().collect();
+        let check = Check::TestsAndUsers { tests: tests.clone(), files };
+        let run = study.run(&Experiment { edits, check, fidelity: Fidelity::Build }).await?;
+        let Some(Trouble::DoesNotCompile(errors)) = &run.trouble else {
+            found.set = set;
+            break run;
+        };
+        let more = repair.companions(errors, &set, &all);
+        if more.is_empty() || rounds == MOST_REPAIRS {
+            study.finding.note(Note::NeighboursNotRun(Trouble::DoesNotCompile(errors.clone())));
+            break study.run(&Experiment::new(&found.pool.edits(&found.set), &tests, Fidelity::Build)).await?;
+        }
+        (set, rounds) = (union(&set, &more), rounds + 1);
+    };
+    if let Some(trouble) = &run.trouble {
+        study.finding.note(Note::NeighboursNotRun(trouble.clone()));
+    }
+
+    // Another row of a failing test is a neighbour too.
+    let failed = run.ran.iter().filter(|ran| ran.failure().is_some()).map(|ran| &ran.test);
+    let mut suspected: Vec<_> = BTreeSet::from_iter(failed).into_iter().take(MOST_EXAMINED).cloned().collect();
+    suspected.retain(|test| Subject::passing_rows(test, study.first).is_some() || !failing.contains(test));
+    if suspected.is_empty() {
+        return Ok(Neighbours { run, broken: Vec::new() });
+    }
+    let today = study.run(&Experiment::new(&[], &suspected, study.faithful)).await?;
+    let passing = suspected.iter().filter_map(|test| Subject::passing_rows(test, &today));
+    let broken = passing.filter(|subject| subject.judge(&run) != Seen::Passed).collect();
+    Ok(Neighbours { run, broken })
+}
+
+/// Those of the broken tests that count against the undo: they pass at the base, and did not change with the code.
+pub async fn objecting<O: Oracle>(
+    study: &mut Study<'_, O>,
+    base: &Revision,
+    undo: &[Edit],
+    mut broken: Vec<Subject>,
+) -> Result<Vec<Subject>> {
+    let changes = study.oracle.changes_since(base)?;
+    let files: BTreeSet<_> = broken.iter().flat_map(|it| study.oracle.files_of(&it.test)).collect();
+    let is_untouched = |path: &String| undo.iter().all(|edit| edit.path != *path);
+    let own_hunks = changes.edits(|it| files.contains(&it.edit.path) && is_untouched(&it.edit.path));
+    if !own_hunks.is_empty() {
+        let run = rerun(study, &[undo, &own_hunks].concat(), &tests_of(&broken)).await?;
+        let is_old_test = |it: &Subject| {
+            let own = study.oracle.files_of(&it.test);
+            own_hunks.iter().all(|edit| !own.contains(&edit.path))
+        };
+        broken.retain(|it| is_old_test(it) || it.judge(&run).is_failure());
+    }
+    if !broken.is_empty() {
+        let run = rerun(study, &changes.edits(|_| true), &tests_of(&broken)).await?;
+        broken.retain(|it| it.judge(&run) == Seen::Passed);
+    }
+    broken.truncate(MOST_GUARDS);
+    Ok(broken)
+}
+
+async fn rerun<O: Oracle>(study: &mut Study<'_, O>, edits: &[Edit], tests: &[Test]) -> Result<Run> {
+    study.run(&Experiment::new(edits, tests, study.faithful)).await
+}

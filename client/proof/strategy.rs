@@ -1,0 +1,138 @@
+//! Where to look for the hunks at fault, the cheap and likely places first.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::case::{Candidate, Oracle, Revision};
+use super::finding::Note;
+use super::pool::{Grain, Pool};
+use super::search::Search;
+use super::subject::Seen;
+
+/// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
+const MOST_GUESSES: usize = 8;
+const FEWEST_GUESSES: usize = 3;
+
+/// A set of a pool's hunks with which the test has passed.
+pub struct Found {
+    pub pool: Pool,
+    pub set: Vec<usize>,
+}
+
+impl Found {
+    pub fn candidates(&self) -> Vec<Candidate> {
+        self.set.iter().map(|&at| self.pool.candidates[at].clone()).collect()
+    }
+}
+
+/// `base` is the oldest revision whose later changes count.
+pub async fn find<O: Oracle>(search: &mut Search<'_, '_, O>, base: &Revision) -> Result<Option<Found>> {
+    let commits = &search.study.case.commits;
+    let later = &commits[commits.iter().position(|it| it == base).map_or(0, |at| at + 1)..];
+    if let Some(found) = guess(search, &commits[..commits.len() - later.len()]).await? {
+        return Ok(Some(found));
+    }
+    if let Some(good) = last_good(search, later).await? {
+        if let Some(found) = undo_all_since(search, &later[good], later.get(good + 1)).await? {
+            return Ok(Some(found));
+        }
+    }
+    undo_all_since(search, base, None).await
+}
+
+/// Undoes what one commit did to one member, for each of the likeliest.
+async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, innocent: &[Revision]) -> Result<Option<Found>> {
+    search.study.oracle.announce("Undoing the likeliest hunks");
+    let guesses = &search.study.case.guesses;
+    let mut by_commit = BTreeMap::<_, Vec<_>>::new();
+    for (rank, guess) in guesses.iter().enumerate() {
+        if guess.commit.as_ref().is_none_or(|commit| !innocent.contains(commit)) {
+            by_commit.entry(guess.commit.as_ref().map(|it| &it.0)).or_default().push(rank);
+        }
+    }
+    let mut pools: Vec<_> = by_commit
+        .into_values()
+        .map(|ranks| (Pool::new(ranks.iter().map(|&rank| guesses[rank].clone()).collect()), ranks))
+        .collect();
+    let mut members = Vec::new();
+    for (at, (pool, ranks)) in pools.iter().enumerate() {
+        let may_matter =
+            |at: &usize| !pool.candidates[*at].is_test && !search.study.oracle.is_idle(&pool.candidates[*at]);
+        let is_likely = |member: &Vec<usize>| member.iter().any(may_matter);
+        let all = pool.groups(&pool.places(|_| true), Grain::Member).into_iter().filter(is_likely);
+        members.extend(all.map(|member| (ranks[member[0]], at, member)));
+    }
+    members.sort();
+    members.truncate(MOST_GUESSES);
+    // One that takes a build waits for the quick ones, unless it leads.
+    members.sort_by_key(|(rank, ..)| *rank > 0 && !search.is_cheap(&guesses[*rank].edit));
+
+    let (start, mut ruled_out) = (search.spent, 0);
+    for (tried, (_, at, member)) in members.into_iter().enumerate() {
+        if tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
+            break;
+        }
+        let pool = &pools[at].0;
+        let companions = pool.groups(&pool.places(|it| search.is_cheap(&it.edit)), Grain::Member);
+        let (seen, set) = search.repaired(pool, member, &companions).await?;
+        if seen == Seen::Passed {
+            return narrowed(search, pools.swap_remove(at).0, set).await;
+        }
+        if seen == Seen::SameFailure {
+            ruled_out += 1;
+            search.study.finding.notes.retain(|note| !matches!(note, Note::RuledOut(_)));
+            search.study.finding.note(Note::RuledOut(ruled_out));
+        }
+    }
+    Ok(None)
+}
+
+/// The place of the newest of these commits at which the test passes. Files that would take a build stay as they are.
+pub async fn last_good<O: Oracle>(search: &mut Search<'_, '_, O>, commits: &[Revision]) -> Result<Option<usize>> {
+    if commits.len() > 1 {
+        search.study.oracle.announce("Bisecting the commits");
+    }
+    let (mut low, mut high, mut good) = (0, commits.len(), None);
+    while low < high {
+        let middle = low.midpoint(high);
+        let changes = search.study.oracle.changes_since(&commits[middle])?;
+        match search.seen(changes.edits(|it| search.is_cheap(&it.edit))).await? {
+            Seen::SameFailure => high = middle,
+            Seen::Passed => (good, low) = (Some(middle), middle + 1),
+            // The test is younger than this commit, or the commit was broken in some other way.
+            _ => low = middle + 1,
+        }
+    }
+    Ok(good)
+}
+
+/// The tests' own hunks wait until all other code has had its chance.
+async fn undo_all_since<O: Oracle>(
+    search: &mut Search<'_, '_, O>,
+    good: &Revision,
+    first_bad: Option<&Revision>,
+) -> Result<Option<Found>> {
+    search.study.oracle.announce(&format!("Undoing all since {}", autofl::text::first_chars(&good.0, 7)));
+    let mut candidates = search.study.oracle.changes_since(good)?.candidates.clone();
+    let is_of_other_commit = |it: &Candidate| first_bad.is_some() && it.commit.as_ref() != first_bad;
+    candidates.sort_by_cached_key(|it| (search.study.oracle.is_idle(it), is_of_other_commit(it)));
+    let pool = Pool::new(candidates);
+    let cheap = pool.places(|it| search.is_cheap(&it.edit));
+    let (cheap_code, code) =
+        (pool.places(|it| !it.is_test && search.is_cheap(&it.edit)), pool.places(|it| !it.is_test));
+    let all = pool.places(|_| true);
+    for (set, allowed) in [(cheap_code, &cheap), (code, &all), (cheap.clone(), &cheap), (all.clone(), &all)] {
+        let (seen, set) = search.repaired(&pool, set, &pool.groups(allowed, Grain::Member)).await?;
+        if seen == Seen::Passed {
+            return narrowed(search, pool, set).await;
+        }
+    }
+    Ok(None)
+}
+
+async fn narrowed<O: Oracle>(search: &mut Search<'_, '_, O>, pool: Pool, set: Vec<usize>) -> Result<Option<Found>> {
+    search.study.finding.notes.retain(|note| !matches!(note, Note::RuledOut(_)));
+    let set = search.narrow(&pool, set).await?;
+    Ok(Some(Found { pool, set }))
+}

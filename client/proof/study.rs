@@ -1,0 +1,77 @@
+//! The experiments on one subject, and the record that is kept of them.
+
+use std::slice;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::case::{Case, Oracle};
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity, Test};
+use super::finding::Finding;
+use super::run::Run;
+use super::subject::{Seen, Subject};
+
+pub struct Study<'a, O> {
+    pub oracle: &'a mut O,
+    pub case: &'a Case,
+    /// The real build of all the failing tests, with nothing changed.
+    pub first: &'a Run,
+    pub subject: Subject,
+    /// The other subjects that have no verdict yet. Those that get this one's are taken out.
+    pub others: &'a mut Vec<Subject>,
+    /// It is kept up to date, since any experiment may be the last.
+    pub finding: Finding,
+    /// The quickest that starts a JVM for each run, and ends as the real build does.
+    pub faithful: Fidelity,
+}
+
+impl<O: Oracle> Study<'_, O> {
+    pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
+        self.finding.trials += 1;
+        self.oracle.run(experiment).await
+    }
+
+    pub fn alone(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {
+        Experiment::new(edits, slice::from_ref(&self.subject.test), fidelity)
+    }
+
+    /// Runs the subject alone with nothing changed.
+    pub async fn control(&mut self, fidelity: Fidelity) -> Result<(Seen, Run)> {
+        let run = self.run(&self.alone(&[], fidelity)).await?;
+        self.subject.learn(&run);
+        Ok((self.subject.judge(&run), run))
+    }
+
+    /// The fidelity at which runs with and without these edits can be compared.
+    pub fn paired_fidelity(&self, edits: &[Edit]) -> Fidelity {
+        self.faithful.max(self.oracle.lowest_fidelity(edits))
+    }
+
+    pub fn build_time(&self) -> Duration {
+        self.first.time
+    }
+
+    /// The subject's test, and those of the others that failed in the first build.
+    pub fn failing_tests(&self) -> Vec<Test> {
+        tests_of([&self.subject].into_iter().chain(self.others.iter().filter(|it| it.failure.is_some())))
+    }
+
+    /// Gives this finding's verdict to other subjects too.
+    pub fn include(&mut self, subjects: &[Subject]) {
+        self.others.retain(|other| subjects.iter().all(|it| it.failures != other.failures));
+        self.finding.failures.extend(subjects.iter().flat_map(|it| &it.failures));
+        self.finding.failures.sort_unstable();
+    }
+}
+
+/// In order, each once.
+pub fn tests_of<'a>(subjects: impl IntoIterator<Item = &'a Subject>) -> Vec<Test> {
+    let mut tests = Vec::new();
+    for subject in subjects {
+        if !tests.contains(&subject.test) {
+            tests.push(subject.test.clone());
+        }
+    }
+    tests
+}

@@ -1,0 +1,20 @@
+//! Runs experiments on one snapshot, in a copy that is reset for each, and says what it saw.
+
+mod classes;
+mod compiler;
+mod copy;
+mod edits;
+mod files;
+mod observation;
+mod output;
+mod patience;
+mod real_build;
+mod runner;
+mod snapshot;
+mod testers;
+
+pub use edits::{encoded_like, has_crlf, text_of, with_endings};
+pub use files::copy_with_time;
+pub use observation::Observation;
+pub use runner::{Setup, Trials};
+pub use snapshot::Snapshot;

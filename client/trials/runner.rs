@@ -1,0 +1,250 @@
+//! Runs each experiment in the quickest way that its fidelity allows.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use autofl::text::{count, some_of};
+use autofl::v1::Failure as Reported;
+
+use super::compiler::Compiler;
+use super::copy::Copy;
+use super::files::{Entry, Layer};
+use super::observation::Observation;
+use super::output::Output;
+use super::patience::Patience;
+use super::real_build::RealBuild;
+use super::snapshot::Snapshot;
+use super::testers::{Batch, Testers};
+use crate::builds::{Build, Purpose, Report, Settings, Sources, folder_in_home};
+use crate::daemon::Workspace;
+use crate::processes::{Limits, Log};
+use crate::proof::{Check, Edit, Experiment, Failure, Fidelity, File, Outcome, Ran, Trouble};
+use crate::terminal::excerpt;
+
+/// Besides the snapshot's own: those of the base, of the likeliest undo, and of one more.
+const OUTPUTS_KEPT: usize = 3;
+
+pub struct Setup<'a> {
+    pub workspace: &'a Workspace,
+    /// In the user's repository.
+    pub build: Build,
+    pub purpose: Purpose,
+    pub failures: &'a [Reported],
+    pub reports: Vec<Report>,
+    pub build_args: Vec<String>,
+    pub hidden_variables: Vec<String>,
+    pub limits: Limits,
+}
+
+pub struct Trials {
+    pub snapshot: Rc<Snapshot>,
+    pub real: RealBuild,
+    /// Where output is kept after the job.
+    pub logs: PathBuf,
+    copy: Copy,
+    limits: Limits,
+    patience: Patience,
+    /// The build of the snapshot as it is, and the last few of any edits, newest last.
+    unedited: Option<Rc<Output>>,
+    recent: Vec<Rc<Output>>,
+    compiler: Option<Compiler>,
+    testers: Testers,
+    /// A line for each trial.
+    record: Log,
+}
+
+impl Trials {
+    pub async fn new(snapshot: &Rc<Snapshot>, setup: Setup<'_>) -> Result<Self> {
+        let Setup { workspace, build, purpose, failures, reports, build_args, hidden_variables, limits } = setup;
+        let (original, guard) = (snapshot.original.clone(), snapshot.guard.clone());
+        let (scratch, logs) = (guard.subfolder()?.keep(), folder_in_home("builds", &original)?);
+        fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
+        let copy = Copy::new(snapshot, &scratch)?;
+        let build = Build { project: build.project.in_copy(&original, &copy.root), ..build };
+        let sources = Sources::new(copy.root.clone(), workspace.sources().await?, failures);
+        let (testers, temporary) = (Testers::new(&guard, &logs.join("worker.log")), copy.temporary.clone());
+        let settings = Settings { purpose, build_args, hidden_variables, reports, original, scratch, temporary, guard };
+        let mut trials = Self {
+            snapshot: snapshot.clone(),
+            real: RealBuild { build, settings, sources, workspace: workspace.clone() },
+            record: Log::create(&logs.join("trials.log"))?,
+            logs,
+            copy,
+            limits,
+            patience: Patience::default(),
+            unedited: None,
+            recent: Vec::new(),
+            compiler: None,
+            testers,
+        };
+        trials.copy.set(&[&snapshot.files])?;
+        Ok(trials)
+    }
+
+    pub fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity {
+        match &self.compiler {
+            Some(compiler) if edits.iter().all(|edit| compiler.can_make(edit)) => Fidelity::Warm,
+            _ if self.unedited.as_ref().is_none_or(|output| output.jvms.is_empty()) => Fidelity::Build,
+            _ if edits.is_empty() || self.real.build.tool.builds_in_place() => Fidelity::NewJvm,
+            _ => Fidelity::Build,
+        }
+    }
+
+    /// Has later builds do more before the tests. False if there is no more to do.
+    pub fn build_further(&mut self) -> bool {
+        let does_more = self.real.build.tool.build_further();
+        if does_more {
+            (self.unedited, self.recent, self.compiler) = (None, Vec::new(), None);
+        }
+        does_more
+    }
+
+    /// For a test that has not been seen to pass.
+    pub fn longest_wait(&self) -> Duration {
+        self.limits.one_test
+    }
+
+    /// Where the output of a real build for this check goes.
+    pub fn log_for(&self, check: &Check) -> PathBuf {
+        self.logs.join(match (self.real.settings.purpose, check) {
+            (Purpose::Proof, _) => "trial.log",
+            (Purpose::Recording, Check::TestsWithin { .. }) => "nearby.log",
+            (Purpose::Recording, _) => "tests.log",
+        })
+    }
+
+    pub async fn run(&mut self, experiment: &Experiment) -> Result<Observation> {
+        let (start, files) = (Instant::now(), self.snapshot.edited(&experiment.edits));
+        let (mut seen, fidelity) = match self.without_build(experiment, &files).await? {
+            Some(seen) => seen,
+            None => (self.by_build(experiment, &files).await?, Fidelity::Build),
+        };
+        // A JVM that is killed at a limit cannot tell that its test hung.
+        if matches!(seen.run.trouble, Some(Trouble::TimedOut(_))) {
+            let died = seen.run.ran.iter_mut().filter(|ran| ran.failure() == Some(&Failure::Died));
+            died.for_each(|ran| ran.outcome = Outcome::Failed(Failure::Hung));
+        }
+        seen.run.time = start.elapsed();
+        self.patience.learn(&seen.run);
+        self.write_down(experiment, fidelity, &seen);
+        Ok(seen)
+    }
+
+    /// `None` if it takes the real build.
+    async fn without_build(
+        &mut self,
+        Experiment { edits, check, fidelity }: &Experiment,
+        files: &BTreeMap<String, Option<File>>,
+    ) -> Result<Option<(Observation, Fidelity)>> {
+        let (Check::Tests(tests), Fidelity::Warm | Fidelity::NewJvm) = (check, fidelity) else { return Ok(None) };
+        let can_compile = self.lowest_fidelity(edits) == Fidelity::Warm;
+        let is_warm = can_compile && *fidelity == Fidelity::Warm;
+        let built = self.outputs_of(edits).find(|output| !is_warm && output.by_jvm(tests).is_some());
+        let Some(output) = built.clone().or(self.unedited.clone().filter(|_| can_compile)) else { return Ok(None) };
+        let Some(groups) = output.by_jvm(tests) else { return Ok(None) };
+        if !is_warm {
+            self.testers.end_all();
+        }
+        self.copy.set(&[&self.snapshot.files, &output.files, &layer_of(files)])?;
+
+        let (mut seen, fidelity) = (Observation::default(), if is_warm { Fidelity::Warm } else { Fidelity::NewJvm });
+        let mut compiler = self.compiler.as_mut().filter(|_| built.is_none());
+        if let Some(warm) = &mut compiler {
+            match warm.update(&mut self.copy, files, &self.real.workspace).await {
+                Ok(errors) if errors.is_empty() => {}
+                Ok(errors) => {
+                    seen.run.trouble = Some(Trouble::DoesNotCompile(errors));
+                    return Ok(Some((seen, fidelity)));
+                }
+                Err(trouble) => {
+                    self.record.append(format!("Left to the real build: {trouble:#}\n").as_bytes());
+                    return Ok(None);
+                }
+            }
+        }
+        for (place, tests) in groups {
+            let (jvm, classes) = (&output.jvms[place], compiler.as_ref().map(|compiler| &compiler.classes));
+            let class_path = classes.map_or(&jvm.class_path, |classes| &classes.class_paths[place]).clone();
+            let (own, libraries) =
+                class_path.into_iter().partition(|it| is_warm && classes.is_some_and(|all| all.is_own(it)));
+            let unknown = (self.limits.one_test * tests.len() as u32).min(self.limits.whole);
+            let (reloaded, limit) =
+                (is_warm.then_some((place, own)), self.patience.limit_for(&tests).unwrap_or(unknown));
+            let tested = self.testers.run(Batch { jvm, libraries, reloaded, tests: &tests, limit }).await?;
+            seen.run.ran.extend(tested.recording.ran.into_iter().map(|ran| Ran { jvm: place, ..ran }));
+            seen.run.trouble = seen.run.trouble.or(tested.trouble);
+            seen.printed += &tested.printed;
+        }
+        Ok(Some((seen, fidelity)))
+    }
+
+    fn outputs_of(&self, edits: &[Edit]) -> impl Iterator<Item = Rc<Output>> {
+        // Where a tool builds elsewhere, each build writes over the last.
+        let unedited = self.unedited.iter().filter(|_| self.real.build.tool.builds_in_place());
+        unedited.chain(self.recent.iter().rev()).filter(move |output| output.edits == edits).cloned()
+    }
+
+    async fn by_build(
+        &mut self,
+        experiment: &Experiment,
+        files: &BTreeMap<String, Option<File>>,
+    ) -> Result<Observation> {
+        let Experiment { edits, check, .. } = experiment;
+        self.testers.end_all();
+        let (mut limits, mut earlier) = (self.limits, None);
+        match check {
+            Check::TestsWithin { time, .. } => (limits.whole, earlier) = (*time, self.outputs_of(edits).next()),
+            Check::Tests(tests) => limits.one_test = self.patience.limit_for(tests).unwrap_or(limits.one_test),
+            _ => {}
+        }
+        let nothing = Layer::new();
+        self.copy.set(&[&self.snapshot.files, earlier.as_ref().map_or(&nothing, |it| &it.files), &layer_of(files)])?;
+        let seen = self.real.run(check, limits, &self.log_for(check)).await?;
+        if earlier.is_none() {
+            self.keep_output(edits, &seen)?;
+        }
+        Ok(seen)
+    }
+
+    fn keep_output(&mut self, edits: &[Edit], seen: &Observation) -> Result<()> {
+        let kept = if self.real.build.tool.builds_in_place() { OUTPUTS_KEPT - 1 } else { 0 };
+        self.recent.drain(..self.recent.len().saturating_sub(kept));
+        if seen.recording.jvms.is_empty() {
+            return Ok(());
+        }
+        let store = self.snapshot.guard.subfolder()?;
+        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, &seen.recording)?);
+        self.recent.push(output.clone());
+        // A later build may take its classes from a cache, and so not show how they are compiled.
+        if !edits.is_empty() || self.unedited.is_some() {
+            return Ok(());
+        }
+        self.unedited = Some(output.clone());
+        if let (Purpose::Proof, Some(layout)) = (self.real.settings.purpose, self.real.build.tool.layout()) {
+            self.copy.set(&[&self.snapshot.files, &output.files])?;
+            let (sources, log) = (&self.real.sources.files, self.logs.join("compiler.log"));
+            self.compiler = Compiler::new(&self.snapshot, &output, &self.copy, layout, sources, log);
+        }
+        Ok(())
+    }
+
+    fn write_down(&mut self, experiment: &Experiment, fidelity: Fidelity, seen: &Observation) {
+        let (run, edits) = (&seen.run, &experiment.edits);
+        let places = some_of(edits.iter().map(|edit| format!("{}:{}", edit.path, edit.named_lines().0)));
+        let failed: Vec<_> =
+            run.ran.iter().filter_map(|ran| Some(format!("{}: {}", ran.test, ran.failure()?))).collect();
+        let trouble = run.trouble.as_ref().map(Trouble::to_string).unwrap_or_default();
+        let (ran, outcome) = (count(run.ran.len(), "test"), excerpt(&format!("{} {trouble}", some_of(&failed)), 600));
+        let line =
+            format!("{fidelity:?}, {:.2?}, edits [{places}]: {} of {ran} failed. {outcome}\n", run.time, failed.len());
+        self.record.append(line.as_bytes());
+    }
+}
+
+fn layer_of(files: &BTreeMap<String, Option<File>>) -> Layer {
+    files.iter().map(|(path, file)| (path.into(), file.clone().map(Entry::Held))).collect()
+}
