@@ -8,7 +8,7 @@ use super::edit::Edit;
 use super::experiment::Fidelity;
 use super::finding::{Note, Tally, Verdict};
 use super::neighbours;
-use super::pairs::{Arms, Claim};
+use super::pairs::Claim;
 use super::run::{Failure, Run};
 use super::search::Search;
 use super::stability;
@@ -18,6 +18,7 @@ use super::subject::{Seen, Subject, Why};
 
 /// A search is made again, with more guards, whenever its undo breaks a nearby test.
 const MOST_OBJECTIONS: u32 = 3;
+const REAL_BUILDS_AGAINST_CHANCE: u32 = 2;
 
 enum Confirmation {
     /// The finding has its verdict.
@@ -162,8 +163,17 @@ async fn confirm<O: Oracle>(
 
     let mended = mended_too(study, old_builds, base, &real).await?;
     let claim = Claim::test(study, &undo, Seen::Passed, mended).await?;
+    if study.finding.unchanged.is_mixed() {
+        study.finding.verdict = Verdict::Flaky;
+        return Ok(Confirmation::Decided);
+    }
+    if let Some(tally) = study.contradiction() {
+        study.finding.verdict = Verdict::Flaky;
+        study.finding.note(Note::FlakyWhenUndone(tally));
+        return Ok(Confirmation::Decided);
+    }
     if claim.arms.is_refuted {
-        return Ok(by_chance(study, claim.arms));
+        return by_chance(study, &undo).await;
     }
     study.finding.verdict = Verdict::Change(found.candidates());
     study.finding.notes.retain(|note| *note != Note::NotInRealBuild);
@@ -192,18 +202,21 @@ async fn mended_too<O: Oracle>(
     Ok(mended)
 }
 
-/// After pairs that refuted an undo with which the real build had passed.
-fn by_chance<O: Oracle>(study: &mut Study<'_, O>, arms: Arms) -> Confirmation {
-    if !study.finding.unchanged.is_mixed() {
-        if !arms.treatment.is_mixed() {
-            // Only the real build passes it, so a JVM of ours does not imitate that.
-            study.faithful = Fidelity::Build;
-            return Confirmation::Refuted;
+/// The real build has passed the undo, and the first of the pairs has not.
+async fn by_chance<O: Oracle>(study: &mut Study<'_, O>, undo: &[Edit]) -> Result<Confirmation> {
+    let mut tally = Tally { passes: 1, fails: 0 };
+    for _ in 0..REAL_BUILDS_AGAINST_CHANCE {
+        let run = study.run(&study.alone(undo, Fidelity::Build)).await?;
+        tally.add(&study.subject.judge(&run));
+        if tally.is_mixed() {
+            study.finding.verdict = Verdict::Flaky;
+            study.finding.note(Note::FlakyWhenUndone(tally));
+            return Ok(Confirmation::Decided);
         }
-        study.finding.note(Note::FlakyWhenUndone(arms.treatment));
     }
-    study.finding.verdict = Verdict::Flaky;
-    Confirmation::Decided
+    // Only the real build passes it, so a JVM of ours does not imitate that.
+    study.faithful = Fidelity::Build;
+    Ok(Confirmation::Refuted)
 }
 
 /// It has failed once with these edits, which take the code back to the base.

@@ -77,8 +77,8 @@ async fn prove_batch(
         let subject = open.remove(0);
         let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
         let finding = Finding { failures, test, trials: std::mem::take(&mut builds), ..Finding::default() };
-        let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
-        let mut study = Study { oracle, case, first: &first, subject, others: &mut open, finding, faithful };
+        let (faithful, tallies) = (oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm), HashMap::new());
+        let mut study = Study { oracle, case, first: &first, subject, others: &mut open, finding, faithful, tallies };
         let examined = examine(&mut study, &mut old_builds).await;
         if let (Err(reason), Verdict::Unknown | Verdict::Likely(..)) = (&examined, &study.finding.verdict) {
             study.finding.note(Note::Stopped(format!("{reason:#}")));

@@ -20,7 +20,7 @@ const MOST_REPAIRS: u32 = 12;
 /// Each of these costs a build.
 const MOST_SLOW_REPAIRS: u32 = 2;
 /// A hunk is needed if the test fails so many more times without it, since one failure may be chance.
-const REPEATS_WITHOUT_A_HUNK: u32 = 4;
+const REPEATS_WITHOUT_A_HUNK: u32 = 6;
 
 pub struct Search<'s, 'a, O> {
     pub study: &'s mut Study<'a, O>,
@@ -105,7 +105,7 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         // If the rest of a member makes the test pass too, one of the two may do so only by leaving it half undone.
         for member in pool.groups(&members, Grain::Member) {
             let chosen = without(&member, &without(&member, &hunks));
-            let rest = without(&members, &chosen);
+            let rest = union(&without(&hunks, &member), &without(&member, &chosen));
             if !chosen.is_empty() && chosen != member && self.seen(pool.edits(&rest)).await? == Seen::Passed {
                 let both = union(&hunks, &self.cut_down(pool, &rest, Grain::Hunk).await?);
                 hunks = if self.seen(pool.edits(&both)).await? == Seen::Passed { both } else { members.clone() };

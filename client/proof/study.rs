@@ -1,5 +1,6 @@
 //! The experiments on one subject, and the record that is kept of them.
 
+use std::collections::HashMap;
 use std::slice;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use anyhow::Result;
 use super::case::{Case, Oracle};
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity, Test};
-use super::finding::Finding;
+use super::finding::{Finding, Tally};
 use super::run::Run;
 use super::subject::{Seen, Subject};
 
@@ -24,12 +25,23 @@ pub struct Study<'a, O> {
     pub finding: Finding,
     /// The quickest that starts a JVM for each run, and ends as the real build does.
     pub faithful: Fidelity,
+    /// How the subject fared in each experiment that had a JVM of its own.
+    pub tallies: HashMap<Experiment, Tally>,
 }
 
 impl<O: Oracle> Study<'_, O> {
     pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
         self.finding.trials += 1;
-        self.oracle.run(experiment).await
+        let run = self.oracle.run(experiment).await?;
+        if experiment.fidelity > Fidelity::Warm {
+            self.tallies.entry(experiment.clone()).or_default().add(&self.subject.judge(&run));
+        }
+        Ok(run)
+    }
+
+    /// The runs of an experiment in which the subject has both passed and failed, if there is one.
+    pub fn contradiction(&self) -> Option<Tally> {
+        self.tallies.values().copied().filter(|tally| tally.is_mixed()).max_by_key(|it| (it.passes, it.fails))
     }
 
     pub fn alone(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {

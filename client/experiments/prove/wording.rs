@@ -176,7 +176,7 @@ impl Writer<'_> {
             Note::RuledOut(members) => format!("Ruled out, each undone alone: the likeliest {}.", count(*members, "change")),
             Note::NothingUndoneMakesItPass => "No undo was found that makes it pass and holds.".into(),
             Note::NotInRealBuild => "With one undo it passed once, but not in the real build.".into(),
-            Note::FlakyWhenUndone(tally) => format!("With the likeliest change undone it {}.", counts(*tally)),
+            Note::FlakyWhenUndone(tally) => format!("With some of the change undone it {}.", counts(*tally)),
             Note::EitherPartPasses => {
                 "Undoing only part of this makes it pass too, but either part does, so one may only leave the code half undone.".into()
             }
