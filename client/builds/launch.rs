@@ -33,6 +33,8 @@ pub struct Settings {
     pub build_args: Vec<String>,
     /// The build does not get these.
     pub hidden_variables: Vec<String>,
+    /// Whether a filter of methods has proved to be misread.
+    pub runs_whole_classes: bool,
     /// The user's reports, which show how each class is run.
     pub reports: Vec<Report>,
     /// The user's repository.

@@ -58,6 +58,12 @@ impl Report {
         self.path.file_stem()?.to_str()?.trim_start_matches('_').strip_prefix("TEST-")?.split('-').next()
     }
 
+    /// TestNG files the results of many classes under one suite's name.
+    pub fn is_of_suite_with(&self, class: &str) -> bool {
+        let is_of_suite = self.class().is_none_or(|name| name == "TestSuite") && self.result.is_none();
+        is_of_suite && text_of(&self.path).contains(&format!("name=\"{class}\""))
+    }
+
     pub fn folder_name(&self) -> &str {
         self.path.parent().map_or("", name_of)
     }

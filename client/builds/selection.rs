@@ -75,13 +75,18 @@ impl<'a> Chosen<'a> {
         let (class, repo) = (top_level(&test.class), &launch.sources.repo);
         let files = launch.sources.files_of(class);
         let modules: Vec<_> = files.iter().filter_map(|file| launch.project.module_of(&repo.join(file))).collect();
-        let is_its = |report: &&Report| {
-            let is_in_module = |module: &PathBuf| repo.join(&report.place).starts_with(module);
-            report.class().map(top_level) == Some(class) && (modules.is_empty() || modules.iter().any(is_in_module))
+        let is_in_its_module = |report: &Report| {
+            modules.is_empty() || modules.iter().any(|module| repo.join(&report.place).starts_with(module))
         };
+        let is_its = |report: &&Report| report.class().map(top_level) == Some(class) && is_in_its_module(report);
         let mut reports: Vec<_> = launch.settings.reports.iter().filter(is_its).collect();
+        if reports.is_empty() {
+            reports
+                .extend(launch.settings.reports.iter().filter(|it| is_in_its_module(it) && it.is_of_suite_with(class)));
+        }
         reports.sort_by_key(|report| report.written);
-        Self { pattern: test.to_string(), is_users_own: false, files, reports }
+        let pattern = if launch.settings.runs_whole_classes { test.class.clone() } else { test.to_string() };
+        Self { pattern, is_users_own: false, files, reports }
     }
 
     fn pattern(pattern: &str, launch: &'a Launch) -> Self {

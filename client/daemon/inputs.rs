@@ -66,6 +66,14 @@ impl Source {
         Self { name: name.display().to_string(), place: Place::Disk(file) }
     }
 
+    pub fn try_clone(&self) -> Result<Self> {
+        let place = match &self.place {
+            Place::Disk(path) => Place::Disk(path.clone()),
+            Place::Spool(copy) => Place::Spool(copy.try_clone()?),
+        };
+        Ok(Self { name: self.name.clone(), place })
+    }
+
     /// Where it lies, unless it could be read only once.
     pub fn path(&self) -> Option<&Path> {
         if let Place::Disk(path) = &self.place { Some(path) } else { None }

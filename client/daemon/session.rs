@@ -49,6 +49,19 @@ impl Session {
         Ok(Self { workspace, inputs, id: Mutex::new(opened.session_id.clone()), hold, opened, reopened: false.into() })
     }
 
+    /// Another session on the same evidence, whose change is all since this commit.
+    pub async fn since(&self, base: &str) -> Result<Self> {
+        let copies = |sources: &[super::Source]| sources.iter().map(super::Source::try_clone).collect::<Result<_>>();
+        let JobInputs { failures, coverage, is_outdated, warnings, .. } = &self.inputs;
+        let change = crate::history::Change::read(self.workspace.root(), Some(base), &[])?;
+        let (failures, coverage, warnings) = (copies(failures)?, copies(coverage)?, warnings.clone());
+        Self::open(
+            self.workspace.clone(),
+            JobInputs { failures, coverage, change, is_outdated: *is_outdated, warnings },
+        )
+        .await
+    }
+
     /// A session that cannot be closed expires by itself.
     pub async fn close(&self) {
         let request = CloseSessionRequest { session_id: self.id.lock().await.clone() };

@@ -13,6 +13,8 @@ pub struct Verdicts {
     pub patch: Vec<u8>,
     /// Where the patch that undoes a change lies, whether or not it is written elsewhere too.
     pub saved_patch: Option<PathBuf>,
+    /// With no change known, the last commit at which a test was found to pass.
+    pub found_base: Option<String>,
     pub warnings: Vec<String>,
 }
 

@@ -16,6 +16,8 @@ const PULL_REQUEST_BASES: [&str; 7] = [
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
     "SYSTEM_PULLREQUEST_TARGETBRANCH",
 ];
+/// What they call the commit that a branch had before a push, or at its last green build.
+const PREVIOUS_COMMITS: [&str; 2] = ["CI_COMMIT_BEFORE_SHA", "GIT_PREVIOUS_SUCCESSFUL_COMMIT"];
 const DEFAULT_BRANCHES: [&str; 7] =
     ["origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop"];
 const SHALLOW: &str = "this clone is shallow; run `git fetch --unshallow`, or check out with fetch-depth: 0";
@@ -83,7 +85,7 @@ impl Checkout {
 
     /// Where this branch left the one that it is meant for. Failing that, HEAD.
     fn guessed(&self, warnings: &mut Vec<String>) -> Base {
-        let of_ci = PULL_REQUEST_BASES.iter().find_map(|name| std::env::var(name).ok().filter(|it| !it.is_empty()));
+        let of_ci = first_variable(&PULL_REQUEST_BASES);
         let of_ci = of_ci.as_deref().map(|name| name.trim_start_matches("refs/heads/"));
         let found = match of_ci {
             Some(name) => {
@@ -92,12 +94,35 @@ impl Checkout {
             None => self.default_branch(),
         };
         let base = found.as_ref().and_then(|(commit, name)| self.fork_from(name, commit));
+        let base = match base {
+            None if of_ci.is_some() => self.target_of_merge(),
+            base if base.as_ref().is_none_or(|base| base.commit == self.head) => self.before_the_push().or(base),
+            base => base,
+        };
         if base.is_none() && (self.is_shallow || of_ci.is_some()) {
             let name = of_ci.or(found.as_ref().map(|(_, name)| name.as_str())).unwrap_or("the default branch");
             let reason = if self.is_shallow { SHALLOW } else { "fetch it, or pass --since" };
             warnings.push(format!("the merge base with {name} is not here, so only uncommitted work counts: {reason}"));
         }
         base.unwrap_or_else(|| Base { commit: self.head.clone(), name: "HEAD".into(), is_ancestor: true })
+    }
+
+    /// CI checks out a pull request as a merge into its target, so a clone of depth 2 holds the whole change.
+    fn target_of_merge(&self) -> Option<Base> {
+        let is_detached = self.git.text(&["symbolic-ref", "--quiet", "HEAD"]).is_err();
+        let commit = self.git.commit("HEAD^2").filter(|_| is_detached).and_then(|_| self.git.commit("HEAD^1"))?;
+        // A commit at a shallow clone's edge would seem to have added every file.
+        Some(Base { commit, name: "the target of the pull request".into(), is_ancestor: !self.is_shallow })
+    }
+
+    /// It may be gone, after a forced push, and it is all zeros for a new branch.
+    fn before_the_push(&self) -> Option<Base> {
+        let of_event = || {
+            let event = std::fs::read(std::env::var_os("GITHUB_EVENT_PATH")?).ok()?;
+            Some(serde_json::from_slice::<serde_json::Value>(&event).ok()?["before"].as_str()?.to_owned())
+        };
+        let commit = self.git.commit(&of_event().or_else(|| first_variable(&PREVIOUS_COMMITS))?)?;
+        self.fork_from("the commit before", &commit).filter(|base| base.commit != self.head)
     }
 
     /// Its commit and its name.
@@ -120,4 +145,8 @@ impl Checkout {
         let name = if fork == commit { name.into() } else { format!("the merge base with {name}") };
         Some(Base { commit: fork, name, is_ancestor: true })
     }
+}
+
+fn first_variable(names: &[&str]) -> Option<String> {
+    names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }

@@ -8,7 +8,9 @@ use autofl::v1::Commit;
 
 use super::git::{Git, list_of, output_of};
 use super::records::{self, Record};
-use super::{lending, reading};
+use super::{filters, lending, reading};
+
+const MOST_OLDER_COMMITS: usize = 4096;
 
 pub struct Frozen {
     git: Git,
@@ -39,7 +41,10 @@ impl Frozen {
     fn of(git: Git) -> Result<Self> {
         git.bytes(&["rev-parse", "--verify", "HEAD:./"])?;
         let head = git.commit("HEAD").context("there is no commit")?;
-        let uncommitted = [records::since(&git, &head)?, reading::untracked(&git)?].concat();
+        let mut uncommitted = records::since(&git, &head)?;
+        let filtered = filters::filtered(&git, git.command(&[]), uncommitted.iter().map(|record| &record.path))?;
+        uncommitted.retain(|record| !filtered.contains(&record.path) || filters::has_changed(&git, &head, record));
+        uncommitted.extend(reading::untracked(&git)?);
         let staged = git.files(&["--stage"])?;
         let paths = staged.iter().filter(|line| line.starts_with("160000")).filter_map(|line| line.split_once('\t'));
         let submodule =
@@ -62,6 +67,24 @@ impl Frozen {
         let range = format!("{base}..{}", self.head);
         let listing = self.git.text(&["rev-list", "--first-parent", "--reverse", &range, "--", "."])?;
         Ok(listing.lines().map(String::from).collect())
+    }
+
+    /// Those that lead to this one by first parents and change the repository, newest first.
+    pub fn commits_before(&self, commit: &str) -> Result<Vec<String>> {
+        let most = format!("--max-count={}", MOST_OLDER_COMMITS + 1);
+        let listing = self.git.text(&["rev-list", "--first-parent", &most, commit, "--", "."])?;
+        // The first has this one's files, whether or not it is this one.
+        Ok(listing.lines().skip(1).map(String::from).collect())
+    }
+
+    /// The parent through which the first merge after this commit got it, if the other parent lacked it.
+    pub fn tip_before_merge(&self, commit: &str) -> Option<String> {
+        let range = format!("{commit}..{}", self.head);
+        let merges = ["rev-list", "--ancestry-path", "--merges", "--parents", "--topo-order", "--reverse", &range];
+        let merges = self.git.text(&merges).ok()?;
+        let holds_it = |parent: &&str| self.git.bytes(&["merge-base", "--is-ancestor", commit, parent]).is_ok();
+        let holders: Vec<_> = merges.lines().next()?.split(' ').skip(1).filter(holds_it).collect();
+        (holders.len() == 1).then(|| holders[0].into())
     }
 
     pub fn describe(&self, commit: &str) -> Option<Commit> {
@@ -96,11 +119,11 @@ impl Frozen {
         let (present, links) = index.entries()?;
         // Other attributes give other line ends to files that have not changed.
         if paths.iter().any(|path| path.rsplit('/').next() == Some(".gitattributes")) {
-            let filtered = index.filtered(&Vec::from_iter(&present))?;
+            let filtered = filters::filtered(&self.git, index.command(&[]), &present)?;
             paths.extend(present.iter().filter(|path| !filtered.contains(*path)).cloned());
         }
         let mut wanted: Vec<_> = paths.iter().filter(|path| present.contains(*path)).collect();
-        let filtered = index.filtered(&wanted)?;
+        let filtered = filters::filtered(&self.git, index.command(&[]), wanted.iter().copied())?;
         wanted.retain(|path| !filtered.contains(*path));
         index.write(&wanted)?;
         for path in &paths {
@@ -137,7 +160,7 @@ struct Index {
 impl Index {
     fn of(owner: &Git, commit: &str, folder: &Path) -> Result<Self> {
         let work_tree = folder.join("tree");
-        let git = Git { folder: work_tree.join(owner.prefix()), git_dir: owner.git_dir.clone(), work_tree };
+        let git = Git { folder: work_tree.join(owner.prefix()), work_tree, ..owner.clone() };
         std::fs::create_dir_all(&git.folder)?;
         let index = Self { git, file: folder.join("index") };
         output_of(&mut index.command(&["read-tree", "--no-recurse-submodules", commit]))?;
@@ -162,19 +185,6 @@ impl Index {
             }
         }
         Ok((files, links))
-    }
-
-    /// A filter, such as that of LFS, is a program of the user's that may download into their `.git`.
-    fn filtered(&self, paths: &[&String]) -> Result<BTreeSet<String>> {
-        let drivers = self.git.text(&["config", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
-        if drivers.is_empty() {
-            return Ok(BTreeSet::new());
-        }
-        let mut ask = self.command(&["check-attr", "--cached", "-z", "--stdin", "filter"]);
-        let answer = String::from_utf8_lossy(&output_of(ask.stdin(list_of(paths)?))?).into_owned();
-        let fields: Vec<_> = answer.split('\0').collect();
-        let has_driver = |name: &str| drivers.lines().any(|key| key.starts_with(&format!("filter.{name}.")));
-        Ok(fields.chunks_exact(3).filter(|it| has_driver(it[2])).map(|it| it[0].to_owned()).collect())
     }
 
     /// A file whose content a partial clone lacks is left out.

@@ -1,6 +1,6 @@
 //! Runs Git on one named repository, whatever the environment says, and never its hooks or its remotes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -42,12 +42,16 @@ const REPOSITORY_VARIABLES: [&str; 13] = [
 const SETTINGS: [&str; 4] =
     ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never", "core.splitIndex=false"];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Git {
     /// Paths are relative to it.
     pub folder: PathBuf,
     pub git_dir: PathBuf,
     pub work_tree: PathBuf,
+    /// The names of the filters that are set up.
+    pub filters: BTreeSet<String>,
+    /// Whether it is a clone that may lack the content of old files.
+    pub is_partial: bool,
 }
 
 /// Keeps a command that may run Git from finding any repository outside this folder.
@@ -93,7 +97,14 @@ impl Git {
         let said = output_of(bare_command(folder).args(["rev-parse", "--absolute-git-dir", "--show-toplevel"]))?;
         let said = String::from_utf8_lossy(&said);
         let [git_dir, work_tree] = Vec::from_iter(said.lines())[..] else { bail!("this folder has no work tree") };
-        Ok(Self { folder: folder.into(), git_dir: git_dir.into(), work_tree: work_tree.into() })
+        let git =
+            Self { folder: folder.into(), git_dir: git_dir.into(), work_tree: work_tree.into(), ..Self::default() };
+        let wanted = r"^filter\..*\.(smudge|clean|process)$|\.promisor$|^extensions\.partialclone$";
+        let keys = git.text(&["config", "--name-only", "--get-regexp", wanted]).unwrap_or_default();
+        let (filters, others): (Vec<_>, Vec<_>) = keys.lines().partition(|key| key.starts_with("filter."));
+        let filters =
+            filters.iter().filter_map(|key| Some(key.strip_prefix("filter.")?.rsplit_once('.')?.0.to_owned()));
+        Ok(Self { filters: filters.collect(), is_partial: !others.is_empty(), ..git })
     }
 
     /// The repository whose top is this folder, such as a submodule that is checked out.
@@ -108,6 +119,10 @@ impl Git {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = bare_command(&self.folder);
+        for filter in &self.filters {
+            let unset = ["clean=", "smudge=", "process=", "required=false"].map(|key| format!("filter.{filter}.{key}"));
+            command.args(unset.iter().flat_map(|setting| ["-c", setting]));
+        }
         command.arg("--git-dir").arg(&self.git_dir).arg("--work-tree").arg(&self.work_tree).args(arguments);
         command
     }

@@ -10,7 +10,7 @@ use super::git::{Git, bare_command, output_of};
 /// It reads the owner's objects and has the same refs, but no remote. No command here can write to the owner.
 pub fn lend(owner: &Git, head: &str, copy: &Path) -> Result<()> {
     let top = copy.ancestors().nth(owner.prefix().components().count()).unwrap_or(copy);
-    let borrower = Git { folder: top.into(), git_dir: top.join(".git"), work_tree: top.into() };
+    let borrower = Git { folder: top.into(), git_dir: top.join(".git"), work_tree: top.into(), ..Git::default() };
     let format = format!("--object-format={}", owner.text(&["rev-parse", "--show-object-format"])?);
     let mut init = bare_command(top);
     init.arg("--git-dir").arg(&borrower.git_dir).arg("--work-tree").arg(top);

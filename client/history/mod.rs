@@ -4,6 +4,7 @@
 //! replaced, even in a file that is new since the base.
 
 mod base;
+mod filters;
 mod frozen;
 mod git;
 mod hunk;
@@ -15,6 +16,7 @@ mod wire;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 use autofl::text::count;
@@ -86,6 +88,13 @@ impl Change {
             (records::since(git, base), untracked.join(), log.join())
         });
         let (mut net, untracked, mut log) = (net?, untracked.expect("no panic")?, log.expect("no panic")?);
+        let filtered = filters::filtered(git, git.command(&[]), net.iter().map(|record| &record.path))?;
+        for record in net.extract_if(.., |it| filtered.contains(&it.path) && !it.is_deleted) {
+            if filters::has_changed(git, base, &record) {
+                self.hunks.push(Hunk::new(&format!("{prefix}{}", record.path), 0..0, Before::Opaque));
+            }
+        }
+        self.warn_of_missing_blobs(git, base, &net);
         net.extend(untracked.iter().cloned());
         if net.len() > MOST_FILES {
             // Files that were only touched go first.
@@ -139,6 +148,20 @@ impl Change {
         }
     }
 
+    /// A partial clone has an old file's content only once some command of the user's has asked for it.
+    fn warn_of_missing_blobs(&mut self, git: &Git, base: &str, records: &[Record]) {
+        let has_blob =
+            |record: &Record| record.old.as_ref().is_none_or(|id| git.bytes(&["cat-file", "-e", id]).is_ok());
+        let lacking = records.iter().filter(|it| git.is_partial && !it.is_submodule && !has_blob(it)).count();
+        if lacking > 0 {
+            let (files, base) = (count(lacking, "file"), &base[..7]);
+            self.warnings.push(format!(
+                "this partial clone lacks the old text of {files}, so each counts as one change; \
+                 `git log -p {base}..HEAD >/dev/null` fetches it"
+            ));
+        }
+    }
+
     fn cut_down(&mut self, how: &str) {
         self.warnings.push(format!("the change has {how}; give a later commit to --since"));
     }
@@ -175,6 +198,16 @@ pub fn tracked<'a>(repo: &Path, paths: impl Iterator<Item = &'a str>) -> HashSet
     };
     let ask = |paths: &[&str]| git.files(&[&["--recurse-submodules", "--"], paths].concat());
     paths.chunks(500).flat_map(ask).flatten().collect()
+}
+
+/// Whether the work tree is just a commit that was made before this time.
+pub fn is_commit_before(repo: &Path, time: SystemTime) -> bool {
+    let check = || {
+        let git = Git::around(repo).ok()?;
+        let seconds = git.text(&["log", "-1", "--no-show-signature", "--format=%ct"]).ok()?.parse().ok()?;
+        Some(UNIX_EPOCH + Duration::from_secs(seconds) <= time && records::since(&git, "HEAD").ok()?.is_empty())
+    };
+    check().unwrap_or(false)
 }
 
 /// All that Git tracks in this folder. Empty if it is in no repository.

@@ -18,6 +18,8 @@ const FILES_AT_ONCE: usize = 250;
 pub struct Step {
     pub record: Record,
     pub commit: Option<u32>,
+    /// Whether it is known to end in today's file, which is quicker to read than its blob.
+    pub is_last: bool,
 }
 
 /// By each file's path today.
@@ -33,19 +35,25 @@ pub fn untracked(git: &Git) -> Result<Vec<Record>> {
 /// One step for each file.
 pub fn in_one_step(records: &[Record]) -> Steps {
     let files = records.iter().filter(|record| !record.is_submodule);
-    files.map(|record| (record.path.clone(), vec![Step { record: record.clone(), commit: None }])).collect()
+    files
+        .map(|record| (record.path.clone(), vec![Step { record: record.clone(), commit: None, is_last: true }]))
+        .collect()
 }
 
 /// Each commit's steps, newest first, under the name that the file has today.
 pub fn by_commit(uncommitted: &[Record], log: &[Logged], first_commit: u32) -> Steps {
     let commits = log.iter().zip(first_commit..).map(|(logged, place)| (&logged.records[..], Some(place)));
+    let has_merge = log.iter().any(|logged| logged.is_merge);
     let (mut steps, mut today) = (Steps::new(), HashMap::<&str, &str>::new());
     for (records, commit) in std::iter::once((uncommitted, None)).chain(commits) {
         let mut renames = Vec::new();
         for record in records.iter().filter(|record| !record.is_submodule) {
             let path = today.get(record.path.as_str()).copied().unwrap_or(&record.path);
             renames.extend(record.renamed_from.as_deref().map(|old| (old, path)));
-            steps.entry(path.into()).or_default().push(Step { record: record.clone(), commit });
+            let of_file = steps.entry(path.into()).or_default();
+            // A merge may have joined the newest commit's version with another branch's.
+            let is_last = of_file.is_empty() && (commit.is_none() || !has_merge);
+            of_file.push(Step { record: record.clone(), commit, is_last });
         }
         today.extend(renames);
     }
@@ -71,18 +79,16 @@ pub fn hunks(git: &Git, steps: &Steps) -> Result<Vec<Hunk>> {
 }
 
 fn compare(git: &Git, files: &[(&String, &Vec<Step>)]) -> Result<Vec<Hunk>> {
-    // The newest step ends in today's file, which is quicker to read than its blob.
-    let versions = files.iter().flat_map(|(_, steps)| steps.iter().enumerate());
-    let ids =
-        versions.flat_map(|(age, step)| [step.record.old.as_deref(), step.record.new.as_deref().filter(|_| age > 0)]);
+    let versions = files.iter().flat_map(|(_, steps)| steps.iter());
+    let ids = versions.flat_map(|it| [it.record.old.as_deref(), it.record.new.as_deref().filter(|_| !it.is_last)]);
     let blobs = git.blobs(&Vec::from_iter(ids.flatten().collect::<BTreeSet<_>>()), LARGEST_TEXT)?;
     let blob = |id: &Option<String>| id.as_deref().and_then(|id| blobs.get(id));
     let mut hunks = Vec::new();
     for &(path, steps) in files {
         let today = read(&git.folder.join(path));
-        for (age, Step { record, commit }) in steps.iter().enumerate() {
+        for (age, Step { record, commit, is_last }) in steps.iter().enumerate() {
             let whole = |before| Hunk { commit: *commit, ..Hunk::new(path, 0..0, before) };
-            let (old, new) = (blob(&record.old), if age == 0 { today.as_ref() } else { blob(&record.new) });
+            let (old, new) = (blob(&record.old), if *is_last { today.as_ref() } else { blob(&record.new) });
             if record.is_deleted || !git.folder.join(path).is_symlink() && !git.folder.join(path).exists() {
                 hunks.extend(
                     (age == 0 && record.is_deleted).then(|| whole(Before::Deleted(old.cloned().unwrap_or_default()))),

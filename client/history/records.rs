@@ -5,7 +5,11 @@ use autofl::v1::Commit;
 
 use super::git::Git;
 
-const RAW: [&str; 6] = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--ignore-submodules=none"];
+/// To find a file that was both renamed and edited, Git would need content that a partial clone may lack.
+fn raw(git: &Git) -> [&'static str; 6] {
+    let renames = if git.is_partial { "--find-renames=100%" } else { "--find-renames" };
+    ["--raw", "-z", "--no-abbrev", renames, "--relative", "--ignore-submodules=none"]
+}
 
 /// One file, before and after.
 #[derive(Clone, Debug, Default)]
@@ -30,12 +34,12 @@ pub struct Logged {
 
 /// Unlike `git diff`, this never rewrites Git's index. It may list a file that was only touched.
 pub fn since(git: &Git, commit: &str) -> Result<Vec<Record>> {
-    let text = git.text(&[&["diff-index"], &RAW[..], &[commit, "--"]].concat())?;
+    let text = git.text(&[&["diff-index"], &raw(git)[..], &[commit, "--"]].concat())?;
     Ok(parse(&mut text.split('\0')))
 }
 
 pub fn between(git: &Git, old: &str, new: &str) -> Result<Vec<Record>> {
-    let text = git.text(&[&["diff-tree", "-r"], &RAW[..], &[old, new, "--"]].concat())?;
+    let text = git.text(&[&["diff-tree", "-r"], &raw(git)[..], &[old, new, "--"]].concat())?;
     Ok(parse(&mut text.split('\0')))
 }
 
@@ -45,7 +49,7 @@ pub fn log(git: &Git, base: &str, most: usize) -> Result<Vec<Logged>> {
     let options =
         ["--format=%x00%x00%H%x00%P.%x00%aN.%x00%s.", "--encoding=UTF-8", "--no-show-signature", "--no-color"];
     let scope = ["--topo-order", "--full-history", "--no-follow", &most, &range, "--", "."];
-    let text = git.text(&[&["log"], &RAW[..], &options, &scope].concat())?;
+    let text = git.text(&[&["log"], &raw(git)[..], &options, &scope].concat())?;
     // The full stops keep an empty field from reading as the gap between two commits.
     let commit = |entry: &str| {
         let mut fields = entry.trim_start_matches(['\0', '\n']).split('\0');

@@ -15,7 +15,14 @@ pub struct Case {
     /// Whether the code was edited after the reports, so that its tests may now fail in another way.
     pub is_outdated: bool,
     /// `None` if no change is known.
-    pub base: Option<Revision>,
+    pub change: Option<Span>,
+    /// The commits before the change, newest first.
+    pub older: Vec<Revision>,
+}
+
+/// All that came after a revision.
+pub struct Span {
+    pub base: Revision,
     /// From the base to the snapshot, oldest first.
     pub commits: Vec<Revision>,
     /// The hunks of each commit that no later one has written over, likeliest first.
@@ -36,7 +43,7 @@ pub struct Reported {
 pub struct Revision(pub String);
 
 /// An edit that undoes one hunk.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     pub edit: Edit,
     /// The snapshot's text in its lines.
@@ -55,6 +62,15 @@ pub struct Changes {
     pub missing: Vec<String>,
 }
 
+/// What a first build may have lacked.
+#[derive(Clone, Copy)]
+pub enum Lack {
+    /// A test that was asked for did not run, as when a runner misreads a filter of methods.
+    Tests,
+    /// It broke, or a test failed in another way, as one does that reads another module's jar.
+    Artifacts,
+}
+
 /// Any error ends the proof, with what has been learnt. So does the end of the budget.
 pub trait Oracle {
     async fn run(&mut self, experiment: &Experiment) -> Result<Run>;
@@ -62,13 +78,18 @@ pub trait Oracle {
     /// `Warm` if no build is needed, and `NewJvm` if one build will do for any number of runs.
     fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity;
 
-    /// Has later builds do more, as a test that reads another module's jar needs. False if there is no more to do.
-    fn build_further(&mut self) -> bool;
+    /// Has later builds do more. False if there is no more to do.
+    fn build_further(&mut self, lack: Lack) -> bool;
 
     /// Whether it lies inside a method that no failing test ran.
     fn is_idle(&self, candidate: &Candidate) -> bool;
 
     fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>>;
+
+    async fn span_since(&mut self, base: &Revision) -> Result<Span>;
+
+    /// The last commit of the branch that holds this one, if that branch was merged with another since.
+    fn tip_before_merge(&self, commit: &Revision) -> Option<Revision>;
 
     /// The test classes that would most likely notice these edits, the test's own among them.
     async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>>;

@@ -28,6 +28,8 @@ pub enum Verdict {
     AlreadyFailing {
         /// The base lacks the test, so today's ran on the base's code.
         test_is_new: bool,
+        /// The older hunks that it fails because of, if they were proven.
+        cause: Vec<Candidate>,
     },
     /// It has passed with these undone, which is not confirmed. The tally is of those runs.
     Likely(Vec<Candidate>, Tally),
@@ -54,6 +56,10 @@ pub enum Note {
     /// These files cannot be had as they were at the base.
     BaseIsInexact(Vec<String>),
     LastPassedAt(Revision),
+    /// No older commit was found at which it passes.
+    NeverPassed,
+    /// It passes on the branch of the proven hunks, and also with these of another branch undone.
+    RedOnlyTogether(Vec<Candidate>),
     RowIsNew,
     /// So many of the likeliest members were each undone whole, and it still failed in the same way.
     RuledOut(usize),
@@ -86,7 +92,8 @@ impl Finding {
     /// The hunks that a patch should undo.
     pub fn undo_in_patch(&self) -> &[Candidate] {
         match &self.verdict {
-            Verdict::Change(undo) if !self.notes.contains(&Note::LeftOutOfPatch) => undo,
+            _ if self.notes.contains(&Note::LeftOutOfPatch) => &[],
+            Verdict::Change(undo) | Verdict::AlreadyFailing { cause: undo, .. } => undo,
             _ => &[],
         }
     }

@@ -7,15 +7,15 @@ use anyhow::Result;
 use autofl::text::some_of;
 
 use super::base::OldBuilds;
-use super::case::{Case, Oracle, Reported, edits_of};
+use super::case::{Case, Lack, Oracle, Reported, edits_of};
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity, Test};
 use super::finding::{Finding, Note, Verdict};
 use super::run::{Failure, Run, Trouble};
 use super::stability::{self, Alone};
 use super::study::Study;
-use super::subject::{Seen, Subject};
-use super::{change, order};
+use super::subject::{Seen, Subject, Why};
+use super::{change, older, order};
 
 /// More would not fit in one argument of a build.
 const MOST_TESTS_AT_ONCE: usize = 200;
@@ -32,6 +32,14 @@ pub async fn prove(case: &Case, oracle: &mut impl Oracle) -> Vec<Finding> {
             break;
         }
     }
+    findings.retain(|finding| !finding.failures.is_empty());
+    for finding in &mut findings {
+        // The test that was studied may have left for a finding of its own.
+        let tests = Vec::from_iter(finding.failures.iter().map(|&at| &case.failures[at as usize].test));
+        if !tests.contains(&&finding.test) {
+            finding.test.clone_from(tests[0]);
+        }
+    }
     let mut is_open = vec![true; case.failures.len()];
     findings.iter().flat_map(|it| &it.failures).for_each(|&at| is_open[at as usize] = false);
     let open = (0..case.failures.len() as u32).filter(|&at| is_open[at as usize]);
@@ -41,7 +49,8 @@ pub async fn prove(case: &Case, oracle: &mut impl Oracle) -> Vec<Finding> {
             findings.push(Finding { failures, notes: Vec::from_iter(note), ..Finding::default() });
         }
     }
-    findings.sort_by_key(|it| (matches!(it.verdict, Verdict::Unknown), Reverse(it.failures.len())));
+    let is_change = |it: &Finding| matches!(it.verdict, Verdict::Change(_));
+    findings.sort_by_key(|it| (Reverse(it.failures.len()), !is_change(it)));
     check_the_patch(oracle, &mut findings).await;
     findings
 }
@@ -72,21 +81,53 @@ async fn prove_batch(
         let place = first.ran.iter().position(|ran| it.test.covers(&ran.test));
         (it.failure.is_none(), first.jvm_of(&it.test).map(|jvm| first.time_of_jvm(jvm)), place)
     });
-    let mut old_builds = OldBuilds::default();
+    let (mut old_builds, mut old_failures) = (OldBuilds::default(), Vec::new());
     while !open.is_empty() {
-        let subject = open.remove(0);
-        let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
-        let finding = Finding { failures, test, trials: std::mem::take(&mut builds), ..Finding::default() };
-        let (faithful, tallies) = (oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm), HashMap::new());
-        let mut study = Study { oracle, case, first: &first, subject, others: &mut open, finding, faithful, tallies };
+        let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
+        study.finding.trials = std::mem::take(&mut builds);
         let examined = examine(&mut study, &mut old_builds).await;
-        if let (Err(reason), Verdict::Unknown | Verdict::Likely(..)) = (&examined, &study.finding.verdict) {
-            study.finding.note(Note::Stopped(format!("{reason:#}")));
+        match (&examined, &study.finding.verdict) {
+            (Err(reason), Verdict::Unknown | Verdict::Likely(..)) => {
+                study.finding.note(Note::Stopped(format!("{reason:#}")))
+            }
+            (_, Verdict::AlreadyFailing { .. }) => {
+                old_failures.push((findings.len(), study.faithful, [vec![study.subject], study.included].concat()))
+            }
+            _ => {}
         }
         findings.push(study.finding);
         examined?;
     }
+
+    // Whether it is the user's change matters most, so older causes get what is left of the budget.
+    for (at, faithful, mut open) in old_failures {
+        while !open.is_empty() {
+            let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
+            (study.faithful, study.finding.unchanged) = (faithful, findings[at].unchanged);
+            let examined = older::examine(&mut study, &mut OldBuilds::default()).await;
+            add_older_cause(findings, at, study.finding);
+            examined?;
+        }
+    }
     Ok(())
+}
+
+/// The failures that an older cause explains leave the finding at `at` for one of their own.
+fn add_older_cause(findings: &mut Vec<Finding>, at: usize, mut older: Finding) {
+    let (Verdict::AlreadyFailing { test_is_new, .. }, Verdict::Change(cause)) = (&findings[at].verdict, &older.verdict)
+    else {
+        findings[at].trials += older.trials;
+        if findings[at].test == older.test {
+            findings[at]
+                .notes
+                .extend(older.notes.into_iter().filter(|it| matches!(it, Note::LastPassedAt(_) | Note::NeverPassed)));
+        }
+        return;
+    };
+    older.verdict = Verdict::AlreadyFailing { test_is_new: *test_is_new, cause: cause.clone() };
+    older.trials += findings[at].trials;
+    findings[at].failures.retain(|failure| !older.failures.contains(failure));
+    findings.push(older);
 }
 
 /// Also gives the subjects, and how many builds it took.
@@ -100,7 +141,11 @@ async fn first_build(case: &Case, oracle: &mut impl Oracle, batch: &[Reports<'_>
         let subjects =
             Vec::from_iter(batch.iter().flat_map(|(test, reports)| Subject::of_reports(test, reports, &run)));
         let differs = subjects.iter().any(|it| other_failure(case, it).is_some());
-        if !(differs || matches!(run.trouble, Some(Trouble::Broke(_)))) || !oracle.build_further() {
+        let lacks_artifacts = differs || matches!(run.trouble, Some(Trouble::Broke(_)));
+        let lacks_tests = subjects.iter().any(|it| it.judge(&run) == Seen::NotRun(Why::Absent));
+        let is_tried_again = lacks_tests && oracle.build_further(Lack::Tests)
+            || lacks_artifacts && oracle.build_further(Lack::Artifacts);
+        if !is_tried_again {
             return Ok((run, subjects, builds));
         }
     }

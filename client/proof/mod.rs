@@ -2,14 +2,18 @@
 //! each `Experiment`, and says what it saw and how long that took.
 
 mod base;
+mod branches;
 mod case;
 mod change;
+mod commits;
+mod confirmation;
 mod edit;
 mod experiment;
 mod finding;
 mod inquiry;
 mod minimal;
 mod neighbours;
+mod older;
 mod order;
 mod pairs;
 mod pool;
@@ -23,7 +27,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub use case::{Candidate, Case, Changes, Oracle, Reported, Revision, edits_of};
+pub use case::{Candidate, Case, Changes, Lack, Oracle, Reported, Revision, Span, edits_of};
 pub use edit::{Action, Edit, File, FileKind};
 pub use experiment::{Check, Experiment, Fidelity, Test, top_level};
 pub use finding::{Finding, Note, Tally, Verdict};

@@ -1,6 +1,5 @@
 //! Looks among one pool's hunks for the smallest set whose undoing makes the test pass. What it finds is only likely.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,7 +11,7 @@ use super::finding::Note;
 use super::minimal::{Question, minimal};
 use super::pool::{Grain, Pool, union, without};
 use super::repair::Repair;
-use super::run::Trouble;
+use super::run::{Failure, Trouble};
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject, Why};
 
@@ -29,12 +28,11 @@ pub struct Search<'s, 'a, O> {
     pub guards: Vec<Subject>,
     /// On all its trials.
     pub spent: Duration,
-    tried: HashMap<Vec<Edit>, Seen>,
 }
 
 impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
     pub fn new(study: &'s mut Study<'a, O>, fidelity: Fidelity, guards: Vec<Subject>) -> Self {
-        Self { study, fidelity, guards, spent: Duration::ZERO, tried: HashMap::new() }
+        Self { study, fidelity, guards, spent: Duration::ZERO }
     }
 
     /// Whether undoing this costs no more than undoing source does.
@@ -51,17 +49,21 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         if edits.is_empty() {
             return Ok(Seen::SameFailure);
         }
-        if let Some(seen) = self.tried.get(&edits) {
+        let experiment = self.experiment(&edits, self.fidelity);
+        if let Some(seen) = self.study.tried.get(&experiment) {
             return Ok(seen.clone());
         }
         let seen = self.try_again(&edits, self.fidelity).await?;
-        self.tried.insert(edits, seen.clone());
+        self.study.tried.insert(experiment, seen.clone());
         Ok(seen)
     }
 
+    fn experiment(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {
+        Experiment::new(edits, &tests_of([&self.study.subject].into_iter().chain(&self.guards)), fidelity)
+    }
+
     async fn try_again(&mut self, edits: &[Edit], fidelity: Fidelity) -> Result<Seen> {
-        let tests = tests_of([&self.study.subject].into_iter().chain(&self.guards));
-        let run = self.study.run(&Experiment::new(edits, &tests, fidelity)).await?;
+        let run = self.study.run(&self.experiment(edits, fidelity)).await?;
         self.spent += run.time;
         let mut all = [&self.study.subject].into_iter().chain(&self.guards).map(|it| it.judge(&run));
         Ok(all.find(|seen| *seen != Seen::Passed).unwrap_or(Seen::Passed))
@@ -135,7 +137,7 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
             }
             for _ in 0..REPEATS_WITHOUT_A_HUNK {
                 if self.try_again(&edits, self.study.paired_fidelity(&edits)).await? == Seen::Passed {
-                    self.tried.clear();
+                    self.study.tried.clear();
                     let smaller = self.cut_down(pool, &fewer, Grain::Hunk).await?;
                     set = Box::pin(self.without_lucky_failures(pool, smaller)).await?;
                     return Ok(set);
@@ -144,6 +146,22 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         }
         Ok(set)
     }
+}
+
+/// The warm JVM, if the test fails there as it does in the build, and again on its second run.
+pub async fn quickest_fidelity<O: Oracle>(study: &mut Study<'_, O>) -> Result<Fidelity> {
+    if study.faithful == Fidelity::Build || study.oracle.lowest_fidelity(&[]) != Fidelity::Warm {
+        return Ok(Fidelity::Build);
+    }
+    if study.fails_when_warm.is_none() {
+        // Each of these ends its JVM, so nothing would stay warm.
+        let mut is_faithful = !matches!(study.subject.failure, Some(Failure::Hung | Failure::Died));
+        for _ in 0..2 {
+            is_faithful = is_faithful && study.control(Fidelity::Warm).await?.0 == Seen::SameFailure;
+        }
+        study.fails_when_warm = Some(is_faithful);
+    }
+    Ok(if study.fails_when_warm == Some(true) { Fidelity::Warm } else { study.faithful })
 }
 
 /// Does the test pass with these groups of hunks undone?

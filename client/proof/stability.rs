@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::case::Oracle;
 use super::experiment::{Fidelity, Test};
-use super::finding::{Note, Tally};
+use super::finding::{Note, Tally, Verdict};
 use super::run::Failure;
 use super::study::Study;
 use super::subject::Seen;
@@ -103,6 +103,14 @@ pub async fn repeat<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
         spent += run.time;
     }
     Ok(study.finding.unchanged.is_mixed())
+}
+
+/// For a test of which nothing else can be shown.
+pub async fn rule_out_chance<O: Oracle>(study: &mut Study<'_, O>) -> Result<()> {
+    if repeat(study).await? {
+        study.finding.verdict = Verdict::Flaky;
+    }
+    Ok(())
 }
 
 /// A warm JVM can show a rare failure. One change of outcome only shows that a library keeps state, so it takes two.

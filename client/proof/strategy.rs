@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use autofl::text::{first_chars, some_of};
 
-use super::case::{Candidate, Oracle, Revision};
-use super::finding::Note;
+use super::case::{Candidate, Oracle, Revision, Span};
+use super::commits::{self, Tests};
+use super::finding::{Note, Tally, Verdict};
 use super::pool::{Grain, Pool};
 use super::search::Search;
 use super::subject::Seen;
@@ -26,30 +28,24 @@ impl Found {
     }
 }
 
-/// `base` is the oldest revision whose later changes count.
-pub async fn find<O: Oracle>(search: &mut Search<'_, '_, O>, base: &Revision) -> Result<Option<Found>> {
-    let commits = &search.study.case.commits;
-    let later = &commits[commits.iter().position(|it| it == base).map_or(0, |at| at + 1)..];
-    if let Some(found) = guess(search, &commits[..commits.len() - later.len()]).await? {
+pub async fn find<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span) -> Result<Option<Found>> {
+    if let Some(found) = guess(search, span, false).await? {
         return Ok(Some(found));
     }
-    if let Some(good) = last_good(search, later).await? {
-        if let Some(found) = undo_all_since(search, &later[good], later.get(good + 1)).await? {
-            return Ok(Some(found));
-        }
+    if let Some(good) = commits::last_good(search, &span.commits, Tests::OfTheCommit).await?
+        && let Some(found) = undo_all_since(search, &span.commits[good], span.commits.get(good + 1)).await?
+    {
+        return Ok(Some(found));
     }
-    undo_all_since(search, base, None).await
+    undo_all_since(search, &span.base, None).await
 }
 
 /// Undoes what one commit did to one member, for each of the likeliest.
-async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, innocent: &[Revision]) -> Result<Option<Found>> {
+pub async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_cheap: bool) -> Result<Option<Found>> {
     search.study.oracle.announce("Undoing the likeliest hunks");
-    let guesses = &search.study.case.guesses;
-    let mut by_commit = BTreeMap::<_, Vec<_>>::new();
+    let (guesses, mut by_commit) = (&span.guesses, BTreeMap::<_, Vec<_>>::new());
     for (rank, guess) in guesses.iter().enumerate() {
-        if guess.commit.as_ref().is_none_or(|commit| !innocent.contains(commit)) {
-            by_commit.entry(guess.commit.as_ref().map(|it| &it.0)).or_default().push(rank);
-        }
+        by_commit.entry(guess.commit.as_ref().map(|it| &it.0)).or_default().push(rank);
     }
     let mut pools: Vec<_> = by_commit
         .into_values()
@@ -70,10 +66,11 @@ async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, innocent: &[Revision])
 
     let (start, mut ruled_out) = (search.spent, 0);
     for (tried, (_, at, member)) in members.into_iter().enumerate() {
-        if tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
+        let pool = &pools[at].0;
+        let is_left_for_later = only_cheap && !pool.edits(&member).iter().all(|edit| search.is_cheap(edit));
+        if is_left_for_later || tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
             break;
         }
-        let pool = &pools[at].0;
         let companions = pool.groups(&pool.places(|it| search.is_cheap(&it.edit)), Grain::Member);
         let (seen, set) = search.repaired(pool, member, &companions).await?;
         if seen == Seen::Passed {
@@ -88,32 +85,13 @@ async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, innocent: &[Revision])
     Ok(None)
 }
 
-/// The place of the newest of these commits at which the test passes. Files that would take a build stay as they are.
-pub async fn last_good<O: Oracle>(search: &mut Search<'_, '_, O>, commits: &[Revision]) -> Result<Option<usize>> {
-    if commits.len() > 1 {
-        search.study.oracle.announce("Bisecting the commits");
-    }
-    let (mut low, mut high, mut good) = (0, commits.len(), None);
-    while low < high {
-        let middle = low.midpoint(high);
-        let changes = search.study.oracle.changes_since(&commits[middle])?;
-        match search.seen(changes.edits(|it| search.is_cheap(&it.edit))).await? {
-            Seen::SameFailure => high = middle,
-            Seen::Passed => (good, low) = (Some(middle), middle + 1),
-            // The test is younger than this commit, or the commit was broken in some other way.
-            _ => low = middle + 1,
-        }
-    }
-    Ok(good)
-}
-
 /// The tests' own hunks wait until all other code has had its chance.
-async fn undo_all_since<O: Oracle>(
+pub async fn undo_all_since<O: Oracle>(
     search: &mut Search<'_, '_, O>,
     good: &Revision,
     first_bad: Option<&Revision>,
 ) -> Result<Option<Found>> {
-    search.study.oracle.announce(&format!("Undoing all since {}", autofl::text::first_chars(&good.0, 7)));
+    search.study.oracle.announce(&format!("Undoing all since {}", first_chars(&good.0, 7)));
     let mut candidates = search.study.oracle.changes_since(good)?.candidates.clone();
     let is_of_other_commit = |it: &Candidate| first_bad.is_some() && it.commit.as_ref() != first_bad;
     candidates.sort_by_cached_key(|it| (search.study.oracle.is_idle(it), is_of_other_commit(it)));
@@ -134,5 +112,12 @@ async fn undo_all_since<O: Oracle>(
 async fn narrowed<O: Oracle>(search: &mut Search<'_, '_, O>, pool: Pool, set: Vec<usize>) -> Result<Option<Found>> {
     search.study.finding.notes.retain(|note| !matches!(note, Note::RuledOut(_)));
     let set = search.narrow(&pool, set).await?;
-    Ok(Some(Found { pool, set }))
+    let found = Found { pool, set };
+    if !matches!(search.study.finding.verdict, Verdict::Change(_)) {
+        let edits = found.pool.edits(&found.set);
+        let places = edits.iter().map(|edit| format!("{}:{}", edit.path, edit.named_lines().0));
+        search.study.oracle.announce(&format!("Likely, as it passes with that undone: {}", some_of(places)));
+        search.study.finding.verdict = Verdict::Likely(found.candidates(), Tally { passes: 1, fails: 0 });
+    }
+    Ok(Some(found))
 }

@@ -26,10 +26,30 @@ pub struct Study<'a, O> {
     /// The quickest that starts a JVM for each run, and ends as the real build does.
     pub faithful: Fidelity,
     /// How the subject fared in each experiment that had a JVM of its own.
-    pub tallies: HashMap<Experiment, Tally>,
+    tallies: HashMap<Experiment, Tally>,
+    /// What searches have seen, so that none tries a state twice.
+    pub tried: HashMap<Experiment, Seen>,
+    /// Whether it fails in a warm JVM as it does in the build, once that is known.
+    pub fails_when_warm: Option<bool>,
+    /// The other subjects that have got this one's verdict.
+    pub included: Vec<Subject>,
 }
 
-impl<O: Oracle> Study<'_, O> {
+impl<'a, O: Oracle> Study<'a, O> {
+    pub fn new(
+        oracle: &'a mut O,
+        case: &'a Case,
+        first: &'a Run,
+        subject: Subject,
+        others: &'a mut Vec<Subject>,
+    ) -> Self {
+        let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
+        let finding = Finding { failures, test, ..Finding::default() };
+        let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
+        let (tallies, tried, fails_when_warm, included) = Default::default();
+        Self { oracle, case, first, subject, others, finding, faithful, tallies, tried, fails_when_warm, included }
+    }
+
     pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
         self.finding.trials += 1;
         let run = self.oracle.run(experiment).await?;
@@ -74,6 +94,7 @@ impl<O: Oracle> Study<'_, O> {
         self.others.retain(|other| subjects.iter().all(|it| it.failures != other.failures));
         self.finding.failures.extend(subjects.iter().flat_map(|it| &it.failures));
         self.finding.failures.sort_unstable();
+        self.included.extend_from_slice(subjects);
     }
 }
 

@@ -16,7 +16,7 @@ pub fn render(report: &Report) -> String {
         blocks.extend(proof.diff.as_ref().map(|diff| fenced(&plain(diff), "diff")));
         blocks.extend(Some(proof.remarks()).filter(|it| !it.is_empty()).map(|remarks| prose(&remarks.join("\n"))));
     }
-    blocks.extend(report.next_step().map(|(purpose, command)| format!("{purpose}: {}", code(&command))));
+    blocks.extend(report.undo_command().map(|command| format!("To undo it: {}", code(&command))));
     if !report.proofs.is_empty() {
         blocks.push("### Failures".into());
     }

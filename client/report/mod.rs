@@ -13,6 +13,7 @@ mod wording;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use autofl::folders::checkout_of;
 use autofl::v1::{self, ConfidenceBand, RankResponse, Verdict};
 use serde::Serialize;
 
@@ -58,6 +59,9 @@ pub struct Detailed {
 pub struct Report {
     #[serde(skip)]
     repo: std::path::PathBuf,
+    /// Empty unless the repository is a folder of a larger Git checkout.
+    #[serde(skip)]
+    folder_in_checkout: std::path::PathBuf,
     /// Set if the confidence is low.
     pub advice: Option<String>,
     pub proofs: Vec<Proof>,
@@ -159,11 +163,28 @@ impl Report {
         ranker: Ranker,
         extent: Extent,
     ) -> Result<Self> {
-        let change = &session.inputs.change;
+        let Some(base) = &verdicts.found_base else {
+            return Self::of(session, findings, verdicts, ranker, extent).await;
+        };
+        let wider = session.since(base).await?;
+        let report = Self::of(&wider, findings, verdicts, ranker, extent).await;
+        wider.close().await;
+        report
+    }
+
+    async fn of(
+        session: &Session,
+        findings: Findings,
+        verdicts: Verdicts,
+        ranker: Ranker,
+        extent: Extent,
+    ) -> Result<Self> {
+        let (repo, change) = (session.workspace.root(), &session.inputs.change);
         let base = change.base.as_ref().map(|base| base.commit.clone());
         let proven: Vec<_> = verdicts.all.iter().map(|it| it.proof.clone()).collect();
         let mut report = Self {
-            repo: session.workspace.root().into(),
+            repo: repo.into(),
+            folder_in_checkout: repo.strip_prefix(checkout_of(repo).unwrap_or(repo))?.into(),
             proofs: verdicts.all.into_iter().map(Proof::from).collect(),
             patch: verdicts.patch,
             patch_file: verdicts.saved_patch,

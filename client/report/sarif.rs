@@ -64,13 +64,17 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
     if let Some(explanation) = report.top_explanation().filter(|_| place == 0) {
         text += &format!("\n\n{explanation}");
     }
-    let mut physical = physical_location(&suspect.path, suspect.line());
+    let mut physical = physical_location(report, &suspect.path, suspect.line());
     physical["contextRegion"] = json!({"startLine": suspect.start_line, "endLine": suspect.end_line});
     // A file or class may hold several suspects.
     let is_member = !matches!(logical_kind(suspect), "type" | "resource");
     let fingerprint = if is_member { suspect.name.clone() } else { format!("{}:{}", suspect.name, suspect.start_line) };
-    let related =
-        report.failures.iter().take(if place == 0 { RELATED_FAILURES } else { 0 }).enumerate().filter_map(failing_test);
+    let related = report
+        .failures
+        .iter()
+        .take(if place == 0 { RELATED_FAILURES } else { 0 })
+        .enumerate()
+        .filter_map(|(id, it)| failing_test(report, id, it));
     json!({
         "ruleId": RULE,
         "ruleIndex": 0,
@@ -101,21 +105,23 @@ fn logical_kind(suspect: &Suspect) -> &'static str {
     }
 }
 
-fn failing_test((id, failure): (usize, &Failure)) -> Option<Value> {
+fn failing_test(report: &Report, id: usize, failure: &Failure) -> Option<Value> {
     let test = failure.test.as_ref()?;
     let text = format!("{} failed: {}", failure.title(), failure.summary());
     Some(
-        json!({"id": id, "physicalLocation": physical_location(&test.path, test.start_line), "message": message(&text)}),
+        json!({"id": id, "physicalLocation": physical_location(report, &test.path, test.start_line), "message": message(&text)}),
     )
 }
 
-fn physical_location(path: &str, line: u32) -> Value {
+/// Code-scanning views take paths from the top of the checkout.
+fn physical_location(report: &Report, path: &str, line: u32) -> Value {
+    let path = report.folder_in_checkout.join(path);
     let encode = |byte: u8| match byte {
         b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).into(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
         _ => format!("%{byte:02X}"),
     };
-    let uri: String = path.bytes().map(encode).collect();
+    let uri: String = path.to_string_lossy().bytes().map(encode).collect();
     json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": line}})
 }
 

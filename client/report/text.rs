@@ -81,8 +81,8 @@ impl Page<'_> {
             proof.remarks().iter().for_each(|remark| self.line(2, Style::new(), &wrap(remark)));
             self.text += "\n";
         }
-        if let Some((purpose, command)) = self.report.next_step() {
-            self.line(0, Style::new().bold(), &format!("{purpose}: {}\n\n", in_line(&command)));
+        if let Some(command) = self.report.undo_command() {
+            self.line(0, Style::new().bold(), &format!("To undo it: {}\n\n", in_line(&command)));
         }
     }
 

@@ -64,20 +64,14 @@ impl Report {
 
     /// Whether the suspects would only repeat the verdicts' diffs, or point at code that is not at fault.
     pub fn is_told_by_verdicts(&self) -> bool {
-        let leaves_a_question = self.proofs.iter().any(|proof| !matches!(proof.verdict, "change" | "passes"));
+        let leaves_a_question = self.proofs.iter().any(|proof| proof.undo.is_empty() && proof.verdict != "passes");
         let adds = |suspect: &Suspect| leaves_a_question || suspect.is_called_by_proven;
         self.is_settled() && !self.listed_suspects().iter().any(adds)
     }
 
-    /// What the command is for, and the command.
-    pub fn next_step(&self) -> Option<(&'static str, String)> {
-        if let Some(file) = &self.patch_file {
-            let file = file.to_string_lossy();
-            return Some(("To undo it", format!("git apply {}", shlex::try_quote(&file).ok()?)));
-        }
-        let base =
-            self.change.base.as_ref().filter(|_| self.proofs.iter().any(|it| it.verdict == "already_failing"))?;
-        Some(("To look further back", format!("autofl-client locate --prove --since {}~10", &base[..7])))
+    /// The command that undoes what is proven.
+    pub fn undo_command(&self) -> Option<String> {
+        Some(format!("git apply {}", shlex::try_quote(&self.patch_file.as_ref()?.to_string_lossy()).ok()?))
     }
 
     pub fn flaky_names(&self) -> Option<String> {

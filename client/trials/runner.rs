@@ -22,7 +22,7 @@ use super::testers::{Batch, Testers};
 use crate::builds::{Build, Purpose, Report, Settings, Sources, folder_in_home};
 use crate::daemon::Workspace;
 use crate::processes::{Limits, Log};
-use crate::proof::{Check, Edit, Experiment, Failure, Fidelity, File, Outcome, Ran, Trouble};
+use crate::proof::{Check, Edit, Experiment, Failure, Fidelity, File, Lack, Outcome, Ran, Trouble};
 use crate::terminal::excerpt;
 
 /// Besides the snapshot's own: those of the base, of the likeliest undo, and of one more.
@@ -67,7 +67,17 @@ impl Trials {
         let build = Build { project: build.project.in_copy(&original, &copy.root), ..build };
         let sources = Sources::new(copy.root.clone(), workspace.sources().await?, failures);
         let (testers, temporary) = (Testers::new(&guard, &logs.join("worker.log")), copy.temporary.clone());
-        let settings = Settings { purpose, build_args, hidden_variables, reports, original, scratch, temporary, guard };
+        let settings = Settings {
+            purpose,
+            build_args,
+            hidden_variables,
+            reports,
+            original,
+            scratch,
+            temporary,
+            guard,
+            runs_whole_classes: false,
+        };
         let mut trials = Self {
             snapshot: snapshot.clone(),
             real: RealBuild { build, settings, sources, workspace: workspace.clone() },
@@ -95,8 +105,11 @@ impl Trials {
     }
 
     /// Has later builds do more before the tests. False if there is no more to do.
-    pub fn build_further(&mut self) -> bool {
-        let does_more = self.real.build.tool.build_further();
+    pub fn build_further(&mut self, lack: Lack) -> bool {
+        let does_more = match lack {
+            Lack::Tests => !std::mem::replace(&mut self.real.settings.runs_whole_classes, true),
+            Lack::Artifacts => self.real.build.tool.build_further(),
+        };
         if does_more {
             (self.unedited, self.recent, self.compiler) = (None, Vec::new(), None);
         }

@@ -50,7 +50,11 @@ pub fn of(launch: &Launch, packages: bool) -> Vec<String> {
         arguments.push("-DdisableXmlReport=true".into());
     }
 
-    let (project, selection) = (launch.project, Selection::of(launch));
+    let (project, mut selection) = (launch.project, Selection::of(launch));
+    // Naming a test makes the plugins ignore the suite's file, with its parameters and listeners.
+    let is_users_own = selection.tests.iter().any(|test| test.is_users_own);
+    selection.is_filtered &=
+        is_users_own || !selection.modules.iter().any(|it| pom::has_suite_files(&project.root, it));
     let (integration, unit): (Vec<_>, Vec<_>) =
         selection.tests.iter().partition(|test| test.reports.last().is_some_and(|it| reports::is_of_failsafe(it)));
     let mut modules = selection.modules.clone();
@@ -98,7 +102,8 @@ fn patterns_of(test: &Chosen) -> Vec<String> {
     let mut patterns = vec![with_wildcards(&test.pattern)];
     if test.is_whole_class() {
         // A wildcard would make Surefire run the nested fixtures that it normally skips.
-        patterns.extend(test.reports.iter().filter_map(|report| report.class()).map(String::from));
+        let classes = test.reports.iter().filter_map(|report| report.class());
+        patterns.extend(classes.filter(|class| class.contains('$')).map(String::from));
     } else if !test.is_users_own {
         // JUnit 4 puts the parameters' place after a method's name.
         patterns.push(format!("{}[*]", patterns[0]));

@@ -2,15 +2,28 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use anyhow::Result;
+use autofl::text::pattern;
 
 use crate::builds::launch::Launch;
 
 const PROPERTY: &str = "-Dmaven.repo.local=";
 
-/// Makes it if need be, and gives the option that selects it.
-pub fn stand_in(launch: &Launch) -> Result<String> {
+/// The options that select one. From 3.9 on, Maven can read through to the user's by itself.
+pub fn stand_in(launch: &Launch) -> Result<Vec<String>> {
+    let said = launch.project.command().args(["--batch-mode", "--version"]).stdin(Stdio::null()).output()?.stdout;
+    if !pattern(r"Apache Maven (3\.(9|\d\d)|[4-9])\.").is_match(&String::from_utf8_lossy(&said)) {
+        return Ok(vec![mirrored(launch)?]);
+    }
+    let (head, tail) =
+        (launch.settings.scratch.join("maven"), users_own(&launch.project.root, &launch.settings.build_args));
+    Ok(vec![format!("{PROPERTY}{}", head.display()), format!("-Dmaven.repo.local.tail={}", tail.display())])
+}
+
+/// The option for one that any version can use. It is made if need be.
+pub fn mirrored(launch: &Launch) -> Result<String> {
     let folder = launch.settings.scratch.join("maven");
     if !folder.exists() {
         fs::create_dir(&folder)?;

@@ -5,7 +5,7 @@ mod local_repository;
 mod pom;
 mod reports;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
@@ -29,8 +29,8 @@ const POM: &str = "pom.xml";
 pub struct Maven {
     /// Whether modules are packaged, and not only tested.
     packages: Cell<bool>,
-    /// Whether a proof has needed something that the user's local repository lacks.
-    downloads: Cell<bool>,
+    /// The options for a stand-in, once a proof has needed something that the user's local repository lacks.
+    stand_in: OnceCell<Vec<String>>,
 }
 
 impl Maven {
@@ -39,17 +39,15 @@ impl Maven {
         let mut command = launch.project.command();
         command.args(arguments::of(launch, self.packages.get()));
         launch.record_every_jvm(&mut command)?;
-        let is_offline = launch.is_proof() && !self.downloads.get();
+        let is_offline = launch.is_proof() && self.stand_in.get().is_none();
         if is_offline {
             command.arg("--offline");
         }
-        command.args(&launch.settings.build_args);
-        if self.downloads.get() {
-            command.arg(local_repository::stand_in(launch)?);
-        }
+        command.args(&launch.settings.build_args).args(self.stand_in.get().into_iter().flatten());
         let ending = launch.execute(command, None).await?;
         if is_offline && !ending.is_success() && launch.log.borrow().text().contains("offline mode") {
-            self.downloads.set(true);
+            let options = local_repository::stand_in(launch)?;
+            self.stand_in.get_or_init(|| options);
             launch.restart()?;
             return Box::pin(self.build(launch)).await;
         }
@@ -102,7 +100,7 @@ impl Tool for Maven {
     fn prepare_foreign(&self, command: &mut Command, line: &str, launch: &Launch) -> Result<()> {
         if launch.is_proof() && (line.contains("mvn") || launch.sources.repo.join(POM).exists()) {
             let own = std::env::var("MAVEN_OPTS").unwrap_or_default();
-            command.env("MAVEN_OPTS", format!("{own} {}", local_repository::stand_in(launch)?));
+            command.env("MAVEN_OPTS", format!("{own} {}", local_repository::mirrored(launch)?));
         }
         Ok(())
     }

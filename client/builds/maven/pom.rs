@@ -12,9 +12,18 @@ use crate::builds::sources::{Sources, TestClass};
 pub fn aggregates(folder: &Path, module: &Path) -> bool {
     let names_module =
         |listed: PathBuf| listed.canonicalize().is_ok_and(|path| path == module || path == module.join("pom.xml"));
-    texts_in(folder)
-        .iter()
-        .any(|(tag, text)| (tag == "module" || tag == "subproject") && names_module(folder.join(text)))
+    let texts = texts_in(folder);
+    let listed: Vec<_> = texts.iter().filter(|(tag, _)| tag == "module" || tag == "subproject").collect();
+    // From model 4.1.0 on, a parent that lists none has all the projects directly below it.
+    let says = |name: &str, is_so: fn(&str) -> bool| texts.iter().any(|(tag, text)| tag == name && is_so(text));
+    let finds_its_own = says("modelVersion", |it| it != "4.0.0") && says("packaging", |it| it == "pom");
+    listed.iter().any(|(_, text)| names_module(folder.join(text)))
+        || listed.is_empty() && finds_its_own && module.parent() == Some(folder)
+}
+
+/// Whether a module's tests are those of TestNG's suite files.
+pub fn has_suite_files(root: &Path, module: &Path) -> bool {
+    within(root, module).flat_map(texts_in).any(|(tag, _)| tag == "suiteXmlFile" || tag == "suiteXmlFiles")
 }
 
 /// Whether a chain of poms leads from the root's to this module.

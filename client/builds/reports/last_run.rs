@@ -17,6 +17,7 @@ use super::reading::{duration, read_failures, summarize};
 use crate::builds::report::{Report, Stamp};
 use crate::builds::tools::tools;
 use crate::daemon::{Source, Workspace};
+use crate::history;
 use crate::proof::Test;
 
 /// The longest that one build is taken to go without running a test.
@@ -52,7 +53,11 @@ impl LastRun {
 
         let heads = summarize(reports.iter(), workspace).await?;
         let edits = edit_times(workspace).await?;
-        let edited_since = edits.iter().filter(|edit| **edit > ended + SAME_MOMENT).count();
+        let mut edited_since = edits.iter().filter(|edit| **edit > ended + SAME_MOMENT).count();
+        // A later job of a pipeline checks the commit out anew, and downloads the reports with their own times.
+        if edited_since > 0 && edited_since == edits.len() && history::is_commit_before(repo, ended) {
+            edited_since = 0;
+        }
         let last_edit_before_end = edits.into_iter().filter(|edit| *edit + SAME_MOMENT < ended).max();
         let mut found = Self { age: ended.elapsed().unwrap_or_default(), edited_since, ..Self::default() };
         let (mut began, mut runs) = (ended, HashSet::new());

@@ -1,36 +1,46 @@
 //! Hunks in the order that they are worth trying, with what is known of each before any trial.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
+use anyhow::Result;
 use autofl::v1::{Cause, CauseKind};
 
 use crate::builds::source_set;
 use crate::history::{self, Before, Change, Hunk};
-use crate::proof::{Action, Candidate, Edit, File, FileKind, Revision};
+use crate::proof::{Action, Candidate, Edit, File, FileKind, Revision, Span};
 use crate::trials::{Snapshot, has_crlf, text_of, with_endings};
 
 const MEMBERS: [CauseKind; 4] = [CauseKind::Method, CauseKind::Constructor, CauseKind::Initializer, CauseKind::Field];
 
-pub struct Evidence<'a> {
-    suspects: HashMap<&'a str, Vec<&'a Cause>>,
-    /// The suspects number their hunks by its.
-    change: &'a Change,
-    snapshot: &'a Snapshot,
-    /// The lines that the failing tests ran, once they have.
-    pub ran: BTreeMap<String, BTreeSet<u32>>,
+pub struct Evidence {
+    suspects: HashMap<String, Vec<Cause>>,
+    /// The suspects number their hunks by these, and the hunks their commits.
+    hunks: Vec<Hunk>,
+    commits: Vec<Revision>,
+    snapshot: Rc<Snapshot>,
 }
 
-impl<'a> Evidence<'a> {
-    pub fn new(all: &'a [Cause], change: &'a Change, snapshot: &'a Snapshot) -> Self {
+impl Evidence {
+    pub fn new(all: Vec<Cause>, change: &Change, snapshot: &Rc<Snapshot>) -> Self {
         let mut suspects = HashMap::<_, Vec<_>>::new();
-        all.iter().for_each(|suspect| suspects.entry(suspect.path.as_str()).or_default().push(suspect));
-        Self { suspects, change, snapshot, ran: BTreeMap::new() }
+        all.into_iter().for_each(|suspect| suspects.entry(suspect.path.clone()).or_default().push(suspect));
+        let commits = change.commits.iter().map(|commit| Revision(commit.id.clone())).collect();
+        Self { suspects, hunks: change.hunks.clone(), commits, snapshot: snapshot.clone() }
+    }
+
+    /// `base` is that of its change.
+    pub fn span(&self, base: &str, is_ancestor: bool) -> Result<Span> {
+        let history = self.snapshot.history.as_ref().filter(|_| is_ancestor);
+        let commits = history.map(|history| history.commits_since(base)).transpose()?.unwrap_or_default();
+        let commits = commits.into_iter().map(Revision).collect();
+        Ok(Span { base: Revision(base.into()), commits, guesses: self.guesses() })
     }
 
     /// The hunks of each commit that can be undone by themselves.
-    pub fn guesses(&self) -> Vec<Candidate> {
+    fn guesses(&self) -> Vec<Candidate> {
         let mut scored = Vec::new();
-        for hunks in Vec::from_iter(self.change.hunks.iter().zip(0..)).chunk_by(|a, b| a.0.path == b.0.path) {
+        for hunks in Vec::from_iter(self.hunks.iter().zip(0..)).chunk_by(|a, b| a.0.path == b.0.path) {
             let file = self.snapshot.file(&hunks[0].0.path);
             let text = file.as_ref().and_then(text_of).unwrap_or_default();
             let (lines, is_crlf) = (history::lines(&text), has_crlf(&text));
@@ -56,7 +66,7 @@ impl<'a> Evidence<'a> {
                     let touches = hunk.lines.start <= edit.lines.end && edit.lines.start <= hunk.lines.end;
                     touches || !matches!(edit.action, Action::Lines(_))
                 };
-                let hunks = self.scored_hunks(&edit.path).map(|(score, at)| (score, &self.change.hunks[at as usize]));
+                let hunks = self.scored_hunks(&edit.path).map(|(score, at)| (score, &self.hunks[at as usize]));
                 let best = hunks.filter(|(_, hunk)| overlaps(hunk)).max_by(|a, b| a.0.total_cmp(&b.0));
                 let (score, commit) = best.map_or((0.0, None), |(score, hunk)| (score, hunk.commit));
                 scored.push((score, self.candidate(edit.clone(), &lines, commit)));
@@ -70,8 +80,8 @@ impl<'a> Evidence<'a> {
         self.in_file(path).flat_map(|it| it.hunks.iter().zip(1..).map(|(&at, place)| (it.score / f64::from(place), at)))
     }
 
-    fn in_file(&self, path: &str) -> impl Iterator<Item = &'a Cause> {
-        self.suspects.get(path).into_iter().flatten().copied()
+    fn in_file(&self, path: &str) -> impl Iterator<Item = &Cause> {
+        self.suspects.get(path).into_iter().flatten()
     }
 
     fn candidate(&self, edit: Edit, lines: &[&[u8]], commit: Option<u32>) -> Candidate {
@@ -84,21 +94,21 @@ impl<'a> Evidence<'a> {
         };
         let member = self.in_file(&edit.path).filter(holds_it).map(|it| it.start_line).min();
         let own = lines.get(edit.lines.start as usize..edit.lines.end as usize).filter(|_| is_of_lines);
-        let commit = commit.map(|at| Revision(self.change.commits[at as usize].id.clone()));
+        let commit = commit.map(|at| self.commits[at as usize].clone());
         Candidate { replaced: own.unwrap_or_default().concat().into(), edit, member, commit, is_test }
     }
 
     /// Whether it lies inside a method that no failing test ran. Annotations matter whether or not their method runs.
-    pub fn is_idle(&self, Candidate { edit, replaced, .. }: &Candidate) -> bool {
+    pub fn is_idle(&self, Candidate { edit, replaced, .. }: &Candidate, ran: &BTreeMap<String, BTreeSet<u32>>) -> bool {
         let has_run = |method: &Cause| {
-            self.ran.get(&edit.path).is_some_and(|it| it.range(method.start_line..=method.end_line).next().is_some())
+            ran.get(&edit.path).is_some_and(|it| it.range(method.start_line..=method.end_line).next().is_some())
         };
         let is_idle_in = |method: &Cause| {
             let is_inside = method.start_line <= edit.lines.start && edit.lines.end < method.end_line;
             method.kind() == CauseKind::Method && is_inside && !has_run(method)
         };
         let may_annotate = edit.text().contains(&b'@') || replaced.contains(&b'@');
-        !self.ran.is_empty() && !may_annotate && self.in_file(&edit.path).any(is_idle_in)
+        !ran.is_empty() && !may_annotate && self.in_file(&edit.path).any(is_idle_in)
     }
 }
 

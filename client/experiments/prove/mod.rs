@@ -7,20 +7,19 @@ mod patch;
 mod wording;
 
 use anyhow::Result;
-use autofl::v1::{Failure, Ranker};
+use autofl::v1::Failure;
 use tokio_util::sync::CancellationToken;
 
 use super::bench::{Bench, test_of};
 use super::verdicts::{Proven, Verdicts};
-use crate::daemon::{RankOptions, Session};
-use crate::proof::{self, Case, Reported, Revision, edits_of};
+use crate::daemon::Session;
+use crate::proof::{self, Case, Note, Reported, Revision, edits_of};
 use crate::terminal;
 use crate::trials::Snapshot;
 use candidates::Evidence;
-use oracle::RealOracle;
+use oracle::{ALL_SUSPECTS, RealOracle};
 use wording::Writer;
 
-const ALL_SUSPECTS: RankOptions = RankOptions { ranker: Ranker::Fused, top: 5000, with_source: 0, with_signals: false };
 const SUSPECTS_SHOWN: usize = 3;
 
 /// Trouble with the experiments is itself a verdict.
@@ -38,31 +37,29 @@ pub async fn prove(session: &Session, bench: &Bench<'_>, interrupt: &Cancellatio
     };
 
     let snapshot = trials.snapshot.clone();
-    let evidence = Evidence::new(&suspects, &session.inputs.change, &snapshot);
+    let evidence = Evidence::new(suspects, &session.inputs.change, &snapshot);
     let case = case_of(session, &failures, &evidence, &snapshot)?;
-    let mut oracle = RealOracle::new(trials, evidence, bench.options, started, interrupt);
+    let mut oracle = RealOracle::new(trials, session, evidence, bench.options, started, interrupt);
     let findings = proof::prove(&case, &mut oracle).await;
 
     let writer = Writer { session, failures: &failures, trials: &oracle.trials };
     let undo = edits_of(findings.iter().flat_map(|finding| finding.undo_in_patch()));
     let all = findings.iter().map(|finding| writer.write(finding)).collect();
-    Ok(Verdicts { all, ..patch::undoing(&undo, &oracle.trials)? })
+    let last_good = |note: &Note| if let Note::LastPassedAt(commit) = note { Some(commit.0.clone()) } else { None };
+    let found_base = findings.iter().filter(|_| case.change.is_none()).flat_map(|it| &it.notes).find_map(last_good);
+    Ok(Verdicts { all, found_base, ..patch::undoing(&undo, &oracle.trials)? })
 }
 
 fn case_of(session: &Session, failures: &[Failure], evidence: &Evidence, snapshot: &Snapshot) -> Result<Case> {
     let change = &session.inputs.change;
     let failures = failures.iter().map(reported).collect();
     let mut case = Case { failures, is_outdated: session.inputs.is_outdated, ..Case::default() };
-    if let (Some(base), Some(history)) = (&change.base, &snapshot.history) {
-        // Line ends that have changed are no hunk, and can be the cause all the same.
-        if change.is_given || !snapshot.difference_from(&base.commit)?.edits.is_empty() {
-            case.base = Some(Revision(base.commit.clone()));
-        }
-        if base.is_ancestor {
-            case.commits = history.commits_since(&base.commit)?.into_iter().map(Revision).collect();
-        }
-        case.guesses = evidence.guesses();
+    let (Some(base), Some(history)) = (&change.base, &snapshot.history) else { return Ok(case) };
+    // A commit may have changed only line ends, which are no hunk.
+    if change.is_given || !change.hunks.is_empty() || !history.commits_since(&base.commit)?.is_empty() {
+        case.change = Some(evidence.span(&base.commit, base.is_ancestor)?);
     }
+    case.older = history.commits_before(&base.commit)?.into_iter().map(Revision).collect();
     Ok(case)
 }
 

@@ -1,28 +1,38 @@
 //! Answers a proof's questions with real trials, for as long as the budget lasts.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use autofl::v1::Ranker;
 use indicatif::ProgressBar;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::candidates::Evidence;
 use crate::builds::Report;
+use crate::daemon::{RankOptions, Session};
 use crate::experiments::nearby;
 use crate::experiments::options::Options;
-use crate::proof::{Candidate, Changes, Edit, Experiment, Fidelity, Oracle, Revision, Run, Test, top_level};
+use crate::proof::{
+    Candidate, Changes, Edit, Experiment, Fidelity, Lack, Oracle, Revision, Run, Span, Test, top_level,
+};
 use crate::terminal;
 use crate::trials::Trials;
 
+pub const ALL_SUSPECTS: RankOptions =
+    RankOptions { ranker: Ranker::Fused, top: 5000, with_source: 0, with_signals: false };
 /// Nearby tests get as long as the first build took, and at least this.
 const LEAST_FOR_NEIGHBOURS: Duration = Duration::from_secs(10);
 
 pub struct RealOracle<'a> {
     pub trials: Trials,
-    evidence: Evidence<'a>,
+    session: &'a Session,
+    /// Of the widest change so far.
+    evidence: Evidence,
+    /// The lines that the failing tests ran.
+    ran: BTreeMap<String, BTreeSet<u32>>,
     options: &'a Options,
     started: Instant,
     interrupt: &'a CancellationToken,
@@ -35,13 +45,26 @@ pub struct RealOracle<'a> {
 impl<'a> RealOracle<'a> {
     pub fn new(
         trials: Trials,
-        evidence: Evidence<'a>,
+        session: &'a Session,
+        evidence: Evidence,
         options: &'a Options,
         started: Instant,
         interrupt: &'a CancellationToken,
     ) -> Self {
-        let (changes, spinner) = (HashMap::new(), terminal::spinner("Proving"));
-        Self { trials, evidence, options, started, interrupt, changes, first_build: None, runs: 0, spinner }
+        let ((ran, changes), spinner) = (Default::default(), terminal::spinner("Proving"));
+        Self {
+            trials,
+            session,
+            evidence,
+            ran,
+            options,
+            started,
+            interrupt,
+            changes,
+            first_build: None,
+            runs: 0,
+            spinner,
+        }
     }
 }
 
@@ -59,8 +82,8 @@ impl Oracle for RealOracle<'_> {
             }
             seen = self.trials.run(experiment) => seen?,
         };
-        if experiment.edits.is_empty() && self.evidence.ran.is_empty() {
-            self.evidence.ran = seen.recording.run_by_failing;
+        if experiment.edits.is_empty() && self.ran.is_empty() {
+            self.ran = seen.recording.run_by_failing;
         }
         self.first_build.get_or_insert(seen.run.time);
         Ok(seen.run)
@@ -70,12 +93,12 @@ impl Oracle for RealOracle<'_> {
         self.trials.lowest_fidelity(edits)
     }
 
-    fn build_further(&mut self) -> bool {
-        self.trials.build_further()
+    fn build_further(&mut self, lack: Lack) -> bool {
+        self.trials.build_further(lack)
     }
 
     fn is_idle(&self, candidate: &Candidate) -> bool {
-        self.evidence.is_idle(candidate)
+        self.evidence.is_idle(candidate, &self.ran)
     }
 
     fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>> {
@@ -87,12 +110,26 @@ impl Oracle for RealOracle<'_> {
         Ok(self.changes[revision].clone())
     }
 
+    /// The daemon ranks that change in a session of its own.
+    async fn span_since(&mut self, base: &Revision) -> Result<Span> {
+        let session = self.session.since(&base.0).await?;
+        let suspects = session.suspects(&[], &[], ALL_SUSPECTS).await;
+        session.close().await;
+        self.evidence = Evidence::new(suspects?.suspects, &session.inputs.change, &self.trials.snapshot);
+        self.changes.clear();
+        self.evidence.span(&base.0, true)
+    }
+
+    fn tip_before_merge(&self, commit: &Revision) -> Option<Revision> {
+        self.trials.snapshot.history.as_ref()?.tip_before_merge(&commit.0).map(Revision)
+    }
+
     async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>> {
         let sources = &self.trials.real.sources.files;
         let is_source = |path: &&String| sources.binary_search_by(|file| file.path.cmp(path)).is_ok();
         let mut files = BTreeSet::from_iter(edits.iter().map(|edit| &edit.path).filter(is_source));
         if files.is_empty() {
-            files.extend(self.evidence.ran.keys());
+            files.extend(self.ran.keys());
         }
         let own = vec![Test::class(top_level(&test.class))];
         let time = self.first_build.unwrap_or_default().max(LEAST_FOR_NEIGHBOURS).min(self.options.test_budget);

@@ -59,12 +59,20 @@ impl Writer<'_> {
                 proven.notes.extend(self.on_the_test_itself(finding, undo));
                 (ProofVerdict::Change, format!("{test} fails because of {what}. With {it} put back it passes."))
             }
-            Verdict::AlreadyFailing { test_is_new: false } => {
+            Verdict::AlreadyFailing { test_is_new, cause } if !cause.is_empty() => {
+                proven.proof.yours = Some(false);
+                let (what, it) = self.show(cause, &mut proven);
+                proven.proof.undo = in_order(cause).into_iter().map(place_of).collect();
+                let (code, base) = (if *test_is_new { "on the code of" } else { "at" }, self.base());
+                let summary = format!("Not your change: {test} fails {code} {base} too, because of {what}.");
+                (ProofVerdict::AlreadyFailing, format!("{summary} With {it} put back it passes."))
+            }
+            Verdict::AlreadyFailing { test_is_new: false, .. } => {
                 proven.proof.yours = Some(false);
                 let summary = format!("Not your change: {test} fails in the same way at {}.", self.base());
                 (ProofVerdict::AlreadyFailing, summary)
             }
-            Verdict::AlreadyFailing { test_is_new: true } => (
+            Verdict::AlreadyFailing { test_is_new: true, .. } => (
                 ProofVerdict::AlreadyFailing,
                 format!(
                     "{test} is new, and fails in the same way on the code of {}: the bug is older than the test.",
@@ -113,8 +121,7 @@ impl Writer<'_> {
     fn show(&self, undo: &[Candidate], proven: &mut Proven) -> (String, &'static str) {
         let change = &self.session.inputs.change;
         let commits = BTreeSet::from_iter(undo.iter().map(|it| it.commit.as_ref().map(|commit| &commit.0)));
-        let of_first = |commit: &&Commit| undo[0].commit.as_ref().is_some_and(|it| it.0 == commit.id);
-        proven.proof.commit = change.commits.iter().find(of_first).cloned();
+        proven.proof.commit = self.commit_of(&undo[0]);
         proven.diff = diff::shown(&in_order(undo), self.trials);
         let from = match &proven.proof.commit {
             _ if commits.len() > 1 => format!("from {}", count(commits.len(), "commit")),
@@ -131,6 +138,13 @@ impl Writer<'_> {
             (None, 1) => (format!("this change, {from}"), "it"),
             (None, hunks) => (format!("these {hunks} changes, {from}"), "them"),
         }
+    }
+
+    fn commit_of(&self, hunk: &Candidate) -> Option<Commit> {
+        let id = &hunk.commit.as_ref()?.0;
+        // The change's own commits include those of submodules.
+        let known = self.session.inputs.change.commits.iter().find(|commit| commit.id == *id).cloned();
+        known.or_else(|| self.trials.snapshot.history.as_ref()?.describe(id))
     }
 
     fn on_the_test_itself(&self, finding: &Finding, undo: &[Candidate]) -> Option<String> {
@@ -172,6 +186,15 @@ impl Writer<'_> {
                 format!("It fails on the rest of the base, but Git cannot give {} as it was without a download or a filter.", some_of(files))
             }
             Note::LastPassedAt(commit) => format!("It last passed at commit {}.", first_chars(&commit.0, 7)),
+            Note::NeverPassed => "No older commit was found at which it passes.".into(),
+            Note::RedOnlyTogether(others) => {
+                let places = some_of(in_order(others).iter().map(|it| format!("{}:{}", it.path, it.named_lines().0)));
+                let from = self.commit_of(&others[0]).map(|it| format!(", from commit {} by {}", first_chars(&it.id, 7), it.author));
+                format!(
+                    "That is half of it: the test passes on that commit's own branch, and fails only together with {places}{}. Undoing either makes it pass.",
+                    excerpt(&from.unwrap_or_default(), LONGEST_QUOTE)
+                )
+            }
             Note::RowIsNew => "This row of the test came with the change, so without the change it does not run.".into(),
             Note::RuledOut(members) => format!("Ruled out, each undone alone: the likeliest {}.", count(*members, "change")),
             Note::NothingUndoneMakesItPass => "No undo was found that makes it pass and holds.".into(),

@@ -79,7 +79,7 @@ fn a_failure_that_the_base_has_too_is_not_the_change_s_even_if_half_an_undo_pass
         let mut world = World::with_half_a_refactoring(seed);
         world.fails_at_base = true;
         assert!(
-            matches!(findings(&mut world)[0].verdict, Verdict::AlreadyFailing { test_is_new: false }),
+            matches!(findings(&mut world)[0].verdict, Verdict::AlreadyFailing { test_is_new: false, .. }),
             "seed {seed}"
         );
     }
@@ -130,7 +130,7 @@ fn a_budget_that_ends_early_gives_no_more_than_likely() {
         assert!(found[0].notes.iter().any(|note| matches!(note, Note::Stopped(_))), "{budget}");
         likely += u32::from(matches!(found[0].verdict, Verdict::Likely(..)));
     }
-    assert_eq!(likely, 9, "the real build and the four pairs");
+    assert_eq!(likely, 10, "the base, the real build and the four pairs");
 }
 
 #[test]

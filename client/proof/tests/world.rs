@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 
 use crate::proof::{
-    Action, Candidate, Case, Changes, Check, CompileError, Edit, Experiment, Failure, Fidelity, Oracle, Outcome, Ran,
-    Reported, Revision, Run, Test, Trouble,
+    Action, Candidate, Case, Changes, Check, CompileError, Edit, Experiment, Failure, Fidelity, Lack, Oracle, Outcome,
+    Ran, Reported, Revision, Run, Span, Test, Trouble,
 };
 
 pub const EARLIER_TESTS: usize = 12;
@@ -99,7 +99,8 @@ impl World {
 
     pub fn case(&self) -> Case {
         let failures = vec![Reported { test: Some(failing_test()), ..Reported::default() }];
-        Case { failures, base: Some(Revision("base".into())), guesses: self.candidates(), ..Case::default() }
+        let change = Span { base: Revision("base".into()), commits: Vec::new(), guesses: self.candidates() };
+        Case { failures, change: Some(change), ..Case::default() }
     }
 
     fn candidates(&self) -> Vec<Candidate> {
@@ -201,7 +202,7 @@ impl Oracle for World {
         if edits.iter().any(|edit| self.hunks[number_of(edit)].2) { Fidelity::NewJvm } else { Fidelity::Warm }
     }
 
-    fn build_further(&mut self) -> bool {
+    fn build_further(&mut self, _: Lack) -> bool {
         false
     }
 
@@ -211,6 +212,14 @@ impl Oracle for World {
 
     fn changes_since(&mut self, _: &Revision) -> Result<Rc<Changes>> {
         Ok(Changes { candidates: self.candidates(), missing: Vec::new() }.into())
+    }
+
+    async fn span_since(&mut self, base: &Revision) -> Result<Span> {
+        Ok(Span { base: base.clone(), commits: Vec::new(), guesses: self.candidates() })
+    }
+
+    fn tip_before_merge(&self, _: &Revision) -> Option<Revision> {
+        None
     }
 
     async fn neighbours(&mut self, _: &Test, _: &[Edit]) -> Result<Vec<Test>> {

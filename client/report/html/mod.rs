@@ -27,7 +27,7 @@ pub fn render(report: &Report) -> Result<String> {
         flaky => report.flaky_names(),
         commentary => commentary.collect::<Vec<_>>(),
         proofs => list(&report.proofs, proof),
-        next_step => report.next_step().map(|(purpose, command)| vec![purpose.to_owned(), plain(&command)]),
+        undo_command => report.undo_command().as_deref().map(plain),
         warnings => texts(&report.warnings),
         failures => list(&report.failures, failure),
         suspects => list(report.listed_suspects(), |one| suspect(report, one)),

@@ -1,0 +1,62 @@
+//! For a test that fails at the base too, or has no base: back through history, to a commit where it passes.
+
+use anyhow::Result;
+
+use super::base::{AtBase, OldBuilds};
+use super::case::{Oracle, Revision};
+use super::commits::{self, Tests};
+use super::confirmation;
+use super::experiment::Fidelity;
+use super::finding::Note;
+use super::search::{Search, quickest_fidelity};
+use super::study::Study;
+use super::subject::{Seen, Why};
+
+/// Takes all that came after that commit for the change, and proves from there.
+pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBuilds) -> Result<()> {
+    if study.case.older.is_empty() {
+        return Ok(());
+    }
+    study.oracle.announce("Going back through history for a commit where it passes");
+    let mut fidelities = vec![quickest_fidelity(study).await?, Fidelity::Build];
+    fidelities.dedup();
+    for fidelity in fidelities {
+        let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new())).await? else { continue };
+        let subject = study.subject.clone();
+        if old_builds.consult(study, &good, &subject).await? == AtBase::DoesNotFail {
+            study.finding.note(Note::LastPassedAt(good.clone()));
+            let span = study.oracle.span_since(&good).await?;
+            return confirmation::find_cause(study, old_builds, &span, None).await;
+        }
+    }
+    study.finding.note(Note::NeverPassed);
+    Ok(())
+}
+
+/// It goes in doubling steps. Where the test is too young to be there, today's tests go on.
+async fn passing_commit<O: Oracle>(search: &mut Search<'_, '_, O>) -> Result<Option<Revision>> {
+    let older = &search.study.case.older;
+    for tests in [Tests::OfTheCommit, Tests::Todays] {
+        let mut failing = 0;
+        let (seen, reach) = loop {
+            let reach = (2 * failing).clamp(1, older.len());
+            let seen = commits::seen_at(search, &older[reach - 1], tests).await?;
+            if !seen.is_failure() {
+                break (seen, reach);
+            } else if reach == older.len() {
+                return Ok(None);
+            }
+            failing = reach;
+        };
+        let between: Vec<_> = older[failing..reach - 1].iter().rev().cloned().collect();
+        if let Some(good) = commits::last_good(search, &between, tests).await? {
+            return Ok(Some(between[good].clone()));
+        }
+        match seen {
+            Seen::Passed => return Ok(Some(older[reach - 1].clone())),
+            Seen::NotRun(Why::Absent) => {}
+            _ => break,
+        }
+    }
+    Ok(None)
+}
