@@ -17,6 +17,8 @@ pub struct Frozen {
     head: String,
     /// What may differ from `head`: files that were touched, and those that Git neither tracks nor ignores.
     uncommitted: Vec<Record>,
+    /// The files and folders that Git ignores.
+    pub ignored: Vec<String>,
     /// By their paths.
     submodules: BTreeMap<String, Frozen>,
 }
@@ -42,14 +44,13 @@ impl Frozen {
         git.bytes(&["rev-parse", "--verify", "HEAD:./"])?;
         let head = git.commit("HEAD").context("there is no commit")?;
         let mut uncommitted = records::since(&git, &head)?;
-        let filtered = filters::filtered(&git, git.command(&[]), uncommitted.iter().map(|record| &record.path))?;
-        uncommitted.retain(|record| !filtered.contains(&record.path) || filters::has_changed(&git, &head, record));
         uncommitted.extend(reading::untracked(&git)?);
+        let ignored = git.files(&["--others", "--ignored", "--exclude-standard", "--directory"])?;
         let staged = git.files(&["--stage"])?;
         let paths = staged.iter().filter(|line| line.starts_with("160000")).filter_map(|line| line.split_once('\t'));
         let submodule =
             |(_, path): (_, &str)| Some((path.into(), Self::of(Git::at_top(&git.folder.join(path))?).ok()?));
-        Ok(Self { submodules: paths.filter_map(submodule).collect(), git, head, uncommitted })
+        Ok(Self { submodules: paths.filter_map(submodule).collect(), git, head, uncommitted, ignored })
     }
 
     /// The repository's place in its checkout.

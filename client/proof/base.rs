@@ -36,7 +36,7 @@ impl OldBuilds {
         base: &Revision,
         subject: &Subject,
     ) -> Result<AtBase> {
-        let changes = study.oracle.changes_since(base)?;
+        let changes = study.changes_since(base)?;
         let edits = changes.edits(|_| true);
         match subject.judge(self.build(study, &edits).await?) {
             Seen::Passed => return Ok(AtBase::DoesNotFail),

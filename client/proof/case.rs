@@ -56,6 +56,7 @@ pub struct Candidate {
 }
 
 /// All that differs between a revision and the snapshot, likeliest first.
+#[derive(Clone)]
 pub struct Changes {
     pub candidates: Vec<Candidate>,
     /// The files that cannot be had as they were. If there is none, undoing every candidate gives a true checkout.
@@ -86,6 +87,9 @@ pub trait Oracle {
 
     fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>>;
 
+    /// Edits that delete the files that Git ignores, which a fresh checkout would lack.
+    fn ignored_files(&self) -> Vec<Candidate>;
+
     async fn span_since(&mut self, base: &Revision) -> Result<Span>;
 
     /// The last commit of the branch that holds this one, if that branch was merged with another since.
@@ -93,6 +97,9 @@ pub trait Oracle {
 
     /// The test classes that would most likely notice these edits, the test's own among them.
     async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>>;
+
+    /// Edits that write those files of the user's build output which the tests have been seen to write.
+    fn leftovers(&self) -> Vec<Edit>;
 
     /// The source files of a test.
     fn files_of(&self, test: &Test) -> Vec<String>;

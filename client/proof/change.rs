@@ -33,7 +33,15 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
         guessed = strategy::guess(&mut Search::new(study, Fidelity::Warm, Vec::new()), span, true).await?;
     }
     let subject = study.subject.clone();
-    let at_base = old_builds.consult(study, &span.base, &subject).await?;
+    let mut at_base = old_builds.consult(study, &span.base, &subject).await?;
+    if matches!(at_base, AtBase::Fails { .. }) {
+        // It may fail there only for a file that today's code has cached.
+        study.ignored = study.oracle.ignored_files();
+        match old_builds.consult(study, &span.base, &subject).await? {
+            AtBase::DoesNotFail => (at_base, guessed) = (AtBase::DoesNotFail, None),
+            _ => study.ignored.clear(),
+        }
+    }
     if matches!(at_base, AtBase::Fails { .. } | AtBase::Unclear(_)) {
         study.finding.verdict = Verdict::Unknown;
         study.finding.notes.retain(|note| !matches!(note, Note::EitherPartPasses | Note::RuledOut(_)));
@@ -86,7 +94,7 @@ async fn already_failing<O: Oracle>(
     edits: &[Edit],
     test_is_new: bool,
 ) -> Result<()> {
-    let missing = study.oracle.changes_since(&span.base)?.missing.clone();
+    let missing = study.changes_since(&span.base)?.missing.clone();
     if !missing.is_empty() {
         study.finding.note(Note::BaseIsInexact(missing));
         return rule_out_chance(study).await;

@@ -13,7 +13,7 @@ pub enum Tests {
 }
 
 pub async fn seen_at<O: Oracle>(search: &mut Search<'_, '_, O>, commit: &Revision, tests: Tests) -> Result<Seen> {
-    let changes = search.study.oracle.changes_since(commit)?;
+    let changes = search.study.changes_since(commit)?;
     search.seen(changes.edits(|it| search.is_cheap(&it.edit) && (tests == Tests::OfTheCommit || !it.is_test))).await
 }
 

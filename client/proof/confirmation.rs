@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::base::{AtBase, OldBuilds};
-use super::case::{Oracle, Revision, Span};
+use super::case::{Oracle, Revision, Span, edits_of};
 use super::edit::Edit;
 use super::experiment::Fidelity;
 use super::finding::{Note, Tally, Verdict};
@@ -13,7 +13,7 @@ use super::search::{Search, quickest_fidelity};
 use super::strategy::{self, Found};
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject};
-use super::{branches, neighbours, stability};
+use super::{branches, leftovers, neighbours, stability};
 
 /// A search is made again, with more guards, whenever its undo breaks a nearby test.
 const MOST_OBJECTIONS: u32 = 3;
@@ -47,6 +47,7 @@ pub async fn find_cause<O: Oracle>(
         };
         if matches!(confirmation, Confirmation::Decided) {
             if let Verdict::Change(undo) = study.finding.verdict.clone() {
+                leftovers::examine(study, &edits_of(&undo)).await?;
                 branches::examine(study, &undo, fidelity).await?;
             }
             return Ok(());

@@ -1,6 +1,7 @@
 //! What the experiments showed of some failures.
 
 use super::case::{Candidate, Revision};
+use super::edit::Edit;
 use super::experiment::Test;
 use super::run::{Failure, Trouble};
 use super::subject::{Seen, Why};
@@ -73,6 +74,8 @@ pub enum Note {
     UndoBreaks(Vec<Test>),
     /// The nearby tests could not all be run with the undo.
     NeighboursNotRun(Trouble),
+    /// The edits that bring in files which an earlier run left in the user's build output, and with which it still fails.
+    StaleFiles(Vec<Edit>),
     /// Its undo does not work together with those of the earlier findings.
     LeftOutOfPatch,
     FailsOnlyInItsModule,

@@ -11,6 +11,7 @@ mod edit;
 mod experiment;
 mod finding;
 mod inquiry;
+mod leftovers;
 mod minimal;
 mod neighbours;
 mod older;

@@ -73,7 +73,7 @@ pub async fn objecting<O: Oracle>(
     undo: &[Edit],
     mut broken: Vec<Subject>,
 ) -> Result<Vec<Subject>> {
-    let changes = study.oracle.changes_since(base)?;
+    let changes = study.changes_since(base)?;
     let files: BTreeSet<_> = broken.iter().flat_map(|it| study.oracle.files_of(&it.test)).collect();
     let is_untouched = |path: &String| undo.iter().all(|edit| edit.path != *path);
     let own_hunks = changes.edits(|it| files.contains(&it.edit.path) && is_untouched(&it.edit.path));

@@ -92,7 +92,7 @@ pub async fn undo_all_since<O: Oracle>(
     first_bad: Option<&Revision>,
 ) -> Result<Option<Found>> {
     search.study.oracle.announce(&format!("Undoing all since {}", first_chars(&good.0, 7)));
-    let mut candidates = search.study.oracle.changes_since(good)?.candidates.clone();
+    let mut candidates = search.study.changes_since(good)?.candidates.clone();
     let is_of_other_commit = |it: &Candidate| first_bad.is_some() && it.commit.as_ref() != first_bad;
     candidates.sort_by_cached_key(|it| (search.study.oracle.is_idle(it), is_of_other_commit(it)));
     let pool = Pool::new(candidates);

@@ -1,12 +1,13 @@
 //! The experiments on one subject, and the record that is kept of them.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::slice;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::case::{Case, Oracle};
+use super::case::{Candidate, Case, Changes, Oracle, Revision};
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity, Test};
 use super::finding::{Finding, Tally};
@@ -31,6 +32,8 @@ pub struct Study<'a, O> {
     pub tried: HashMap<Experiment, Seen>,
     /// Whether it fails in a warm JVM as it does in the build, once that is known.
     pub fails_when_warm: Option<bool>,
+    /// Files that Git ignores, once they have proved to matter. They then count as part of every change.
+    pub ignored: Vec<Candidate>,
     /// The other subjects that have got this one's verdict.
     pub included: Vec<Subject>,
 }
@@ -46,8 +49,21 @@ impl<'a, O: Oracle> Study<'a, O> {
         let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
         let finding = Finding { failures, test, ..Finding::default() };
         let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
-        let (tallies, tried, fails_when_warm, included) = Default::default();
-        Self { oracle, case, first, subject, others, finding, faithful, tallies, tried, fails_when_warm, included }
+        let (tallies, tried, fails_when_warm, ignored, included) = Default::default();
+        Self {
+            oracle,
+            case,
+            first,
+            subject,
+            others,
+            finding,
+            faithful,
+            tallies,
+            tried,
+            fails_when_warm,
+            ignored,
+            included,
+        }
     }
 
     pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
@@ -62,6 +78,14 @@ impl<'a, O: Oracle> Study<'a, O> {
     /// The runs of an experiment in which the subject has both passed and failed, if there is one.
     pub fn contradiction(&self) -> Option<Tally> {
         self.tallies.values().copied().filter(|tally| tally.is_mixed()).max_by_key(|it| (it.passes, it.fails))
+    }
+
+    pub fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>> {
+        let mut changes = self.oracle.changes_since(revision)?;
+        if !self.ignored.is_empty() {
+            Rc::make_mut(&mut changes).candidates.extend_from_slice(&self.ignored);
+        }
+        Ok(changes)
     }
 
     pub fn alone(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {

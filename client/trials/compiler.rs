@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use autofl::folders::is_build_file;
+use autofl::folders::{is_build_file, is_build_output};
 use autofl::v1::SourceFile;
 
 use super::classes::Classes;
@@ -61,12 +61,15 @@ impl Compiler {
         Some(Self { classes, snapshot, output, compiled, is_copied: RefCell::default(), worker: None, log })
     }
 
-    /// Only Java source and resources that the build copies as they are. It may make anything of any other file.
+    /// Only Java source, resources that the build copies as they are, and files of its output. It may make anything of any other file.
     pub fn can_make(&self, edit: &Edit) -> bool {
         let can_make = |path: &str| {
             !is_build_file(path) && !path.ends_with("module-info.java") && (is_java(path) || self.is_copied(path))
         };
-        can_make(&edit.path) && !matches!(&edit.action, Action::MoveTo(other) if !can_make(other))
+        let is_output = matches!(edit.action, Action::Write(_))
+            && self.snapshot.file(&edit.path).is_none()
+            && is_build_output(Path::new(&edit.path));
+        is_output || can_make(&edit.path) && !matches!(&edit.action, Action::MoveTo(other) if !can_make(other))
     }
 
     fn is_copied(&self, path: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Runs each experiment in the quickest way that its fidelity allows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -53,6 +53,8 @@ pub struct Trials {
     recent: Vec<Rc<Output>>,
     compiler: Option<Compiler>,
     testers: Testers,
+    /// The files that tests have written on the snapshot as it is.
+    pub written_by_tests: BTreeSet<PathBuf>,
     /// A line for each trial.
     record: Log,
 }
@@ -90,6 +92,7 @@ impl Trials {
             recent: Vec::new(),
             compiler: None,
             testers,
+            written_by_tests: BTreeSet::new(),
         };
         trials.copy.set(&[&snapshot.files])?;
         Ok(trials)
@@ -191,6 +194,10 @@ impl Trials {
             seen.run.ran.extend(tested.recording.ran.into_iter().map(|ran| Ran { jvm: place, ..ran }));
             seen.run.trouble = seen.run.trouble.or(tested.trouble);
             seen.printed += &tested.printed;
+        }
+        if edits.is_empty() && !is_warm {
+            let written = self.copy.written_since().into_iter().filter(|(_, metadata)| metadata.is_file());
+            self.written_by_tests.extend(written.map(|(path, _)| path));
         }
         Ok(Some((seen, fidelity)))
     }

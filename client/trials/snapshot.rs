@@ -82,14 +82,26 @@ impl Snapshot {
         Ok(Difference { edits: all, missing: checkout.missing })
     }
 
-    /// For `git apply`, anywhere in the checkout. It holds only these edits, so what the user has done since stays.
-    pub fn patch(&self, edits: &[Edit]) -> Result<Vec<u8>> {
+    /// Edits that delete those of its files that Git ignores.
+    pub fn ignored_files(&self) -> Vec<Edit> {
+        let ignored: BTreeSet<_> = self.history.iter().flat_map(|history| &history.ignored).map(Path::new).collect();
+        let files =
+            self.files.iter().filter(|(_, entry)| matches!(entry, Some(Entry::Stored(_)))).map(|(path, _)| path);
+        let paths =
+            files.filter(|path| path.ancestors().any(|it| ignored.contains(it))).filter_map(|path| path.to_str());
+        paths.map(|path| Edit::of_file(path, Action::Delete)).collect()
+    }
+
+    /// For `git apply`, anywhere in the checkout. It holds only these edits, so what the user has done since stays. It
+    /// also deletes the files that `stale` would write.
+    pub fn patch(&self, edits: &[Edit], stale: &[Edit]) -> Result<Vec<u8>> {
         let folder = self.guard.subfolder()?;
         let sides = ["a", "b"].map(|side| folder.path().join(side));
         sides.iter().try_for_each(std::fs::create_dir)?;
         let prefix = self.history.as_ref().map_or(Path::new(""), Frozen::prefix);
-        for (path, edited) in self.edited(edits) {
-            for (side, file) in sides.iter().zip([self.file(&path), edited]) {
+        let changed = self.edited(edits).into_iter().map(|(path, edited)| ([self.file(&path), edited], path));
+        for (versions, path) in changed.chain(self.edited(stale).into_iter().map(|(path, file)| ([file, None], path))) {
+            for (side, file) in sides.iter().zip(versions) {
                 file.map_or(Ok(()), |file| write_file(&side.join(prefix).join(&path), &file))?;
             }
         }

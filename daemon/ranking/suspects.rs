@@ -196,8 +196,11 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
     for proof in proofs {
         let (places, finding): (Vec<_>, _) = match proof {
             Proven::Undoing(undo) => {
-                let places =
-                    undo.iter().filter_map(|(path, lines)| suspects.iter().position(|it| it.changes(path, lines)));
+                // An older cause is no hunk of the change, and nor are line ends.
+                let places = undo.iter().map(|(path, lines)| {
+                    let of_hunk = suspects.iter().position(|it| it.changes(path, lines));
+                    of_hunk.unwrap_or_else(|| place_among(suspects, Place::at(&job.snapshot, path, lines)))
+                });
                 (
                     places.collect(),
                     if undo.len() > 1 {
@@ -217,11 +220,7 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
                 let Some(place) = members.find(|member| member.name() == method).map(Place::of_member) else {
                     continue;
                 };
-                let at = suspects.iter().position(|it| it.place == place).unwrap_or_else(|| {
-                    suspects.push(Suspect::new(place, 0.0));
-                    suspects.len() - 1
-                });
-                (vec![at], "proven: the failing test passes alone, and fails after this one")
+                (vec![place_among(suspects, place)], "proven: the failing test passes alone, and fails after this one")
             }
         };
         for at in places {
@@ -254,6 +253,14 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
     }
     sort(suspects);
     Ok(())
+}
+
+/// It is added if it is not there.
+fn place_among(suspects: &mut Vec<Suspect>, place: Place) -> usize {
+    suspects.iter().position(|it| it.place == place).unwrap_or_else(|| {
+        suspects.push(Suspect::new(place, 0.0));
+        suspects.len() - 1
+    })
 }
 
 /// Places among the suspects.

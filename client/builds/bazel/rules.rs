@@ -44,9 +44,9 @@ impl Rules {
                     let kind = attribute(&element, "class");
                     label = name;
                     // Bazel requires this ending of test rules, and forbids it to others.
-                    rules
-                        .tests
-                        .extend(kind.ends_with("_test").then(|| (label.clone(), Rule { kind, ..Rule::default() })));
+                    if kind.ends_with("_test") {
+                        rules.tests.insert(label.clone(), Rule { kind, ..Rule::default() });
+                    }
                 }
                 ("rule-input", _) => rules.users.entry(path_of(&name)).or_default().push(label.clone()),
                 ("list", _) => list = name,

@@ -108,7 +108,7 @@ impl Patching {
 
 impl Accepted {
     fn into_verdict(self, snapshot: &Snapshot, trials: usize) -> Result<Verdicts> {
-        let patch = snapshot.patch(&self.patch.edits)?;
+        let patch = snapshot.patch(&self.patch.edits, &[])?;
         let text = String::from_utf8_lossy(&patch).into_owned();
         let is_shown = |line: &&str| !["diff --git ", "index "].iter().any(|it| line.starts_with(it));
         let diff = text.split_inclusive('\n').filter(is_shown).collect();

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::bench::{Bench, test_of};
 use super::verdicts::{Proven, Verdicts};
 use crate::daemon::Session;
-use crate::proof::{self, Case, Note, Reported, Revision, edits_of};
+use crate::proof::{self, Case, Note, Reported, Revision};
 use crate::terminal;
 use crate::trials::Snapshot;
 use candidates::Evidence;
@@ -43,11 +43,10 @@ pub async fn prove(session: &Session, bench: &Bench<'_>, interrupt: &Cancellatio
     let findings = proof::prove(&case, &mut oracle).await;
 
     let writer = Writer { session, failures: &failures, trials: &oracle.trials };
-    let undo = edits_of(findings.iter().flat_map(|finding| finding.undo_in_patch()));
     let all = findings.iter().map(|finding| writer.write(finding)).collect();
     let last_good = |note: &Note| if let Note::LastPassedAt(commit) = note { Some(commit.0.clone()) } else { None };
     let found_base = findings.iter().filter(|_| case.change.is_none()).flat_map(|it| &it.notes).find_map(last_good);
-    Ok(Verdicts { all, found_base, ..patch::undoing(&undo, &oracle.trials)? })
+    Ok(Verdicts { all, found_base, ..patch::undoing(&findings, &oracle.trials)? })
 }
 
 fn case_of(session: &Session, failures: &[Failure], evidence: &Evidence, snapshot: &Snapshot) -> Result<Case> {

@@ -1,6 +1,7 @@
 //! Answers a proof's questions with real trials, for as long as the budget lasts.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,14 +16,16 @@ use crate::builds::Report;
 use crate::daemon::{RankOptions, Session};
 use crate::experiments::nearby;
 use crate::experiments::options::Options;
+use crate::history::LARGEST_TEXT;
 use crate::proof::{
-    Candidate, Changes, Edit, Experiment, Fidelity, Lack, Oracle, Revision, Run, Span, Test, top_level,
+    Action, Candidate, Changes, Edit, Experiment, Fidelity, Lack, Oracle, Revision, Run, Span, Test, top_level,
 };
 use crate::terminal;
-use crate::trials::Trials;
+use crate::trials::{Trials, read_file};
 
 pub const ALL_SUSPECTS: RankOptions =
     RankOptions { ranker: Ranker::Fused, top: 5000, with_source: 0, with_signals: false };
+const MOST_LEFTOVERS: usize = 50;
 /// Nearby tests get as long as the first build took, and at least this.
 const LEAST_FOR_NEIGHBOURS: Duration = Duration::from_secs(10);
 
@@ -135,6 +138,20 @@ impl Oracle for RealOracle<'_> {
         let time = self.first_build.unwrap_or_default().max(LEAST_FOR_NEIGHBOURS).min(self.options.test_budget);
         let others = nearby::choose(&self.trials, files.into_iter().cloned().collect(), &own, time).await?;
         Ok([own, others].concat())
+    }
+
+    fn ignored_files(&self) -> Vec<Candidate> {
+        self.evidence.of_edits(self.trials.snapshot.ignored_files())
+    }
+
+    fn leftovers(&self) -> Vec<Edit> {
+        let snapshot = &self.trials.snapshot;
+        let leftover = |path: &PathBuf| {
+            let file = snapshot.original.join(path);
+            file.metadata().ok().filter(|it| it.len() <= LARGEST_TEXT && !snapshot.files.contains_key(path))?;
+            Some(Edit::of_file(path.to_str()?, Action::Write(read_file(&file).ok()?)))
+        };
+        self.trials.written_by_tests.iter().filter_map(leftover).take(MOST_LEFTOVERS).collect()
     }
 
     fn files_of(&self, test: &Test) -> Vec<String> {

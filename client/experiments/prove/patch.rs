@@ -11,26 +11,34 @@ use autofl::text::{decode, some_of};
 
 use crate::experiments::verdicts::Verdicts;
 use crate::history;
-use crate::proof::Edit;
+use crate::proof::{Edit, Finding, Note, edits_of};
 use crate::trials::Trials;
 
 /// CI systems set one of these, and what a job writes there is often published.
 const CI_VARIABLES: [&str; 4] = ["CI", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION"];
 
 /// Verdicts that hold only the patch. It is also saved, so that it can be applied with no second proof.
-pub fn undoing(edits: &[Edit], trials: &Trials) -> Result<Verdicts> {
+pub fn undoing(findings: &[Finding], trials: &Trials) -> Result<Verdicts> {
+    let edits = &edits_of(findings.iter().flat_map(|finding| finding.undo_in_patch()));
     let file = trials.logs.join("undo.patch");
     let _ = fs::remove_file(&file);
     if edits.is_empty() {
         return Ok(Verdicts::default());
     }
-    let patch = trials.snapshot.patch(edits)?;
+    let mut stale = Vec::new();
+    for note in findings.iter().flat_map(|finding| &finding.notes) {
+        if let Note::StaleFiles(files) = note {
+            stale.extend_from_slice(files);
+        }
+    }
+    let patch = trials.snapshot.patch(edits, &stale)?;
     let saved = File::options().write(true).create_new(true).mode(0o600).open(&file);
     saved.and_then(|mut saved| saved.write_all(&patch)).with_context(|| format!("cannot write {}", file.display()))?;
 
     let mut verdicts = Verdicts { patch, saved_patch: Some(file.clone()), ..Verdicts::default() };
     let is_in_ci = CI_VARIABLES.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    let private = if is_in_ci { private_files(edits, &verdicts.patch, trials) } else { Vec::new() };
+    let private =
+        if is_in_ci { private_files(&[&edits[..], &stale].concat(), &verdicts.patch, trials) } else { Vec::new() };
     if !private.is_empty() {
         verdicts.patch.clear();
         verdicts.warnings.push(format!(

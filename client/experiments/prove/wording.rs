@@ -208,6 +208,10 @@ impl Writer<'_> {
                 format!("An undo is not a fix: this one breaks {} that passed: {names}.", count(tests.len(), "nearby test"))
             }
             Note::NeighboursNotRun(trouble) => format!("With the undo, the nearby tests and modules did not all build and run: {}", quoted(trouble)),
+            Note::StaleFiles(files) => format!(
+                "An earlier run of the test left {}, which keeps it failing. Apply the patch here, which deletes that, or clean the build.",
+                some_of(files.iter().map(|file| &file.path))
+            ),
             Note::LeftOutOfPatch => "The patch leaves this undo out, since it does not work together with those above.".into(),
             Note::FailsOnlyInItsModule => "It fails when its whole module runs, but no earlier test was found to blame.".into(),
             Note::NeverAlone => "The build ran other tests before it, though it was to run alone.".into(),

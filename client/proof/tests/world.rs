@@ -226,6 +226,14 @@ impl Oracle for World {
         Ok(Vec::from_iter(self.has_neighbour.then(neighbour)))
     }
 
+    fn ignored_files(&self) -> Vec<Candidate> {
+        Vec::new()
+    }
+
+    fn leftovers(&self) -> Vec<Edit> {
+        Vec::new()
+    }
+
     fn files_of(&self, test: &Test) -> Vec<String> {
         vec![format!("{}.java", test.class)]
     }

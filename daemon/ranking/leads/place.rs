@@ -3,8 +3,9 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use crate::index::{Member, MemberId, Type, TypeId};
+use crate::index::{Member, MemberId, Snapshot, Type, TypeId};
 use crate::languages::facts::MemberKind;
+use crate::project::Role;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -42,6 +43,18 @@ impl Place {
 
     pub fn in_class(class: Type, lines: RangeInclusive<u32>) -> Self {
         Self { subject: Subject::Class(class.id), path: class.file.path().into(), lines }
+    }
+
+    /// The member that holds the first of these lines, or else just the lines.
+    pub fn at(snapshot: &Snapshot, path: &str, lines: &RangeInclusive<u32>) -> Self {
+        let (file, first) = (snapshot.file_at(path), *lines.start().max(&1));
+        let subject = match file.map(|file| file.member_at(first)) {
+            Some(Some(member)) => return Self::of_member(member),
+            Some(None) => Subject::Source(path.into()),
+            None if Role::of(path) == Role::Build => Subject::Build,
+            None => Subject::Resource,
+        };
+        Self { subject, path: path.into(), lines: first..=first.max(*lines.end()) }
     }
 
     pub fn member(&self) -> Option<MemberId> {
