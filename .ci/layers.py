@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each program's top-level modules import only earlier ones, and that no siblings import in a circle."""
+"""Checks the layers of docs/architecture.md: who may import whom, and what only one folder may know."""
 
 import re
 import sys
@@ -13,9 +13,19 @@ Name = tuple[str, ...]
 LAYERS = {
     "daemon": "error cache roots options frameworks languages words inputs index project graph session names"
     " ranking tools service server",
-    "client": "terminal templates network repository history daemon test_reports test_runner proof llm"
+    "client": "proof terminal templates network history daemon processes jvm builds repository trials experiments llm"
     " investigation report config commands",
 }
+# In the client: what it is, how it shows in code, and the modules that may have it.
+KEPT_IN = [
+    ("Maven", r"(?i)maven|surefire|failsafe|\bmvn|pom\.xml", ["builds::maven", "builds::tools"]),
+    ("Gradle", r"(?i)gradle", ["builds::gradle", "builds::tools"]),
+    ("Bazel", r"(?i)bazel", ["builds::bazel", "builds::tools"]),
+    ("Git's program", r'"git"', ["history"]),
+    ("a build's log", r"\blog_rules\b", ["builds"]),
+]
+IMPURE = re.compile(r"\b(fs|io|process|env|net|thread|tokio|Instant|SystemTime)::|\b(Instant|SystemTime|Command)\b")
+ROOT = Path(__file__).resolve().parents[1]
 PATH = re.compile(r"(?<![\w:])((?:\w+::)+)(\{[^;]*\}(?=;)|\w+)")
 
 
@@ -49,7 +59,7 @@ def definer(path: Name, modules: dict[Name, str]) -> Name:
 
 
 def problems(program: str, order: list[str]) -> Iterator[str]:
-    modules = modules_of(Path(__file__).resolve().parents[1] / program)
+    modules = modules_of(ROOT / program)
     imports: dict[Name, set[Name]] = defaultdict(set)
     for module, code in modules.items():
         for target in {definer(path, modules) for path in paths_in(code, module)}:
@@ -65,6 +75,17 @@ def problems(program: str, order: list[str]) -> Iterator[str]:
         yield "a circle: " + " <- ".join("::".join(module) for module in circle.args[1])
 
 
+def leaks() -> Iterator[str]:
+    for module, code in modules_of(ROOT / "client").items():
+        name, code = "::".join(module), re.sub(r"(?m)^mod \w+;", "", code)
+        for subject, signs, keepers in KEPT_IN:
+            if re.search(signs, code) and not any(f"{name}::".startswith(f"{keeper}::") for keeper in keepers):
+                yield f"{name} names {subject}, which belongs in {keepers[0]}"
+        if module[:1] == ("proof",) and "tests" not in module and (impure := IMPURE.search(code)):
+            yield f"{name} must be pure, but uses {impure[0]}"
+
+
 if __name__ == "__main__":
     found = [f"{program}: {it}" for program, order in LAYERS.items() for it in problems(program, order.split())]
+    found += [f"client: {it}" for it in leaks()]
     sys.exit("\n".join(found) or None)
