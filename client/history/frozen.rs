@@ -58,8 +58,8 @@ impl Frozen {
         self.git.prefix()
     }
 
-    /// Makes a repository for a copy of this one. The copy's path must end as the original's does.
-    pub fn lend_to(&self, copy: &Path) -> Result<()> {
+    /// Makes a repository for a copy of this one. The copy's path must end as the original's does. Gives its `.git`.
+    pub fn lend_to(&self, copy: &Path) -> Result<PathBuf> {
         lending::lend(&self.git, &self.head, copy)
     }
 

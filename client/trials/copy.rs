@@ -11,13 +11,12 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::files::{Entry, Layer, copy_with_time, walk, write_file};
+use super::files::{Entry, Layer, Stamp, copy_with_time, stamp_of, walk, write_file};
+use super::git_folder::GitFolder;
 use super::snapshot::Snapshot;
+use crate::history::Frozen;
 use crate::processes::delete_folder;
 use crate::proof::{File, FileKind};
-
-/// Differs once a file has been written to, replaced or given another mode.
-type Stamp = (u64, u32, u64, [i64; 4]);
 
 pub struct Copy {
     /// It ends in the original's whole path, since a test may fail for a space or a letter in that.
@@ -28,6 +27,7 @@ pub struct Copy {
     /// The time of every file that an edit gives, which is before that of any build's output.
     made: SystemTime,
     placed: HashMap<PathBuf, (Entry, Stamp)>,
+    git: Option<GitFolder>,
 }
 
 impl Copy {
@@ -36,10 +36,9 @@ impl Copy {
         let root = folder.join("tree").join(snapshot.original.strip_prefix("/")?);
         let (temporary, original) = (folder.join("tmp"), snapshot.original.clone());
         [&root, &temporary].into_iter().try_for_each(fs::create_dir_all)?;
-        if let Some(history) = &snapshot.history {
-            history.lend_to(&root).context("cannot give the scratch copy a Git repository")?;
-        }
-        Ok(Self { root, temporary, original, made: SystemTime::now(), placed: HashMap::new() })
+        let lend = |history: &Frozen| GitFolder::keep(history.lend_to(&root)?, folder.join("git"));
+        let git = snapshot.history.as_ref().map(lend).transpose().context("cannot give the scratch copy a Git repository")?;
+        Ok(Self { root, temporary, original, made: SystemTime::now(), placed: HashMap::new(), git })
     }
 
     /// The later layers lie on top. Whatever an earlier trial has left or changed goes.
@@ -69,7 +68,7 @@ impl Copy {
         for entry in self.temporary.read_dir()? {
             remove(&entry?.path())?;
         }
-        Ok(())
+        self.git.as_mut().map_or(Ok(()), GitFolder::reset)
     }
 
     /// Removes what is not wanted from one folder, and takes what is right already out of `wanted`.
@@ -140,10 +139,6 @@ impl Copy {
         let all = walk(&self.root, |_| true).filter_map(with_metadata);
         all.filter(|(path, metadata)| self.as_placed(path, metadata).is_none()).collect()
     }
-}
-
-fn stamp_of(file: &Metadata) -> Stamp {
-    (file.ino(), file.mode(), file.len(), [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()])
 }
 
 fn remove(path: &Path) -> io::Result<()> {

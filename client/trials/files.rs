@@ -1,10 +1,10 @@
 //! A tree of files, described as layers that lie over one another.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, Metadata};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::proof::{File, FileKind};
@@ -20,6 +20,13 @@ pub enum Entry {
 
 /// By the path in the repository. `None` takes away what a lower layer has.
 pub type Layer = BTreeMap<PathBuf, Option<Entry>>;
+
+/// Differs once a file has been written to, replaced or given another mode.
+pub type Stamp = (u64, u32, u64, [i64; 4]);
+
+pub fn stamp_of(file: &Metadata) -> Stamp {
+    (file.ino(), file.mode(), file.len(), [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()])
+}
 
 impl Entry {
     pub fn read(&self) -> Option<File> {

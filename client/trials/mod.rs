@@ -5,6 +5,7 @@ mod compiler;
 mod copy;
 mod edits;
 mod files;
+mod git_folder;
 mod observation;
 mod output;
 mod patience;

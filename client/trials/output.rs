@@ -1,6 +1,6 @@
 //! What one real build made, without what its tests left. Tests can run on it again, with no build.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::copy::Copy;
 use super::files::{Entry, Layer, read_file};
+use super::observation::Observation;
 use crate::builds::Build;
 use crate::jvm::{Jvm, Recording};
 use crate::proof::{Edit, Test, top_level};
@@ -30,11 +31,12 @@ pub struct Output {
 
 impl Output {
     /// Moves it out of the copy, just after the build.
-    pub fn take(copy: &Copy, store: TempDir, build: &Build, edits: &[Edit], recording: &Recording) -> Result<Self> {
-        let mut files = Layer::new();
+    pub fn take(copy: &Copy, store: TempDir, build: &Build, edits: &[Edit], seen: &Observation) -> Result<Self> {
+        let (mut files, recording) = (Layer::new(), &seen.recording);
+        let reports = HashSet::<_>::from_iter(seen.reports.iter().map(|report| &report.path));
         for (number, (path, metadata)) in copy.written_since().into_iter().enumerate() {
             let file = copy.root.join(&path);
-            if is_left_by_tests(&file, &metadata, recording) {
+            if reports.contains(&file) || is_left_by_tests(&file, &metadata, recording) {
                 continue;
             }
             let entry = if metadata.is_file() {

@@ -237,7 +237,7 @@ impl Trials {
             return Ok(());
         }
         let store = self.snapshot.guard.subfolder()?;
-        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, &seen.recording)?);
+        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, seen)?);
         self.recent.push(output.clone());
         // A later build may take its classes from a cache, and so not show how they are compiled.
         if !edits.is_empty() || self.unedited.is_some() {

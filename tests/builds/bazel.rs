@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::json;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use super::proofs::{assert_undoes, files_in};
-use super::{assert_error, assert_failures, assert_warns, locate, run_tests};
+use super::proving::{assert_undoes, files_in, proof_of};
+use super::{assert_error, assert_failures, assert_warns, locate, log, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const RECEIPT: &str = "java/shop/Receipt.java";
@@ -66,11 +66,6 @@ impl Drop for Workspace {
     }
 }
 
-fn log(sandbox: &Sandbox, name: &str) -> String {
-    let folder = fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path();
-    fs::read_to_string(folder.join(name)).unwrap()
-}
-
 #[test]
 #[ignore = "needs Bazel 7; run with --ignored"]
 fn failing_targets_run_in_the_sandbox_and_the_user_s_logs_and_analysis_survive() {
@@ -115,10 +110,7 @@ fn a_change_and_a_polluter_are_proven() {
     let before = workspace.state();
 
     let report = Outcome::of(locate(sandbox).args(["--prove", "--since=HEAD", "--prove-budget=20m"])).json();
-    let proof = |test: &str| {
-        let found = report["proofs"].as_array().unwrap().iter().find(|proof| proof["test"] == test);
-        found.unwrap_or_else(|| panic!("no proof for {test} in {:#}", report["proofs"]))
-    };
+    let proof = |test: &str| proof_of(&report, test);
     assert_undoes(proof("shop.TotalTest#hasCents"), &[("Receipt.java", 11)]);
     let order = proof("shop.HeadingTest#namesTheCurrency");
     let expected = (&json!("order"), &json!("shop.AbroadTest#switchesCurrency"));

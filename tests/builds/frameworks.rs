@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{assert_failures, assert_warns, locate, name_of, run_tests};
+use super::proving::wrap;
+use super::{assert_failures, assert_warns, locate, log, name_of, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const FAILING: [&str; 8] = [
@@ -26,11 +27,14 @@ const TWICE: u32 = 13;
 #[test]
 fn maven_records_every_framework() {
     let sandbox = checkout();
+    let jacoco = sandbox.root.join("jacoco.csv");
+    let keep_report = format!("cp junit5/target/site/jacoco/jacoco.csv '{}'", jacoco.display());
+    wrap(&sandbox, "mvnw", &format!("mvn \"$@\"; code=$?; {keep_report}; exit $code"));
     let coverage = check_suite_then_rerun(&sandbox);
     // Mockito retransforms the class of a spy, and the probes must survive that.
     assert_eq!(coverage.lines_of("five.FiveTest#mocked", "junit5/src/main/java/five/Meter.java"), json!([3, 5]));
 
-    let jacoco = fs::read_to_string(sandbox.repo.join("junit5/target/site/jacoco/jacoco.csv")).unwrap();
+    let jacoco = fs::read_to_string(jacoco).unwrap();
     assert!(jacoco.trim_end().ends_with(",1,2"), "JaCoCo should miss one of Meter's methods and see two: {jacoco}");
 }
 
@@ -59,16 +63,17 @@ fn testng_s_discovery_is_no_pass() {
 #[test]
 fn maven_runs_only_what_is_needed() {
     let sandbox = checkout();
-    let modules_with = |folder: &str| -> Vec<_> {
-        let modules = ["core", "junit3", "junit4", "junit5", "testng"];
-        modules.into_iter().filter(|module| sandbox.repo.join(module).join(folder).exists()).collect()
+    let built = || -> Vec<_> {
+        let (modules, log) = (["core", "junit3", "junit4", "junit5", "testng"], log(&sandbox, "tests.log"));
+        modules.into_iter().filter(|module| log.contains(&format!("Building {module} "))).collect()
     };
     assert_failures(&run_tests(&sandbox, &["--module", "junit3"]), &["three.ThreeTest#testFails"]);
-    assert_eq!(modules_with("target/surefire-reports"), ["junit3"]);
-    assert_eq!(modules_with("target"), ["core", "junit3"]);
+    assert_eq!(built(), ["core", "junit3"]);
+    assert_eq!(log(&sandbox, "tests.log").matches("] Running ").count(), 1);
 
     assert_failures(&run_tests(&sandbox, &["--test", "FourTest#inherited"]), &["four.FourTest#inherited"]);
-    assert_eq!(modules_with("target"), ["core", "junit3", "junit4"]);
+    assert_eq!(built(), ["core", "junit4"]);
+    assert_eq!(sandbox.git(&["ls-files", "--others"]), "");
 }
 
 #[test]
@@ -83,7 +88,7 @@ fn maven_reruns_a_failed_integration_test_with_failsafe() {
     assert_eq!(outcome.json()["ranking"][0]["signature"], "calc.Ratio.percent(int, int)");
     assert_eq!(outcome.json()["failures"][0]["root_cause"], "java.lang.ArithmeticException");
     assert_eq!(fs::read_to_string(path).unwrap(), report);
-    assert!(!sandbox.repo.join("testng/target/surefire-reports/TEST-ng.NgTest.xml").exists());
+    assert!(!log(&sandbox, "tests.log").contains("NgTest"));
 }
 
 #[test]

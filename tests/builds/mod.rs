@@ -1,14 +1,19 @@
-//! Report discovery and `--run-tests`, with real Maven, Gradle and Bazel.
+//! Report discovery and the flags that run tests, with real Maven, Gradle and Bazel.
 
 mod bazel;
 mod discovery;
 mod frameworks;
+mod harm;
+mod histories;
 mod patches;
 mod projects;
 mod proofs;
+mod proving;
+mod soundness;
 mod troubles;
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
@@ -27,6 +32,12 @@ fn locate(sandbox: &Sandbox) -> Command {
 
 fn run_tests(sandbox: &Sandbox, args: &[&str]) -> Outcome {
     Outcome::of(locate(sandbox).arg("--run-tests").args(args))
+}
+
+/// One of the files that the client keeps of its last builds.
+fn log(sandbox: &Sandbox, name: &str) -> String {
+    let folder = fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path();
+    fs::read_to_string(folder.join(name)).unwrap()
 }
 
 /// Such as `a.BTest#works`, or `a.BTest#` for a whole class.

@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::proofs::{expecting, files_in, project};
+use super::proving::{expecting, files_in, project};
 use super::{QUICK_START, assert_error, assert_warns};
 use crate::support::model::{Answer, ModelServer};
 use crate::support::{Outcome, Sandbox};

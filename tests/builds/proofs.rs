@@ -1,64 +1,14 @@
 //! `--prove`, with real Maven and real Gradle.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::locate;
+use super::proving::{assert_undoes, expecting, files_in, project, proof_of, prove, prove_failing, wrap};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const TEST: &str = "src/test/java/p/SumTest.java";
-
-/// A Maven project in the package `p`. A file's text goes after its `package` line.
-pub fn project(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::with_files(&[(".gitignore", "target/\n")]);
-    sandbox.write("pom.xml", fs::read(fixture("../../examples/rentals/pom.xml")).unwrap());
-    for (name, text) in files {
-        let imports = "import org.junit.jupiter.api.*; import static org.junit.jupiter.api.Assertions.*;";
-        let (set, imports) = if name.ends_with("Test") { ("test", imports) } else { ("main", "") };
-        sandbox.write(&format!("src/{set}/java/p/{name}.java"), format!("package p; {imports}\n{text}\n"));
-    }
-    sandbox
-}
-
-pub fn expecting(value: &str, code: &str) -> String {
-    format!("class SumTest {{\n@Test void adds() throws Exception {{\nassertEquals({value}, {code});\n}}\n}}")
-}
-
-/// Gives the JSON for a report in which these tests failed with this exception.
-#[track_caller]
-fn prove_failing(sandbox: &Sandbox, tests: &[&str], exception: &str, arguments: &[&str]) -> Value {
-    let report = String::from_iter(tests.iter().map(|test| format!("--- {}\n{exception}\n", test.replace('#', "::"))));
-    fs::write(sandbox.root.join("red.txt"), report).unwrap();
-    let outcome =
-        Outcome::of(locate(sandbox).args(["--failures=../red.txt", "--prove", "--prove-budget=20m"]).args(arguments));
-    assert_eq!(fs::read_dir(sandbox.home.root().join("scratch")).unwrap().count(), 0);
-    outcome.json()
-}
-
-#[track_caller]
-fn prove(sandbox: &Sandbox, tests: &[&str], arguments: &[&str]) -> Value {
-    prove_failing(sandbox, tests, "org.opentest4j.AssertionFailedError", arguments)
-}
-
-#[track_caller]
-pub fn assert_undoes(proof: &Value, expected: &[(&str, u32)]) {
-    let place =
-        |it: &Value| (it["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), it["start_line"].clone());
-    let expected = Vec::from_iter(expected.iter().map(|(name, line)| (name.to_string(), json!(line))));
-    assert_eq!(Vec::from_iter(proof["undo"].as_array().unwrap().iter().map(place)), expected, "{}", proof["summary"]);
-    assert_eq!(proof["verdict"], "change");
-}
-
-pub fn files_in(folder: &Path) -> BTreeMap<PathBuf, (std::time::SystemTime, u64)> {
-    let files = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
-    files
-        .map(|file| (file.path().into(), file.metadata().map(|it| (it.modified().unwrap(), it.len())).unwrap()))
-        .collect()
-}
 
 #[test]
 fn an_inlined_constant_is_proven_and_nothing_of_the_user_s_changes() {
@@ -103,7 +53,9 @@ fn an_inlined_constant_is_proven_and_nothing_of_the_user_s_changes() {
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
 fn a_failure_that_is_not_the_change_s_is_told_apart() {
-    let toggle = "var mark = new java.io.File(\"target/mark\"); assertTrue(mark.delete() || !mark.createNewFile());";
+    let outside = tempfile::tempdir().unwrap();
+    let mark = outside.path().join("mark");
+    let toggle = format!("var mark = new java.io.File({mark:?}); assertTrue(mark.delete() || !mark.createNewFile());");
     let sandbox = project(&[
         ("Shared", "class Shared { static boolean dirty; static int one() {\nreturn 1;\n} }"),
         (
@@ -126,7 +78,7 @@ fn a_failure_that_is_not_the_change_s_is_told_apart() {
     sandbox.edit("src/main/java/p/Shared.java", "return 1", "return 2 - 1");
     let tests = ["p.BTest#needsClean", "p.CTest#toggles", "p.CTest#fine", "p.SumTest#adds"];
     let report = prove(&sandbox, &tests, &[]);
-    let of = |test: &str| report["proofs"].as_array().unwrap().iter().find(|proof| proof["test"] == test).unwrap();
+    let of = |test: &str| proof_of(&report, test);
     assert_eq!(
         tests.map(|test| of(test)["verdict"].as_str().unwrap()),
         ["order", "flaky", "passes", "already_failing"],
@@ -252,8 +204,7 @@ fn every_framework_runs_in_the_worker_under_either_tool() {
     sandbox.edit(ratio, line, &line.replace("return ", "return whole == 0 ? 0 : "));
     let builds = sandbox.root.join("builds");
     for (wrapper, tool) in [("mvnw", "mvn"), ("gradlew", "gradle")] {
-        sandbox.write(wrapper, format!("#!/bin/sh\necho >>'{}'\nexec {tool} \"$@\"\n", builds.display()));
-        fs::set_permissions(sandbox.repo.join(wrapper), PermissionsExt::from_mode(0o755)).unwrap();
+        wrap(&sandbox, wrapper, &format!("echo >>'{}'\nexec {tool} \"$@\"", builds.display()));
     }
     sandbox.commit("Green");
     sandbox.write(ratio, &red);
@@ -261,8 +212,8 @@ fn every_framework_runs_in_the_worker_under_either_tool() {
         fs::write(&builds, "").unwrap();
         let proof = &prove_failing(&sandbox, &[test], "java.lang.ArithmeticException", &[])["proofs"][0];
         assert_undoes(proof, &[("Ratio.java", 5)]);
-        // One build to learn from, one to confirm, and perhaps one more once Maven has had to download.
-        assert!((2..=3).contains(&fs::read(&builds).unwrap().len()), "{proof:#}");
+        // Today's code, the base and the undo, and perhaps one more once Maven has had to download.
+        assert!((3..=4).contains(&fs::read(&builds).unwrap().len()), "{proof:#}");
     };
     for test in ["four.TableTest#parameterized", "five.FiveTest$Inner#nested", "ng.NgTest#parameterized"] {
         check(test);

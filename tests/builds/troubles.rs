@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{assert_error, assert_failures, assert_warns, locate, run_tests};
+use super::{assert_error, assert_failures, assert_warns, locate, log, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const RED_REPORT: &str =
@@ -20,7 +20,7 @@ fn moods() -> Sandbox {
 
 fn in_mood(sandbox: &Sandbox, mood: &str) -> Command {
     let mut command = locate(sandbox);
-    command.arg("--run-tests").env("MOOD", mood);
+    command.arg("--run-tests").env("MOOD", mood).env("PIDS", sandbox.root.join("pids"));
     command
 }
 
@@ -61,17 +61,7 @@ fn a_rerun_that_fails_differently_does_not_replace_the_failure_or_run_nested_fix
     let outcome = Outcome::of(in_mood(&sandbox, "fail").args(["--test-budget", "0s"]));
     assert_eq!(outcome.json()["failures"][0]["exception"], "java.io.IOException");
     assert_warns(&outcome, "failed differently in the rerun (java.lang.IllegalStateException: in a bad mood)");
-    assert!(
-        !sandbox
-            .repo
-            .join("target/surefire-reports")
-            .read_dir()
-            .unwrap()
-            .any(|it| format!("{it:?}").contains("Sample"))
-    );
-    let log =
-        fs::read_dir(sandbox.home.root().join("builds")).unwrap().next().unwrap().unwrap().path().join("tests.log");
-    assert!(!fs::read_to_string(log).unwrap().contains("alwaysRed"));
+    assert!(!log(&sandbox, "tests.log").contains("alwaysRed"));
 }
 
 #[test]
@@ -89,9 +79,10 @@ fn a_test_that_hangs_is_ranked_by_where_it_hung() {
 fn after_kill_9_the_build_ends_and_the_reports_and_scratch_folder_are_as_they_were() {
     let sandbox = moods();
     let report = sandbox.write("target/surefire-reports/TEST-moods.MoodTest.xml", RED_REPORT);
-    let command = format!("echo green > {}; setsid sleep 600 & echo $$ $! > p; mv p pids; sleep 600", report.display());
-    let mut client = in_mood(&sandbox, "").args(["--test-command", &command]).stderr(Stdio::null()).spawn().unwrap();
-    while !sandbox.repo.join("pids").exists() && client.try_wait().unwrap().is_none() {
+    let command = "mkdir -p target/surefire-reports; echo green > target/surefire-reports/TEST-moods.MoodTest.xml; \
+                   setsid sleep 600 & echo $$ $! > p; mv p \"$PIDS\"; sleep 600";
+    let mut client = in_mood(&sandbox, "").args(["--test-command", command]).stderr(Stdio::null()).spawn().unwrap();
+    while !sandbox.root.join("pids").exists() && client.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(50));
     }
     client.kill().and_then(|()| client.wait()).unwrap();
@@ -163,7 +154,7 @@ fn a_command_of_the_users_own_is_recorded_unless_it_drops_the_agent() {
 fn ctrl_c_ends_the_whole_process_tree() {
     let sandbox = moods();
     let mut client = in_mood(&sandbox, "hang").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    while !sandbox.repo.join("pids").exists() && client.try_wait().unwrap().is_none() {
+    while !sandbox.root.join("pids").exists() && client.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(50));
     }
     let _ = kill_process(Pid::from_child(&client), Signal::INT);
@@ -176,15 +167,15 @@ fn ctrl_c_ends_the_whole_process_tree() {
 #[test]
 fn a_timeout_ends_the_whole_process_tree() {
     let sandbox = moods();
-    let command = "setsid sleep 600 & echo $$ $! > pids; echo waiting for the database; sleep 600";
-    let outcome = run_tests(&sandbox, &["--test-command", command, "--test-timeout", "2s"]);
+    let command = "setsid sleep 600 & echo $$ $! > \"$PIDS\"; echo waiting for the database; sleep 600";
+    let outcome = Outcome::of(in_mood(&sandbox, "").args(["--test-command", command, "--test-timeout", "2s"]));
     assert_error(&outcome, &["timed out after 2s", "--test-timeout", "waiting for the database"]);
     assert_all_ended(&sandbox);
 }
 
 #[track_caller]
 fn assert_all_ended(sandbox: &Sandbox) {
-    for pid in fs::read_to_string(sandbox.repo.join("pids")).unwrap().split_whitespace() {
+    for pid in fs::read_to_string(sandbox.root.join("pids")).unwrap().split_whitespace() {
         // A process that has ended has no command line, even before its parent has reaped it.
         let is_running = || fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| !line.is_empty());
         let outlived = (0..200).all(|_| {

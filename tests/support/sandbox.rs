@@ -170,7 +170,7 @@ impl Sandbox {
                 command.env_remove(name);
             }
         }
-        command.env("AUTOFL_HOME", self.home.root()).env("XDG_CONFIG_HOME", self.root.join("config"));
+        command.env_remove("CI").env("AUTOFL_HOME", self.home.root()).env("XDG_CONFIG_HOME", self.root.join("config"));
         command.current_dir(&self.repo).stdin(Stdio::null());
         command
     }

@@ -1,5 +1,6 @@
 //! Causes of every kind, and the Git history behind them.
 
+mod checkouts;
 mod history;
 mod judgement;
 mod kinds;
