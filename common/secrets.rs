@@ -2,24 +2,39 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::text::pattern;
 
 const MASK: &str = "***";
-const KEY: &str = r"(?:pass(?:word|wd|phrase)|pwd|secret|token|credential|authorization|(?:api|private|access|signing|encryption|license)[-_. ]?key|[._-](?:pass|key)\b)";
+/// The end of a name that says that its value is secret. `pass` and `key` count only as words of their own.
+const KEY: &str = concat!(
+    r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credential|authorization",
+    r"|(?:api|private|access|account|master|signing|encryption|license)[-_. ]?key",
+    r#"|(?:[._-]|^[\s-]*|["'<;?&{]|, *)(?:pass|pw|key|sig)\b|(?-i:[a-z0-9](?:Pass|Pw|Key))\b)"#,
+);
+/// Credentials that their issuers give a form of their own, and which are secret under any name.
+const ISSUED: &str = concat!(
+    r"\b(?:(?:AKIA|ASIA)[A-Z2-7]{16}|AIza[\w-]{35}|(?:gh[oprsu]|github_pat|npm|[rs]k_live|[rs]k_test)_\w{20,}",
+    r"|(?:glpat|sk|xox[abprs])-[\w-]{20,}|SG\.[\w.-]{60,}|eyJ[\w-]{8,}\.eyJ[\w.-]+|Bearer [\w.~+/=-]{16,}",
+    r"|hooks\.slack\.com/services/[\w/]+)",
+);
 
-static MENTION: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i){KEY}|://.*@|identified\s+by")));
+static MENTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?i){KEY}|(?:://|jdbc:).*@|identified\s+by|(?-i:{ISSUED})")));
 /// In each, the first group stays and the rest of the match is the value.
-static VALUES: LazyLock<[Regex; 7]> = LazyLock::new(|| {
+static VALUES: LazyLock<[Regex; 10]> = LazyLock::new(|| {
     [
         format!(r#"({KEY}[\w.\-]*["'][^<>]*?\bvalue\s*=\s*)(?:"[^"]*"|'[^']*')"#),
-        format!(r"(<[\w.:\-]*{KEY}[\w.\-]*(?:\s[^<>]*)?>)(?:<!\[CDATA\[.*|[^<]+)"),
+        format!(r"((?:<[\w.:\-]*{KEY}|<pass\b|<key\b)[\w.\-]*(?:\s[^<>]*)?>)(?:<!\[CDATA\[.*|[^<]+)"),
         format!(r#"({KEY}[\w.\-]*["']?\]?\s*[:=]\s*)\S.*"#),
         format!(r#"((?:{KEY}[\w.\-]*(?:["']\s*,)?|identified\s+by)[\s(]+)(?:"[^"]*"|'[^']*')"#),
         format!(r"^(\s*[\w.\-]*{KEY}[\w.\-]*[ \t]+)[^\s:={{(*]\S*\s*$"),
         format!(r"(--[\w\-]*{KEY}[\w\-]* +)\S+"),
         r"(://[^/\s:@]*:)[^/\s]+@".into(),
+        r"(https?://)[\w-]{20,}@".into(),
+        r"(jdbc:[\w:]+:[^/\s:@]+/)\S+@".into(),
+        format!("()(?-i:{ISSUED})"),
     ]
     .map(|value| pattern(&format!("(?i){value}")))
 });
@@ -29,6 +44,7 @@ static OPENS_BLOCK: LazyLock<Regex> = LazyLock::new(|| {
 });
 static NAMES_NEXT_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)name\W+[\w.\-]*{KEY}[^\s]*\s*$")));
 static SQL_INSERT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(?:insert|merge)\s+into\b"));
+static SWITCH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:"(?:true|false)"|(?:true|false)\s*$)"#));
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"'(?:[^']|'')*'"));
 
 /// The text with as many lines as before. Where a format leaves doubt, it hides more than it must.
@@ -49,7 +65,7 @@ pub fn masked(text: &str) -> String {
         } else if has_secret_column {
             shown += &QUOTED.replace_all(line, format!("'{MASK}'"));
         } else if mentions {
-            let hide = |line: String, value: &Regex| value.replace_all(&line, format!("${{1}}{MASK}")).into_owned();
+            let hide = |line: String, value: &Regex| value.replace_all(&line, without_value).into_owned();
             shown += &VALUES.iter().fold(line.to_owned(), hide);
             block = OPENS_BLOCK.is_match(line).then_some(indent);
         } else {
@@ -63,6 +79,13 @@ pub fn masked(text: &str) -> String {
         has_secret_column &= in_insert;
     }
     shown
+}
+
+/// A switch such as `primaryKey="true"` is no secret, but the rest of its line may hold one.
+fn without_value(found: &Captures) -> String {
+    let (whole, name) = (&found[0], &found[1]);
+    let value = &whole[name.len()..];
+    if SWITCH.is_match(value) && !MENTION.is_match(value) { whole.into() } else { format!("{name}{MASK}") }
 }
 
 #[cfg(test)]
@@ -87,6 +110,21 @@ mod tests {
             "systemProperty(\"db.password\", \"hunter2\")",
             "url=jdbc:h2:mem:a;PASSWORD=hunter2",
             "url: https://me:hunter2@example.com/a",
+            "db:\n  pass: hunter2",
+            "jwt:\n  key: hunter2",
+            "- key: >\n    hunter2",
+            "db: {user: a, pass: hunter2}",
+            "{\"key\": \"hunter2\"}",
+            "<pass>hunter2</pass>",
+            "dbPass=hunter2",
+            "DB_PW=hunter2",
+            "store=DefaultEndpointsProtocol=https;AccountName=a;AccountKey=hunter2==;EndpointSuffix=b",
+            "blob=https://example.com/a?sv=1&sig=hunter2",
+            "url=jdbc:oracle:thin:scott/hunter2@db:1521/orcl",
+            "url=jdbc:oracle:thin:scott/\"hunter2@\"@//db:1521/orcl",
+            "remote=https://hunter2hunter2hunter2@example.com/a.git",
+            "bot: ghp_hunter2hunter2hunter2hunter2hunter2",
+            "header: Bearer hunter2hunter2hunter2",
             "CREATE USER a IDENTIFIED BY 'hunter2';",
             "insert into users (name, password) values\n('a', 'hunter2');",
             "-----BEGIN RSA PRIVATE KEY-----\nhunter2\n-----END RSA PRIVATE KEY-----",
@@ -95,6 +133,33 @@ mod tests {
             assert!(!shown.contains("hunter2"), "{shown}");
             assert!(shown.starts_with("before=1\n") && shown.ends_with("\nafter='2'\n"), "{shown}");
             assert_eq!(shown.lines().count(), text.lines().count() + 2);
+        }
+    }
+
+    #[test]
+    fn a_word_that_only_looks_like_a_secrets_name_hides_nothing() {
+        for text in [
+            "bypass: all",
+            "passenger: Ann",
+            "keyspace: shop",
+            "monkey=1",
+            "<entry key=\"rate\" value=\"5\"/>",
+            "<constraints primaryKey=\"true\" nullable=\"false\"/>",
+            "id int primary key, name varchar(5)",
+            "url=jdbc:oracle:thin:@db:1521/orcl",
+        ] {
+            assert_eq!(masked(text), format!("{text}\n"));
+        }
+    }
+
+    #[test]
+    fn any_text_keeps_its_number_of_lines() {
+        let pieces =
+            ["key", "Pass", ":", "=", " ", "\n", "\r\n", "é", "<", ">", "'", "\\", "|", "- ", "jdbc:a:b/", "@"];
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..500 {
+            let text = String::from_iter((0..random.usize(..30)).map(|_| random.choice(pieces).unwrap()));
+            assert_eq!(masked(&text).lines().count(), text.lines().count(), "{text:?}");
         }
     }
 }
