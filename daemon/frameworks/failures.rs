@@ -90,6 +90,13 @@ pub fn is_no_test(class: &str, message: &str) -> bool {
         && message.starts_with("No tests found")
 }
 
+/// Whether a test is called skipped because TestNG's set-up for it failed. `methods` are those on the trace.
+pub fn is_failed_set_up<'a>(exception: &str, mut methods: impl Iterator<Item = &'a str>) -> bool {
+    let is_on_purpose = ["Skip", "Abort", "Assumption"].iter().any(|it| exception.contains(it));
+    exception.ends_with("ThreadTimeoutException")
+        || !is_on_purpose && methods.any(|method| method == "invokeConfigurationMethod")
+}
+
 /// Whether a source file may skip a test that has begun.
 pub fn may_skip(source: &str) -> bool {
     ["ssume", "ssumption", "Abort", "SkipException", "Disabled", "Enabled", "Ignore"]

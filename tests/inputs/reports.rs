@@ -157,3 +157,16 @@ async fn entities_stay_text() {
     let input = content("input", doctype + &suite("CartTest", &[case.into()]));
     assert_eq!(shop.open(vec![input], vec![]).await.unwrap().failures[0].message, "&file; &ha; <é <init>");
 }
+
+#[tokio::test]
+async fn a_testng_set_up_that_failed_is_a_failure_though_the_launcher_calls_its_tests_skipped() {
+    let mut shop = Shop::start().await;
+    for (name, expected) in [
+        ("before-class", vec![at_fault("BeforeClassTest#-")]),
+        ("before-method", vec![at_fault("BeforeMethodTest#-")]),
+        ("skipped-on-purpose", vec![]),
+    ] {
+        let input = report(&format!("tools/console-launcher-testng/{name}.xml"));
+        assert_eq!(shop.open(vec![input], vec![]).await.unwrap().briefs(), expected, "{name}");
+    }
+}

@@ -7,8 +7,9 @@ use autofl::text::pattern;
 use regex::Regex;
 
 use super::report::Findings;
-use super::{Ending, Output, Reported, TestName, Trace};
+use super::{Ending, Output, Reported, TestName, Thrown, Trace};
 use crate::error::Result;
+use crate::frameworks::failures::is_failed_set_up;
 use crate::inputs::xml::{Element, Xml};
 use crate::inputs::{Opener, Source};
 
@@ -81,17 +82,14 @@ fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findin
     let class = Some(case.attribute("classname")).filter(|class| !class.is_empty());
     let test = TestName::new(class.as_ref().unwrap_or(&suite.name), &case.attribute("name"));
     let (mut trace, mut output) = (None, Output::default());
-    let (mut flaky, mut skipped, mut has_reason) = (false, false, false);
+    let (mut flaky, mut skipped) = (false, None);
     let mut read_children = || -> Result<()> {
         while let Some(child) = xml.next_in(case)? {
             match child.name() {
                 _ if child.depth > case.depth + 1 => {}
                 "failure" | "error" if trace.is_none() => trace = Some(read_trace(xml, &child)?),
                 "flakyFailure" | "flakyError" => flaky = true,
-                "skipped" => {
-                    (skipped, has_reason) =
-                        (true, !(child.attribute("message") + xml.text_of(&child)?.trim()).is_empty())
-                }
+                "skipped" => skipped = Some(read_trace(xml, &child)?),
                 "system-out" | "system-err" if trace.is_some() => output.add_stream(&xml.text_of(&child)?),
                 "failure" | "error" | "system-out" | "system-err" => drop(xml.text_of(&child)?),
                 _ => {}
@@ -101,6 +99,7 @@ fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findin
     };
     let outcome = read_children();
     let failure = trace.map(|trace| Reported { output: Arc::new(output), ..Reported::new(Some(test.clone()), trace) });
+    let failure = failure.or_else(|| failed_set_up(&test, skipped.as_ref().filter(|_| !suite.marks_retries)?));
     match (outcome, failure) {
         // The report broke off after the trace, perhaps in the test's output.
         (Err(error), failure) => {
@@ -112,18 +111,23 @@ fn read_case(xml: &mut Xml, case: &Element, suite: &Suite, findings: &mut Findin
         _ if case.attribute("result") == "interrupted" => {
             return Ok(Some(Reported::of_death(Some(test), Ending::TimedOut, Vec::new())));
         }
-        _ if skipped
-            && !has_reason
+        _ if skipped.as_ref().is_some_and(|why| why.chain == [Thrown::default()])
             && !suite.marks_retries
             && case.attribute("time").parse().is_ok_and(|it: f64| it >= LEAST_SECONDS_RUN) =>
         {
             findings.leave_unfinished(test)
         }
         _ if flaky => findings.flake(test),
-        _ if !skipped && !suite.marks_retries => findings.pass(&test),
+        _ if skipped.is_none() && !suite.marks_retries => findings.pass(&test),
         _ => {}
     }
     Ok(None)
+}
+
+/// The console launcher tells of it only in each test that it skipped. Surefire reports it as a failure too.
+fn failed_set_up(test: &TestName, why: &Trace) -> Option<Reported> {
+    let has_failed = is_failed_set_up(&why.chain[0].exception, why.frames().map(|frame| frame.method.as_str()));
+    has_failed.then(|| Reported::new(Some(TestName::new(&test.class, "")), why.clone()))
 }
 
 /// The trace's own text comes first, because some writers put part of it in `type`.
