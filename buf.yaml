@@ -8,3 +8,8 @@ lint:
 breaking:
   use:
     - FILE
+    - FIELD_NO_DELETE_UNLESS_NAME_RESERVED
+    - FIELD_NO_DELETE_UNLESS_NUMBER_RESERVED
+  # A field may go if its name and number are reserved. CHANGELOG.md then has the upgrade step.
+  except:
+    - FIELD_NO_DELETE

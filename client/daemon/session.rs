@@ -6,16 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use autofl::v1::{
-    CallToolRequest, CallToolResponse, Cause, CauseKind, CloseSessionRequest, DescribeFailureRequest,
-    DescribeFailureResponse, Failure, HoldSessionRequest, HoldSessionResponse, ListFailuresRequest,
-    ListSuspectsRequest, ListSuspectsResponse, OpenSessionRequest, OpenSessionResponse, Proof, RankRequest,
-    RankResponse, Ranker, Run, Scope, scope,
+    CallToolRequest, CallToolResponse, CloseSessionRequest, DescribeFailureRequest, DescribeFailureResponse, Failure,
+    HoldSessionRequest, HoldSessionResponse, ListFailuresRequest, ListSuspectsRequest, ListSuspectsResponse,
+    OpenSessionRequest, OpenSessionResponse, Proof, RankRequest, RankResponse, Ranker, Run, Scope, scope,
 };
 use tokio::sync::Mutex;
 use tonic::{Code, Response, Status, Streaming};
 
 use super::{Client, JobInputs, Workspace, backoff, collect_pages, explain, next_page};
-use crate::history;
 
 /// For a session that is lost again at once, or a daemon that is overloaded.
 const RETRIES: usize = 5;
@@ -84,17 +82,13 @@ impl Session {
     }
 
     pub async fn call_tool(&self, name: &str, arguments: &str, paper: bool) -> Result<CallToolResponse> {
-        let call = |withheld: Vec<String>| {
-            let request = move |session_id| CallToolRequest {
-                scope: Some(Scope { of: Some(scope::Of::SessionId(session_id)) }),
-                name: name.into(),
-                arguments_json: arguments.into(),
-                paper,
-                withheld: withheld.clone(),
-            };
-            self.call(request, async |mut client, request| client.call_tool(request).await)
+        let request = |session_id| CallToolRequest {
+            scope: Some(Scope { of: Some(scope::Of::SessionId(session_id)) }),
+            name: name.into(),
+            arguments_json: arguments.into(),
+            paper,
         };
-        self.workspace.without_untracked(call).await
+        self.call(request, async |mut client, request| client.call_tool(request).await).await
     }
 
     /// The first page, with the suspects of the later ones appended.
@@ -141,24 +135,7 @@ impl Session {
                 break;
             }
         }
-        self.withhold_untracked(&mut all.suspects);
         Ok(all)
-    }
-
-    /// A file that is kept out of Git may be so for what it holds, and reports reach models too.
-    fn withhold_untracked(&self, suspects: &mut [Cause]) {
-        let is_not_source = |suspect: &Cause| matches!(suspect.kind(), CauseKind::Resource | CauseKind::Build);
-        let paths = suspects.iter().filter(|it| is_not_source(it)).map(|suspect| suspect.path.as_str());
-        let tracked = history::tracked(self.workspace.root(), paths);
-        // The text of a deleted file comes from Git.
-        let is_private = |it: &Cause| !tracked.contains(&it.path) && self.workspace.root().join(&it.path).exists();
-        for suspect in suspects.iter_mut().filter(|it| is_not_source(it) && is_private(it)) {
-            (suspect.diff, suspect.source) = Default::default();
-            if suspect.kind() == CauseKind::Build || !suspect.hunks.is_empty() {
-                suspect.reasons.clear();
-            }
-            suspect.reasons.push("Git does not track it, so its text is not shown".into());
-        }
     }
 
     async fn call<Q, A, F>(&self, request: impl Fn(String) -> Q, rpc: impl Fn(Client, Q) -> F) -> Result<A>

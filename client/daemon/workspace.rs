@@ -14,9 +14,6 @@ use futures_util::TryStreamExt;
 use tonic::Status;
 
 use super::{Args, Client, Daemon, LARGEST_PAGE, Source, collect_pages, explain, inputs};
-use crate::history;
-
-const MOST_WITHHOLDINGS: usize = 10;
 
 /// A repository and the daemon that serves it.
 #[derive(Clone)]
@@ -97,34 +94,8 @@ impl Workspace {
 
     pub async fn call_tool(&self, name: &str, arguments: &str) -> Result<CallToolResponse> {
         let scope = self.fresh_scope().await?;
-        let request =
-            CallToolRequest { scope, name: name.into(), arguments_json: arguments.into(), ..Default::default() };
-        self.without_untracked(|withheld| {
-            let request = CallToolRequest { withheld, ..request.clone() };
-            self.daemon.call(request, async |mut client, request| client.call_tool(request).await)
-        })
-        .await
-    }
-
-    /// Repeats a tool call until it shows no resource that Git does not track. `call` is given those to withhold.
-    pub(super) async fn without_untracked<F>(&self, call: impl Fn(Vec<String>) -> F) -> Result<CallToolResponse>
-    where
-        F: Future<Output = Result<CallToolResponse>>,
-    {
-        let mut withheld = Vec::new();
-        for _ in 0..MOST_WITHHOLDINGS {
-            let response = call(withheld.clone()).await?;
-            let tracked = history::tracked(self.root(), response.other_files.iter().map(String::as_str));
-            // The text of a deleted file comes from Git.
-            let is_private = |path: &&String| !tracked.contains(*path) && self.root().join(path).exists();
-            let known = withheld.len();
-            withheld.extend(response.other_files.iter().filter(is_private).cloned());
-            if withheld.len() == known {
-                return Ok(response);
-            }
-        }
-        let text = "Too many files that Git does not track would be shown. Ask for less.".into();
-        Ok(CallToolResponse { text, is_error: true, ..CallToolResponse::default() })
+        let request = CallToolRequest { scope, name: name.into(), arguments_json: arguments.into(), paper: false };
+        self.daemon.call(request, async |mut client, request| client.call_tool(request).await).await
     }
 
     pub async fn import_coverage(&self, sources: &[Source]) -> Result<ImportCoverageResponse> {

@@ -3,6 +3,7 @@
 //! One writer thread per repository (`writer`) follows the disk (`update`), saves what it learns (`store`) and
 //! publishes immutable snapshots (`snapshot`). Readers only ever touch snapshots.
 
+pub mod git;
 mod registry;
 mod repository;
 mod snapshot;

@@ -6,6 +6,7 @@ pub mod keys;
 mod listing;
 mod modules;
 mod owners;
+mod privacy;
 mod resources;
 mod unindexed;
 
@@ -15,6 +16,7 @@ pub use classes::class_files;
 pub use listing::listing;
 pub use modules::Modules;
 pub use owners::Owners;
+pub use privacy::{Privacy, WITHHELD};
 pub use resources::{Resource, Role, resource_name, resources_of};
 pub use unindexed::Unindexed;
 

@@ -1,4 +1,4 @@
-//! A file and its hunks as they may be shown: source as it is, and any other text masked.
+//! A file and its hunks as they may be shown: source as it is, and any other text masked or withheld.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use super::leads::FileText;
 use crate::error::Result;
 use crate::index::File;
 use crate::languages::facts::SourceText;
+use crate::project::Privacy;
 use crate::session::{Hunk, HunkKind, Session};
 
 const LONGEST_LINE: usize = 400;
@@ -19,11 +20,13 @@ pub enum Shown<'a> {
 }
 
 impl<'a> Shown<'a> {
-    pub fn of(session: &'a Session, path: &str) -> Result<Self> {
-        match session.snapshot.file_at(path) {
-            Some(file) => Ok(Self::Source(file, file.source()?)),
-            None => Ok(Self::Other(FileText::read(session, path))),
-        }
+    /// `None` if it is withheld.
+    pub fn of(session: &'a Session, privacy: &Privacy, path: &str) -> Result<Option<Self>> {
+        Ok(match session.snapshot.file_at(path) {
+            Some(file) => Some(Self::Source(file, file.source()?)),
+            None if privacy.withholds(path) => None,
+            None => Some(Self::Other(FileText::read(session, path))),
+        })
     }
 
     pub fn text(&self) -> &SourceText {

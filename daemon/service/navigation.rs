@@ -115,15 +115,14 @@ pub fn list_tools() -> api::ListToolsResponse {
 }
 
 pub async fn call_tool(daemon: &Daemon, request: api::CallToolRequest) -> Result<api::CallToolResponse> {
-    let api::CallToolRequest { scope, name, arguments_json, paper, withheld } = request;
+    let api::CallToolRequest { scope, name, arguments_json, paper } = request;
     let Scope { snapshot, repo, session } = daemon.scope(scope).await?;
     let is_quick = TOOLS.iter().any(|tool| tool.name == name && tool.is_quick);
     let call = move || {
-        let scope =
-            tools::Scope { snapshot: &snapshot, repo: &repo, job: session.as_deref(), withheld: &withheld, paper };
-        let Reply { text, is_error, read, listed, shown, other_files } = tools::call(scope, &name, &arguments_json)?;
+        let scope = tools::Scope { snapshot: &snapshot, repo: &repo, job: session.as_deref(), paper };
+        let Reply { text, is_error, read, listed, shown } = tools::call(scope, &name, &arguments_json)?;
         let shown = shown.into_iter().map(wire::place).collect();
-        Ok(api::CallToolResponse { text, is_error, read, listed, shown, other_files })
+        Ok(api::CallToolResponse { text, is_error, read, listed, shown })
     };
     if is_quick { call() } else { daemon.compute.run(call).await }
 }
@@ -133,7 +132,7 @@ fn find(scope: &Scope, name: &str) -> Result<Resolution> {
 }
 
 fn scope_of(session: &Job) -> tools::Scope<'_> {
-    tools::Scope { snapshot: &session.snapshot, repo: &session.repo, job: Some(session), withheld: &[], paper: false }
+    tools::Scope { snapshot: &session.snapshot, repo: &session.repo, job: Some(session), paper: false }
 }
 
 fn bounded<'a>(what: &str, text: &'a str) -> Result<&'a str> {

@@ -8,7 +8,7 @@ use super::{Daemon, wire};
 use crate::error::Result;
 use crate::index::{File, is_test_path};
 use crate::languages::facts::MemberKind;
-use crate::project::Owners;
+use crate::project::{Owners, Privacy, WITHHELD};
 use crate::ranking::focus::{Focus, Line};
 use crate::ranking::{self, Explanation, Job, Part, Proven, Ranker, Ranking, Shown, Standing, Subject, Suspect};
 
@@ -31,7 +31,8 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
         }
         let ranking = Ranking::of(&job, ranker, &runs)?;
         let all = ranking::suspects(&job, &ranking, &proofs, change)?;
-        let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners: Owners::of(&job.repo) };
+        let (owners, privacy) = (Owners::of(&job.repo), Privacy::of(&job.snapshot, &job.repo));
+        let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners, privacy };
         let cause = |(place, suspect)| {
             let cause = writer.cause(suspect, place < with_source)?;
             if request.with_signals { writer.with_signals(cause, suspect, place < MOST_WITH_SOURCE) } else { Ok(cause) }
@@ -77,6 +78,7 @@ struct Writer<'a> {
     ranking: &'a Ranking<'a>,
     focus: Focus<'a>,
     owners: Owners,
+    privacy: Privacy<'a>,
 }
 
 impl Writer<'_> {
@@ -119,7 +121,6 @@ impl Writer<'_> {
         let changed = changed.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
         cause.focus_lines = changed.filter(|line| place.lines.contains(line)).collect();
         cause.named_by = self.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
-        let shown = || Shown::of(job, &place.path);
 
         if let Some(member) = suspect.member(job) {
             let (lines, first) = self.focus.on(member)?;
@@ -129,10 +130,20 @@ impl Writer<'_> {
             cause.votes = self.ranking.ballots.votes(member.id);
         } else {
             cause.focus_lines = place.lines.clone().take(MOST_FOCUS_LINES).collect();
-            cause.source = if with_source { lines_around(&shown()?, &cause) } else { Vec::new() };
         }
-        if !parts.is_empty() {
-            cause.diff = self.diff(&shown()?, parts, cause.focus_lines[0]);
+        if file.is_some() && !with_source && parts.is_empty() {
+            return Ok(cause);
+        }
+        match Shown::of(job, &self.privacy, &place.path)? {
+            Some(shown) => {
+                if with_source && place.member().is_none() {
+                    cause.source = lines_around(&shown, &cause);
+                }
+                cause.diff = self.diff(&shown, parts, cause.focus_lines[0]);
+            }
+            // The reasons for a change quote it.
+            None if !parts.is_empty() => cause.reasons = vec![WITHHELD.into()],
+            None => cause.reasons.push(WITHHELD.into()),
         }
         Ok(cause)
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::reply::quoted;
 use super::{Outcome, Reply, Scope};
+use crate::project::WITHHELD;
 use crate::ranking::Shown;
 use crate::session::{HunkKind, Session};
 
@@ -29,6 +30,7 @@ pub fn show(scope: Scope, session: &Session, written: &str) -> Outcome {
         leads.iter().enumerate().rev().flat_map(|(at, lead)| lead.parts.iter().map(move |it| (it.hunk, at))).collect();
     wanted.sort_by_key(|at| likeliest.get(at).copied().unwrap_or(usize::MAX));
 
+    let privacy = scope.privacy();
     let (mut reply, mut rest, mut last) = (Reply::default(), wanted.iter().map(|&at| &hunks[at]), None);
     reply.line(format!("{} since the tests last passed, the likeliest first:", count(wanted.len(), "hunk")));
     while reply.text.len() < LONGEST_DIFF
@@ -39,12 +41,12 @@ pub fn show(scope: Scope, session: &Session, written: &str) -> Outcome {
             let deleted = if hunk.kind == HunkKind::Deleted { " (deleted)" } else { "" };
             reply.line(format!("+++ {}{deleted}{}", hunk.path, commit.unwrap_or_default()));
         }
-        if scope.withholds(&hunk.path) {
-            reply.line("Git does not track it, so its text is not shown.");
+        let Some(shown) = Shown::of(session, &privacy, &hunk.path)? else {
+            reply.line(format!("{WITHHELD}."));
             continue;
-        }
-        reply.line(Shown::of(session, &hunk.path)?.diff(hunk, &hunk.lines, MOST_LINES_A_SIDE).trim_end());
-        reply.showed(scope, &hunk.path, hunk.touched_lines().unwrap_or(1..=1));
+        };
+        reply.line(shown.diff(hunk, &hunk.lines, MOST_LINES_A_SIDE).trim_end());
+        reply.shown.push((hunk.path.to_string(), hunk.touched_lines().unwrap_or(1..=1)));
     }
     let mut paths = Vec::from_iter(rest.map(|hunk| &*hunk.path));
     paths.sort_unstable();

@@ -46,7 +46,7 @@ pub fn read(scope: Scope, written: &str) -> Outcome {
             return Ok(reply);
         }
     };
-    if scope.withholds(&path) {
+    if scope.privacy().withholds(&path) {
         return Ok(Reply::error(format!("Git does not track {path}, so its text is not shown.")));
     }
     let file = scope.snapshot.file_at(&path);
@@ -65,7 +65,7 @@ pub fn read(scope: Scope, written: &str) -> Outcome {
     }
     let is_whole = |member: &Member| lines.contains(&member.start_line()) && lines.contains(&member.end_line());
     reply.read.extend(file.into_iter().flat_map(File::members).filter(is_whole).map(Member::signature));
-    reply.showed(scope, &path, lines);
+    reply.shown.push((path, lines));
     Ok(reply)
 }
 
@@ -88,7 +88,7 @@ struct Match<'a> {
 type Matches<'a> = (Vec<Match<'a>>, usize);
 
 pub fn find<'a>(scope: Scope<'a>, text: &str) -> Outcome {
-    let (finder, repo) = (Finder::new(text), real_root(scope));
+    let (finder, repo, privacy) = (Finder::new(text), real_root(scope), scope.privacy());
     let in_source = |file: File<'a>| Ok(matches(&finder, file.path(), Some(file), &*file.source()?));
     let mut files: Vec<_> = scope.snapshot.files().collect();
     files.sort_unstable_by_key(|file| (file.is_test(), file.path()));
@@ -98,7 +98,7 @@ pub fn find<'a>(scope: Scope<'a>, text: &str) -> Outcome {
     let in_other = |path: &String| {
         // What is masked must not be found by guessing at it.
         let text = masked(&project::read(&repo, path).filter(|text| finder.find(text.as_bytes()).is_some())?);
-        Some(matches(&finder, path, None, &SourceText::new(text))).filter(|_| !scope.withholds(path))
+        Some(matches(&finder, path, None, &SourceText::new(text))).filter(|_| !privacy.withholds(path))
     };
     // Resources come before the many sources that nothing points at.
     found.splice(..0, project::listing(&repo, is_other).par_iter().filter_map(in_other).collect::<Vec<_>>());
@@ -123,7 +123,7 @@ pub fn find<'a>(scope: Scope<'a>, text: &str) -> Outcome {
             None => reply.line(format!("{path}:{line}")),
         }
         reply.line(format!("    {text}"));
-        reply.showed(scope, path, *line..=*line);
+        reply.shown.push((path.clone(), *line..=*line));
     }
     reply.left_out(total, shown.len());
     Ok(reply)

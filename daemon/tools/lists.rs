@@ -81,7 +81,7 @@ fn uses_of(scope: Scope, field: Member, mut reply: Reply) -> Outcome {
         (if is_write { &mut writes } else { &mut reads }).push(site);
     }
     reply.line(format!("{} is declared at {}", field.signature(), place(field)));
-    write_line(scope, field, field.file.source()?.line_of(field.code().start), &mut reply)?;
+    write_line(field, field.file.source()?.line_of(field.code().start), &mut reply)?;
     for (sites, heading, nothing) in [
         (writes, "Written by:", "No other assignment to it was found."),
         (reads, "Read by, which includes calls that change the object in it:", "No read of it was found."),
@@ -96,15 +96,15 @@ fn write_sites(scope: Scope, sites: &[CallSite], reply: &mut Reply) -> Result<()
     for &CallSite { member, line } in sites.iter().take(MOST_CALLS) {
         reply
             .item(member, format!("{}  {}:{line}{}", member.signature(), member.file.path(), marks::of(scope, member)));
-        write_line(scope, member, line, reply)?;
+        write_line(member, line, reply)?;
     }
     reply.left_out(sites.len(), MOST_CALLS);
     Ok(())
 }
 
-fn write_line(scope: Scope, member: Member, line: u32, reply: &mut Reply) -> Result<()> {
+fn write_line(member: Member, line: u32, reply: &mut Reply) -> Result<()> {
     reply.line(format!("    {}", first_chars(member.file.source()?.line(line).trim(), LONGEST_CALL)));
-    reply.showed(scope, member.file.path(), line..=line);
+    reply.shown.push((member.file.path().into(), line..=line));
     Ok(())
 }
 
@@ -127,7 +127,7 @@ pub fn outline(scope: Scope, name: &str) -> Outcome {
     let (class, mut reply) = lookup::class(scope, name)?;
     let kind = format!("{:?}", class.decl.kind).to_lowercase();
     reply.line(format!("{kind} {}  {}:{}", class.qualified_name(), class.file.path(), class.decl.extent.start_line));
-    reply.showed(scope, class.file.path(), class.decl.extent.start_line..=class.decl.extent.start_line);
+    reply.shown.push((class.file.path().into(), class.decl.extent.start_line..=class.decl.extent.start_line));
     if let Some(text) = class.javadoc()? {
         reply.line(first_sentence(&text));
     }

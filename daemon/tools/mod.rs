@@ -21,6 +21,7 @@ pub use reply::{Reply, summary};
 
 use crate::error::{Error, Result};
 use crate::index::{Member, Snapshot};
+use crate::project::Privacy;
 use crate::ranking::Job;
 use crate::session::Session;
 use catalog::Handler;
@@ -31,8 +32,6 @@ pub struct Scope<'a> {
     pub snapshot: &'a Snapshot,
     pub repo: &'a Path,
     pub job: Option<&'a Job>,
-    /// Files other than source whose text the caller must not be shown.
-    pub withheld: &'a [String],
     /// Answer as the AutoFL paper's tools do: only those four, in source order, with no hint of suspicion.
     pub paper: bool,
 }
@@ -42,8 +41,8 @@ impl<'a> Scope<'a> {
         self.job.map(|job| &**job)
     }
 
-    fn withholds(self, path: &str) -> bool {
-        self.withheld.iter().any(|withheld| withheld == path)
+    fn privacy(self) -> Privacy<'a> {
+        Privacy::of(self.snapshot, self.repo)
     }
 
     /// The job, if answers may show what its evidence suggests.

@@ -50,7 +50,7 @@ pub(super) fn write_member(scope: Scope, member: Member, asked: Option<u32>, rep
     if last < member.end_line() {
         reply.line(format!("... it ends at line {}. For more, ask for {signature}:{}", member.end_line(), last + 1));
     }
-    reply.showed(scope, member.file.path(), first..=last);
+    reply.shown.push((member.file.path().into(), first..=last));
     reply.read.push(signature);
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::Scope;
 use crate::error::Result;
 use crate::index::Member;
 
@@ -21,8 +20,6 @@ pub struct Reply {
     pub listed: Vec<String>,
     /// The lines that it shows, with their files.
     pub shown: Vec<(String, RangeInclusive<u32>)>,
-    /// Those of the files that are not source.
-    pub other_files: Vec<String>,
 }
 
 impl Reply {
@@ -41,14 +38,6 @@ impl Reply {
     pub(super) fn item(&mut self, member: Member, line: impl AsRef<str>) {
         self.line(line);
         self.listed.extend(member.is_code().then(|| member.signature()));
-    }
-
-    /// Notes that the text shows these lines.
-    pub(super) fn showed(&mut self, scope: Scope, path: &str, lines: RangeInclusive<u32>) {
-        if scope.snapshot.file_at(path).is_none() && !self.other_files.iter().any(|known| known == path) {
-            self.other_files.push(path.into());
-        }
-        self.shown.push((path.into(), lines));
     }
 
     /// Says how many items a cap has left out, if any.
