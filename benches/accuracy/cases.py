@@ -51,13 +51,16 @@ class Outcome:
 
 def is_real(bug: Json) -> bool:
     """Whether it is more than a seeded slip in a method or field."""
-    return bug["kind"] in ("real", "undone", "application")
+    return bug["kind"] in ("real", "regression", "undone", "application")
 
 
 def is_faulty(bug: Json, suspect: Json) -> bool:
     """The suspect may lie inside the faulty member, as an anonymous class's method does."""
     if bug["kind"] == "application":
         return bool(suspect["is_faulty"])
+    if bug["kind"] == "regression":
+        lines = range(suspect["start_line"], suspect["end_line"] + 1)
+        return any(fault["path"] == suspect["path"] and fault["line"] in lines for fault in bug["faulty"])
     return any(
         fault["path"] == suspect["path"]
         and fault.get("start_line", fault["end_line"]) <= suspect["end_line"] <= fault["end_line"]

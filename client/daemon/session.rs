@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 use autofl::v1::{
     CallToolRequest, CallToolResponse, CloseSessionRequest, DescribeFailureRequest, DescribeFailureResponse, Failure,
     HoldSessionRequest, HoldSessionResponse, ListFailuresRequest, ListSuspectsRequest, ListSuspectsResponse,
-    OpenSessionRequest, OpenSessionResponse, Proof, RankRequest, RankResponse, Ranker, Run, Scope, scope,
+    OpenSessionRequest, OpenSessionResponse, Page, Proof, RankResponse, Ranker, Run, Scope, scope,
 };
+use futures_util::FutureExt;
 use tokio::sync::Mutex;
 use tonic::{Code, Response, Status, Streaming};
 
@@ -18,6 +19,7 @@ use super::{Client, JobInputs, Workspace, backoff, collect_pages, explain, next_
 /// For a session that is lost again at once, or a daemon that is overloaded.
 const RETRIES: usize = 5;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+const OLDER_DAEMON: &str = "the daemon is older than this client; upgrade it";
 
 pub struct Session {
     pub workspace: Workspace,
@@ -38,6 +40,14 @@ pub struct RankOptions {
     /// How many of the best suspects come with their source.
     pub with_source: u32,
     pub with_signals: bool,
+}
+
+impl RankOptions {
+    fn request(self, runs: &[Run], proofs: &[Proof]) -> ListSuspectsRequest {
+        let Self { ranker, with_source, with_signals, .. } = self;
+        let (ranker, runs, proofs) = (ranker.into(), runs.to_vec(), proofs.to_vec());
+        ListSuspectsRequest { ranker, runs, proofs, with_source, with_signals, ..Default::default() }
+    }
 }
 
 impl Session {
@@ -91,19 +101,14 @@ impl Session {
         self.call(request, async |mut client, request| client.call_tool(request).await).await
     }
 
-    /// The first page, with the suspects of the later ones appended.
+    /// The suspects that are members of main code: the first page, with those of the later ones appended.
     pub async fn rank(&self, runs: &[Run], options: RankOptions) -> Result<RankResponse> {
-        let fetch = |page: Option<autofl::v1::Page>| {
-            let request = move |session_id| RankRequest {
-                session_id,
-                ranker: options.ranker.into(),
-                runs: runs.to_vec(),
-                page: page.clone(),
-                with_source: options.with_source,
-                with_signals: options.with_signals,
-            };
-            self.call(request, async |mut client, request| client.rank(request).await)
-        };
+        self.rank_under(runs, &[], options).await
+    }
+
+    pub async fn rank_under(&self, runs: &[Run], proofs: &[Proof], options: RankOptions) -> Result<RankResponse> {
+        let request = ListSuspectsRequest { as_ranking: true, ..options.request(runs, proofs) };
+        let fetch = |page| self.list(&request, page).map(|listed| listed?.ranking.context(OLDER_DAEMON));
         let mut all = fetch(next_page(options.top, 0, String::new())).await?;
         while !all.next_page_token.is_empty()
             && let Some(page) = next_page(options.top, all.ranking.len(), std::mem::take(&mut all.next_page_token))
@@ -117,18 +122,9 @@ impl Session {
 
     /// The same for causes of every kind.
     pub async fn suspects(&self, runs: &[Run], proofs: &[Proof], options: RankOptions) -> Result<ListSuspectsResponse> {
-        let mut all = ListSuspectsResponse::default();
+        let (request, mut all) = (options.request(runs, proofs), ListSuspectsResponse::default());
         while let Some(page) = next_page(options.top, all.suspects.len(), std::mem::take(&mut all.next_page_token)) {
-            let request = |session_id| ListSuspectsRequest {
-                session_id,
-                ranker: options.ranker.into(),
-                runs: runs.to_vec(),
-                page: Some(page.clone()),
-                with_source: options.with_source,
-                proofs: proofs.to_vec(),
-                with_signals: options.with_signals,
-            };
-            let mut more = self.call(request, async |mut client, request| client.list_suspects(request).await).await?;
+            let mut more = self.list(&request, Some(page)).await?;
             all.suspects.append(&mut more.suspects);
             all = ListSuspectsResponse { suspects: all.suspects, ..more };
             if all.next_page_token.is_empty() {
@@ -136,6 +132,11 @@ impl Session {
             }
         }
         Ok(all)
+    }
+
+    async fn list(&self, request: &ListSuspectsRequest, page: Option<Page>) -> Result<ListSuspectsResponse> {
+        let request = |session_id| ListSuspectsRequest { session_id, page: page.clone(), ..request.clone() };
+        self.call(request, async |mut client, request| client.list_suspects(request).await).await
     }
 
     async fn call<Q, A, F>(&self, request: impl Fn(String) -> Q, rpc: impl Fn(Client, Q) -> F) -> Result<A>
@@ -183,7 +184,6 @@ async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<Ope
             failures: workspace.send_failures(&client, &inputs.failures).await?,
             coverage: workspace.send_coverage(&client, &inputs.coverage).await?,
             use_stored_coverage: inputs.coverage.is_empty(),
-            changes: Vec::new(),
             hunks: inputs.change.files(),
             commits: inputs.change.commits.clone(),
         };

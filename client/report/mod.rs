@@ -32,7 +32,7 @@ pub enum Ranker {
     /// By all the evidence; a model that has read the code and explains the failure by it comes first
     #[default]
     Fused,
-    /// The same, but a model is only ever one more signal; for small local models
+    /// The same, but a model is only ever one more signal
     Weighed,
     /// By the model's votes, as in the AutoFL paper
     Paper,
@@ -176,7 +176,7 @@ impl Report {
             let runs: Vec<_> = findings.runs.iter().map(RunRecord::for_ranking).collect();
             let options = extent.options(report.ranker);
             let (ranked, listed) = tokio::try_join!(
-                session.rank(&runs, RankOptions { with_source: 0, ..options }),
+                session.rank_under(&runs, &proven, RankOptions { with_source: 0, ..options }),
                 session.suspects(&runs, &proven, options)
             )?;
             report.band = band_name(listed.confidence_band());

@@ -15,9 +15,8 @@ use super::shares::{Suspicion, best_first, shares};
 use super::{candidates, rules, signals};
 use crate::error::Result;
 use crate::index::{Member, MemberId};
-use crate::session::{Failure, Session};
+use crate::session::Session;
 
-pub const CHANGED: &str = "changed since the tests last passed";
 /// Further down, only the traces and the coverage are told of.
 const MOST_EXPLAINED: usize = 50;
 
@@ -37,7 +36,6 @@ struct Scored<'a> {
     selection: Selection,
     matrices: Vec<Matrix>,
     scores: Vec<Column>,
-    changed: Vec<bool>,
     fitted: &'static Fitted,
 }
 
@@ -48,20 +46,21 @@ impl Assessment {
         let all = Vec::from_iter(0..clues.len());
         let causes = groups::by_cause(pool, clues, selection, scored.fitted.least_kinship, |it| scored.shares(it));
         let of_causes = causes.iter().filter(|it| !it.studied.is_empty()).map(|it| (it.failures.len(), &it.shares[..]));
-        let mut shares = rules::favour_changes(rules::mix_causes(scored.shares(&all), of_causes), &scored.changed);
-        if clues.iter().all(|clues| is_in_generated_cycle(clues.failure)) {
-            shares.iter_mut().for_each(|share| *share *= rules::LEFT_BY_GENERATED_CODE);
+        let mut shares = rules::mix_causes(scored.shares(&all), of_causes);
+        if clues.iter().all(|clues| is_outside_methods(clues)) {
+            shares.iter_mut().for_each(|share| *share *= rules::LEFT_TO_BYSTANDERS);
         }
         let order = best_first(&shares);
         let members = Vec::from_iter(pool.candidates.iter().map(|candidate| candidate.member.id));
         let groups = Vec::from_iter(causes.iter().map(|cause| scored.group(cause)));
 
-        let of_groups = groups.iter().flat_map(|group| &group.suspects).filter_map(|(id, _)| pool.places.get(id));
+        let of_groups = groups.iter().flat_map(|group| group.suspects.iter().take(SUSPECTS_PER_GROUP));
+        let of_groups = of_groups.filter_map(|(id, _)| pool.places.get(id));
         let explained = BTreeSet::from_iter(order.iter().take(MOST_EXPLAINED).chain(of_groups).copied());
         let teller = Teller::new(pool, clues, &scored.matrices, scorer);
         let reasons: FxHashMap<_, _> = explained.into_iter().map(|it| (members[it], teller.reasons(it))).collect();
         let curve = order.first().map_or(Curve::PLAIN, |&first| match scored.curve(&all, first) {
-            curve if reasons[&members[first]].is_empty() && !scored.changed[first] => curve.at_most(rules::UNGROUNDED),
+            curve if reasons[&members[first]].is_empty() => curve.at_most(rules::UNGROUNDED),
             curve => curve,
         });
         Ok(Self { suspicion: Suspicion::new(&members, &shares), curve, reasons, groups })
@@ -74,13 +73,13 @@ impl Assessment {
 
     /// Roughly the bytes that it holds.
     pub fn weight(&self) -> usize {
-        self.suspicion.best_first.len() * size_of::<([MemberId; 3], f64)>() + 512 * self.reasons.len()
+        let rows = self.suspicion.best_first.len() + self.groups.iter().map(|it| it.suspects.len()).sum::<usize>();
+        rows * size_of::<([MemberId; 3], f64)>() + 512 * self.reasons.len()
     }
 
     /// Strongest first.
     pub fn reasons(&self, session: &Session, member: Member) -> Vec<String> {
-        let told = self.reasons.get(&member.id).cloned().unwrap_or_else(|| reasons::plain(session, member));
-        session.is_changed(member).then(|| CHANGED.into()).into_iter().chain(told).collect()
+        self.reasons.get(&member.id).cloned().unwrap_or_else(|| reasons::plain(session, member))
     }
 }
 
@@ -91,8 +90,7 @@ impl<'a> Scored<'a> {
         let matrices = signals::measure(&pool, &clues);
         let scorer: &Scorer = &fitted.of_mode(session.mode()).weights;
         let scores = matrices.iter().map(|matrix| scorer.scores(matrix)).collect();
-        let changed = pool.candidates.iter().map(|candidate| session.is_changed(candidate.member)).collect();
-        Ok(Self { pool, clues, selection, matrices, scores, changed, fitted })
+        Ok(Self { pool, clues, selection, matrices, scores, fitted })
     }
 
     /// How many failures a studied one stands for.
@@ -118,10 +116,10 @@ impl<'a> Scored<'a> {
         Some((sites[0], places.into_iter().collect()))
     }
 
-    /// The fitted curve has seen no changes, and no sites but crashes.
+    /// The fitted curve has seen no sites but crashes.
     fn curve(&self, studied: &[usize], first: usize) -> Curve {
         let is_by_rule = |(site, places): (&Site, Vec<_>)| !site.is_crash() && places.contains(&first);
-        if self.changed[first] || self.shared_site(studied).is_some_and(is_by_rule) {
+        if self.shared_site(studied).is_some_and(is_by_rule) {
             return Curve::PLAIN;
         }
         let whole: usize = studied.iter().map(|&one| self.count(one)).sum();
@@ -137,15 +135,18 @@ impl<'a> Scored<'a> {
             let site = session.crash_site(&session.failures[failures[0]]);
             return Group { failures, suspects: Vec::from_iter(site.map(|(id, _)| (id, rules::UNSTUDIED_CRASH))) };
         }
-        let shares = rules::favour_changes(cause.shares.clone(), &self.changed);
-        let best = Vec::from_iter(best_first(&shares).into_iter().take(SUSPECTS_PER_GROUP));
-        let mut suspects = Vec::from_iter(best.iter().map(|&it| (self.pool.candidates[it].member.id, shares[it])));
+        let (mut best, member) = (best_first(&cause.shares), |place: usize| self.pool.candidates[place].member);
+        let others = best.split_off(SUSPECTS_PER_GROUP.min(best.len()));
+        best.extend(others.into_iter().filter(|&it| session.is_changed(member(it))));
+        let mut suspects = Vec::from_iter(best.iter().map(|&it| (member(it).id, cause.shares[it])));
         self.curve(&cause.studied, best[0]).apply(suspects.iter_mut().map(|(_, share)| share));
         Group { failures, suspects }
     }
 }
 
-fn is_in_generated_cycle(failure: &Failure) -> bool {
-    let mut cycle = cycle_of(failure.root_cause()).peekable();
-    cycle.peek().is_some() && cycle.all(|frame| frame.member.is_none())
+/// Whether a start-up failed, or the stack overflowed, where no written method was running.
+fn is_outside_methods(clues: &Clues) -> bool {
+    let mut cycle = cycle_of(clues.failure.root_cause()).peekable();
+    clues.failure.is_at_start_up() && clues.frames.is_empty()
+        || cycle.peek().is_some() && cycle.all(|frame| frame.member.is_none())
 }

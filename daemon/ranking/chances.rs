@@ -43,13 +43,17 @@ impl Curve {
         Self { most, ..self }
     }
 
+    /// For a first suspect with this share. Lifting it would set one of several equals above the others.
+    pub fn chance(self, first: f64) -> f64 {
+        let share = first.min(SUREST_SHARE);
+        let odds = (self.bias + self.log_odds * (share / (1.0 - share)).ln()).exp();
+        (odds / (1.0 + odds)).min(self.most).min(first)
+    }
+
     /// The shares come best first, and keep their order.
     pub fn apply<'a>(self, mut shares: impl Iterator<Item = &'a mut f64>) {
         let Some(first) = shares.next().filter(|first| **first > 0.0) else { return };
-        let share = first.min(SUREST_SHARE);
-        let odds = (self.bias + self.log_odds * (share / (1.0 - share)).ln()).exp();
-        // Lifting it would set one of several equals above the others.
-        let chance = (odds / (1.0 + odds)).min(self.most).min(*first);
+        let (share, chance) = (first.min(SUREST_SHARE), self.chance(*first));
         let of_others = (self.among_others * (1.0 - chance) / (1.0 - share)).min(chance / *first);
         *first = chance;
         shares.for_each(|share| *share = (*share * of_others).min(chance));

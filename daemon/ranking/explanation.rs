@@ -14,13 +14,14 @@ pub struct Explanation {
 
 impl Explanation {
     /// That of the best suspect that a run names first. `None` if no run explained anything.
-    pub fn choose(ranking: &Ranking, suspects: &[Suspect]) -> Option<Self> {
+    pub fn choose(ranking: &Ranking) -> Option<Self> {
+        let suspects = &ranking.suspects;
         let place = |ballot: &Ballot| {
             let first = ballot.accusations().next()?;
             suspects.iter().position(|suspect| first.means(&suspect.place))
         };
         let runs = ranking.ballots.0.iter().enumerate().filter(|(_, it)| !it.run.explanation.trim().is_empty());
-        let readings = runs.map(|(run, ballot)| (run, place(ballot), ballot.doubt(ranking.session), ballot));
+        let readings = runs.map(|(run, ballot)| (run, place(ballot), ballot.doubt(ranking.job), ballot));
         let (run, suspect, doubt, ballot) =
             readings.min_by_key(|&(_, suspect, doubt, _)| (suspect.unwrap_or(usize::MAX), doubt.is_some()))?;
         let as_signal = |why: &str| format!("Its answer counts as one signal among the others, because {why}.");
@@ -33,6 +34,7 @@ impl Explanation {
             _ if ranking.judgement.stands() => "The runs together favour another suspect.".into(),
             (_, Some(doubt)) => as_signal(doubt.words()),
             _ if ranking.ranker == Ranker::Weighed => as_signal("the ranker is `weighed`"),
+            _ if ranking.ballots.answered().count() == 1 => as_signal("no second run confirms it"),
             _ => as_signal("no more than half of the runs read, explained and named the same cause"),
         };
         Some(Self { run, suspect, why_not_first })

@@ -52,7 +52,7 @@ pub struct Fitted {
     failing_only: Model,
     no_coverage: Model,
     pub runs: Model,
-    pub edits: Scorer,
+    pub edits: Model,
     pub lines: Scorer,
     /// From here up, failures are taken to have one cause.
     pub least_kinship: f64,
@@ -75,7 +75,7 @@ impl Fitted {
             fitted.of_mode(mode).weights.check(signals::of_mode(mode).map(|signal| signal.name))?;
         }
         fitted.runs.weights.check(votes::signal_names())?;
-        fitted.edits.check(EDIT_SIGNALS.into_iter())?;
+        fitted.edits.weights.check(EDIT_SIGNALS.into_iter())?;
         fitted.lines.check(LINE_SIGNALS.into_iter())?;
         Ok(fitted)
     }

@@ -11,7 +11,7 @@ use crate::index::Member;
 use crate::languages::facts::LineRole;
 use crate::session::Session;
 
-const MOST_FOCUS_LINES: usize = 3;
+pub const MOST_FOCUS_LINES: usize = 3;
 /// The rest of a longer method is not weighed.
 const MOST_LINES: usize = 2000;
 const FAILURES_CONSULTED: usize = 5;

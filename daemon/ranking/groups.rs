@@ -14,6 +14,7 @@ pub const SUSPECTS_PER_GROUP: usize = 5;
 pub struct Group {
     /// Places among the session's failures.
     pub failures: Vec<usize>,
+    /// The best for these failures alone, then the other methods that changed.
     pub suspects: Vec<(MemberId, f64)>,
 }
 

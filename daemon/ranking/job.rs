@@ -27,8 +27,9 @@ impl Job {
 
     /// The same. Resources and build files are read then.
     pub fn leads(&self) -> Result<&[Lead]> {
-        let leads =
-            self.leads.get_or_init(|| leads::gather(self, &Fitted::get()?.edits, || Ok(&self.assessment()?.suspicion)));
+        let leads = self
+            .leads
+            .get_or_init(|| leads::gather(self, &Fitted::get()?.edits.weights, || Ok(&self.assessment()?.suspicion)));
         leads.as_deref().map_err(Clone::clone)
     }
 

@@ -9,8 +9,8 @@ pub type Column = Vec<f32>;
 
 #[derive(Clone)]
 pub struct Matrix {
-    /// One for each row.
-    pub suspects: Rc<[MemberId]>,
+    /// One for each row. `None` for a suspect that is no member.
+    pub suspects: Rc<[Option<MemberId>]>,
     /// Each under its signal's name.
     pub columns: Vec<(&'static str, Rc<Column>)>,
 }

@@ -1,9 +1,8 @@
 //! Ranks a session's suspects.
 //!
 //! The `signals` fill a `matrix` of the `candidates` for each failure, and the `scorer` reads it with fitted weights.
-//! `chances` turns its shares into chances.
-//! The `votes` of model runs make a second matrix, or a judgement that outweighs it. `suspects`
-//! joins the methods with `leads` of every kind. Whatever is set by hand and not fitted is in `rules`.
+//! `suspects` joins those methods with `leads` of every kind, into the one list. `outcome` weighs the `votes` of model
+//! runs on it, and has `chances` turn its shares into chances. Whatever is set by hand and not fitted is in `rules`.
 
 mod assessment;
 mod candidates;
@@ -32,5 +31,5 @@ pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
 pub use rules::{Band, band};
 pub use shown::Shown;
-pub use suspects::{Proven, Standing, Suspect, suspects};
+pub use suspects::{Proven, Standing, Suspect};
 pub use votes::Testimony;

@@ -1,19 +1,21 @@
-//! The ranking that a caller gets: the evidence's, with what the runs said.
+//! The one list that a caller gets: the evidence's suspects, with what the runs said and what experiments showed.
+
+use rustc_hash::FxHashMap;
 
 use super::assessment::Assessment;
 use super::chances::Curve;
 use super::fitted::Fitted;
-use super::groups::Group;
+use super::groups::{Group, SUSPECTS_PER_GROUP};
 use super::job::Job;
 use super::leads::Place;
 use super::matrix::Matrix;
 use super::rules::judgement::LEFT_TO_EVIDENCE;
-use super::rules::{self, Band};
-use super::shares::{self, Suspicion};
+use super::rules::{self, LEAST_SHARE_OF_NAMED};
+use super::shares::{best_first, normalized, shares};
+use super::suspects::{self, Proven, Standing, Suspect, entry, sort};
 use super::votes::{self, Ballots, Judgement, Testimony};
 use crate::error::Result;
 use crate::index::{Member, MemberId};
-use crate::session::Session;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ranker {
@@ -24,105 +26,134 @@ pub enum Ranker {
 }
 
 pub struct Ranking<'a> {
-    pub session: &'a Session,
-    pub assessment: &'a Assessment,
+    pub job: &'a Job,
     pub ranker: Ranker,
     pub ballots: Ballots<'a>,
     pub judgement: Judgement,
-    /// Most suspicious first, each with its chance, or its votes.
-    pub suspects: Vec<(MemberId, f64)>,
-    /// The same before the judgement, with shares.
-    pub weighed: Vec<(MemberId, f64)>,
-    /// From those shares to chances.
-    pub curve: Curve,
+    /// Best first, each with its chance, or with its share of the votes.
+    pub suspects: Vec<Suspect<'a>>,
+    /// The members of main code, in the order of the evidence alone.
+    by_evidence: Vec<MemberId>,
     /// What the scorer read, if the runs took part in the scores.
     fused: Option<Matrix>,
-    /// The top suspect's chance, or its share of the votes.
-    pub confidence: f64,
-    /// Whether the scores are the paper's votes.
+    /// Whether the order is the paper's.
     pub is_by_votes: bool,
 }
 
 impl<'a> Ranking<'a> {
     /// With no answer to count, the paper's ranker gives the evidence's ranking too.
-    pub fn of(job: &'a Job, ranker: Ranker, runs: &'a [Testimony]) -> Result<Self> {
-        let (assessment, ballots) = (job.assessment()?, Ballots::of(job, runs));
-        let (evidence, answers) = (&assessment.suspicion, ballots.answered().count());
-        let is_by_votes = ranker == Ranker::Paper && answers > 0;
-        let of_runs = &Fitted::get()?.runs;
-        let (weighed, whole, fused) = if is_by_votes {
-            (votes::vote(job, evidence, &ballots), answers as f64, None)
-        } else if ballots.accused().is_empty() {
-            (evidence.iter().collect(), 1.0, None)
+    pub fn of(
+        job: &'a Job,
+        ranker: Ranker,
+        runs: &'a [Testimony],
+        proofs: &[Proven],
+        change: Standing,
+    ) -> Result<Self> {
+        let (suspects, ballots) = (suspects::by_evidence(job, change)?, Ballots::of(job, runs));
+        let by_evidence = suspects.iter().filter_map(|it| Some(it.main_member(job)?.id)).collect();
+        let is_by_votes = ranker == Ranker::Paper && ballots.answered().next().is_some();
+        let judgement = Judgement::default();
+        let mut ranking = Self { job, ranker, ballots, judgement, suspects, by_evidence, fused: None, is_by_votes };
+        if is_by_votes {
+            ranking.count_votes()?;
         } else {
-            let matrix = votes::measure(job, evidence, &ballots)?;
-            let mut shares = shares::shares(&of_runs.weights.scores(&matrix));
-            let places = ballots.sole_choices().map(|choice| matrix.suspects.iter().position(|&id| Some(id) == choice));
-            rules::put_first_if_unanimous(&mut shares, places);
-            (Suspicion::new(&matrix.suspects, &shares).iter().collect(), 1.0, Some(matrix))
-        };
-        let judgement = if ranker == Ranker::Fused { Judgement::of(job, &ballots) } else { Judgement::default() };
-        let curve = fused.as_ref().map_or(assessment.curve, |matrix| {
-            let first = matrix.suspects.iter().position(|&id| id == weighed[0].0).unwrap_or(0);
-            of_runs.chance.curve(|signal| matrix.value(signal, first))
-        });
-        let mut suspects = weighed.clone();
-        if !is_by_votes {
-            curve.apply(suspects.iter_mut().map(|(_, share)| share));
+            ranking.weigh()?;
         }
-        let suspects = judged(job, suspects, &judgement);
-        let confidence = suspects.first().map_or(0.0, |(_, score)| score / whole);
-        Ok(Self {
-            session: job,
-            assessment,
-            ranker,
-            ballots,
-            judgement,
-            suspects,
-            weighed,
-            curve,
-            fused,
-            confidence,
-            is_by_votes,
+        suspects::apply_proofs(job, &mut ranking.suspects, proofs, change)?;
+        Ok(ranking)
+    }
+
+    fn count_votes(&mut self) -> Result<()> {
+        let (job, answers) = (self.job, self.ballots.answered().count() as f64);
+        let voted = votes::vote(job, &job.assessment()?.suspicion, &self.ballots).into_iter();
+        self.suspects = voted.map(|(id, votes)| Suspect::ranked(job.snapshot.member(id), votes / answers)).collect();
+        Ok(())
+    }
+
+    fn weigh(&mut self) -> Result<()> {
+        let mut curve = self.curve_of_evidence()?;
+        if self.ranker == Ranker::Fused {
+            let first = self.suspects.first().map(|first| (&first.place, curve.chance(first.score)));
+            self.judgement = Judgement::of(self.job, &self.ballots, first);
+        }
+        if self.ballots.counted(self.job).next().is_some() {
+            curve = self.weigh_runs()?;
+        }
+        curve.apply(self.suspects.iter_mut().map(|suspect| &mut suspect.score));
+        if self.judgement.stands() {
+            self.suspects.iter_mut().for_each(|suspect| suspect.score *= LEFT_TO_EVIDENCE);
+            for (accused, share) in &self.judgement.accused {
+                entry(&mut self.suspects, accused).score += share * (1.0 - LEFT_TO_EVIDENCE);
+            }
+            sort(&mut self.suspects);
+        }
+        Ok(())
+    }
+
+    /// That of the evidence which put the first suspect there.
+    fn curve_of_evidence(&self) -> Result<Curve> {
+        let assessment = self.job.assessment()?;
+        Ok(match self.suspects.first() {
+            Some(first) if first.is_owed_to_change() => Fitted::get()?.edits.chance.curve(|_| 0.0),
+            Some(first) if first.place.member() == assessment.suspicion.best_first.first().copied() => assessment.curve,
+            _ => Curve::PLAIN,
         })
+    }
+
+    /// Scores the list again, by its shares and the runs' signals.
+    fn weigh_runs(&mut self) -> Result<Curve> {
+        let (model, whole) = (&Fitted::get()?.runs, self.suspects.iter().map(|it| it.score).sum::<f64>());
+        for accused in self.ballots.counted(self.job) {
+            let named = entry(&mut self.suspects, accused);
+            named.score = named.score.max(LEAST_SHARE_OF_NAMED);
+        }
+        let rows = Vec::from_iter(self.suspects.iter().map(|it| (&it.place, it.score)));
+        let matrix = votes::measure(self.job, &self.job.assessment()?.suspicion, &self.ballots, &rows)?;
+        let mut shares = shares(&model.weights.scores(&matrix));
+        let choices =
+            self.ballots.sole_choices().map(|id| matrix.suspects.iter().position(|it| it.is_some() && *it == id));
+        rules::put_first_if_unanimous(&mut shares, choices);
+        let curve = model.chance.curve(|signal| matrix.value(signal, best_first(&shares)[0]));
+        let whole = if whole > 0.0 { whole } else { LEAST_SHARE_OF_NAMED };
+        self.suspects.iter_mut().zip(shares).for_each(|(suspect, share)| suspect.score = whole * share);
+        sort(&mut self.suspects);
+        self.fused = Some(matrix);
+        Ok(curve)
+    }
+
+    /// The suspects that are members of main code.
+    pub fn members(&self) -> impl Iterator<Item = (Member<'a>, &Suspect<'a>)> {
+        self.suspects.iter().filter_map(|suspect| Some((suspect.main_member(self.job)?, suspect)))
     }
 
     /// What the scores were made from: the runs' matrix if they took part, or else one for each studied failure.
     pub fn matrices(&self) -> Result<Vec<Matrix>> {
-        self.fused.clone().map_or_else(|| Assessment::matrices(self.session), |matrix| Ok(vec![matrix]))
+        self.fused.clone().map_or_else(|| Assessment::matrices(self.job), |matrix| Ok(vec![matrix]))
     }
 
-    pub fn top(&self) -> Option<Member<'a>> {
-        self.suspects.first().map(|&(top, _)| self.session.snapshot.member(top))
-    }
-
-    pub fn band(&self) -> Option<Band> {
-        self.top().map(|_| rules::band(self.confidence))
-    }
-
-    /// A group's best suspects. The runs' signals reorder them, but bring in no suspect of another cause.
-    pub fn of_group(&self, group: &Group) -> Vec<(MemberId, f64)> {
-        let lift = |id: MemberId| {
-            let fused = self.fused.as_ref().and_then(|_| self.suspects.iter().find(|&&(other, _)| other == id));
-            fused.map_or(1.0, |(_, score)| score / self.assessment.suspicion.of(id).max(f64::MIN_POSITIVE))
-        };
-        let whole: f64 = group.suspects.iter().map(|&(_, share)| share).sum();
-        let lifted = shares::normalized(group.suspects.iter().map(|&(id, share)| share * lift(id)).collect());
-        shares::best_first(&lifted).into_iter().map(|place| (group.suspects[place].0, whole * lifted[place])).collect()
+    /// A group's best suspects. All that lifts one in the list lifts it here, but brings in none of another cause.
+    pub fn of_group(&self, group: &Group) -> Result<Vec<(Member<'a>, &Suspect<'a>, f64)>> {
+        let (evidence, own) = (&self.job.assessment()?.suspicion, FxHashMap::from_iter(group.suspects.iter().copied()));
+        let listed = Vec::from_iter(self.members().filter(|(member, _)| own.contains_key(&member.id)));
+        let lifted = listed.iter().map(|(member, suspect)| {
+            let share = evidence.of(member.id);
+            own[&member.id] * if self.is_by_votes || share == 0.0 { 1.0 } else { suspect.score / share }
+        });
+        let (lifted, overall) = (
+            normalized(lifted.map(|it| it.max(f64::MIN_POSITIVE)).collect()),
+            listed.iter().map(|(_, it)| it.score).sum::<f64>(),
+        );
+        let whole = group.suspects.iter().map(|&(_, share)| share).sum::<f64>().max(overall);
+        let best = best_first(&lifted).into_iter().take(SUSPECTS_PER_GROUP);
+        Ok(best.map(|at| (listed[at].0, listed[at].1, whole * lifted[at])).collect())
     }
 
     /// In plain words, strongest first. Never empty.
-    pub fn reasons(&self, member: Member) -> Vec<String> {
-        let mut reasons = self.reasons_of_runs(&Place::of_member(member));
-        reasons.extend(self.assessment.reasons(self.session, member));
-        if reasons.is_empty() {
-            let ran = self.session.is_covered(member.id);
-            reasons.push(if ran { "a test ran it" } else { "little points at it, but nothing rules it out" }.into());
-        }
-        reasons
+    pub fn reasons(&self, suspect: &Suspect) -> Result<Vec<String>> {
+        suspect.reasons(self.job, self.reasons_of_runs(&suspect.place))
     }
 
-    pub fn reasons_of_runs(&self, place: &Place) -> Vec<String> {
+    fn reasons_of_runs(&self, place: &Place) -> Vec<String> {
         let who = match (self.ballots.named_by(place).len(), self.ballots.answered().count()) {
             (0, _) => return Vec::new(),
             (1, 1) => "the model".into(),
@@ -137,7 +168,7 @@ impl<'a> Ranking<'a> {
 
     /// A sentence, if the runs' favourite is not the evidence's.
     pub fn disagreement(&self) -> Option<String> {
-        let of_evidence = *self.assessment.suspicion.best_first.first()?;
+        let of_evidence = *self.by_evidence.first()?;
         let of_runs = match self.judgement.stands() {
             true => self.judgement.accused[0].0.place.member().filter(|&first| first != of_evidence)?,
             false => *self
@@ -146,8 +177,8 @@ impl<'a> Ranking<'a> {
                 .first()
                 .filter(|&&it| self.ballots.votes(it) > self.ballots.votes(of_evidence))?,
         };
-        let signature = |id| self.session.snapshot.member(id).signature();
-        let place = match self.assessment.suspicion.best_first.iter().position(|&id| id == of_runs) {
+        let signature = |id| self.job.snapshot.member(id).signature();
+        let place = match self.by_evidence.iter().position(|&id| id == of_runs) {
             Some(place) => format!("puts it at number {}", place + 1),
             None => "does not suspect it".into(),
         };
@@ -157,22 +188,4 @@ impl<'a> Ranking<'a> {
             signature(of_evidence)
         ))
     }
-}
-
-/// A ranking holds members of main code only, so the judgement's share for anything else is left out.
-fn judged(session: &Session, mut suspects: Vec<(MemberId, f64)>, judgement: &Judgement) -> Vec<(MemberId, f64)> {
-    if judgement.stands() {
-        suspects.iter_mut().for_each(|(_, share)| *share *= LEFT_TO_EVIDENCE);
-        for (accused, share) in &judgement.accused {
-            let Some(id) = accused.place.member().filter(|&id| !session.snapshot.member(id).file.is_test()) else {
-                continue;
-            };
-            match suspects.iter_mut().find(|(other, _)| *other == id) {
-                Some((_, own)) => *own += share * (1.0 - LEFT_TO_EVIDENCE),
-                None => suspects.push((id, share * (1.0 - LEFT_TO_EVIDENCE))),
-            }
-        }
-        suspects.sort_by(|a, b| b.1.total_cmp(&a.1));
-    }
-    suspects
 }

@@ -2,9 +2,7 @@
 
 use super::shares::normalized;
 
-/// Told what changed, the odds that the fault is in it rather than in other code.
-const ODDS_OF_A_CHANGE: f64 = 3.0;
-/// However little the evidence thinks of a method that a run names, the runs can still lift it.
+/// However little the evidence thinks of what a run names, the runs can still lift it.
 pub const LEAST_SHARE_OF_NAMED: f64 = 0.002;
 
 pub enum Band {
@@ -47,15 +45,8 @@ pub fn put_first_if_unanimous(shares: &mut [f64], mut choices: impl Iterator<Ite
     favour_site(shares, place.as_slice());
 }
 
-/// What the written methods keep when the stack overflowed in code that has no source.
-pub const LEFT_BY_GENERATED_CODE: f64 = 0.1;
-
-/// The fewer methods changed, the more it says of each.
-pub fn favour_changes(shares: Vec<f64>, changed: &[bool]) -> Vec<f64> {
-    let count = changed.iter().filter(|&&changed| changed).count();
-    let boost = (ODDS_OF_A_CHANGE * (changed.len() - count) as f64 / count.max(1) as f64).max(ODDS_OF_A_CHANGE);
-    normalized(shares.into_iter().zip(changed).map(|(share, &is)| if is { share * boost } else { share }).collect())
-}
+/// What the written methods keep when none of them was running as a start-up failed or the stack overflowed.
+pub const LEFT_TO_BYSTANDERS: f64 = 0.1;
 
 /// More groups than this are more likely one deep fault, seen through many tests. Those are then joined that have
 /// the overall first suspect among their leading ones.
@@ -75,8 +66,8 @@ pub fn mix_causes<'a>(mut as_one: Vec<f64>, causes: impl Iterator<Item = (usize,
 pub mod judgement {
     /// What a judgement leaves to the evidence: little enough that a judge's first name always comes first.
     pub const LEFT_TO_EVIDENCE: f64 = 0.2;
-    /// The odds of what a run names without a judgement, if it is no method. All the ranked methods together have 1.
-    pub const ODDS_OF_A_GUESS: f64 = 0.1;
+    /// From this chance up, the evidence's first suspect yields only to judges that agree. One may have been lucky.
+    pub const GOOD_EVIDENCE: f64 = 0.5;
     /// A method is read if so many of its lines were shown together.
     pub const LINES_TO_READ: usize = 3;
     pub const MOST_LINES: usize = 3;

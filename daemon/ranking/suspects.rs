@@ -8,8 +8,6 @@ use rustc_hash::FxHashMap;
 use super::fitted::Fitted;
 use super::job::Job;
 use super::leads::{Lead, Part, Place};
-use super::outcome::Ranking;
-use super::rules::judgement::{LEFT_TO_EVIDENCE, ODDS_OF_A_GUESS};
 use super::rules::{self, odds};
 use super::votes::Accusation;
 use crate::error::Result;
@@ -18,7 +16,6 @@ use crate::index::{Member, MemberId};
 
 const NEW_CODE: &str = "it is new code that the proven change calls, so the mistake may be in here";
 const RANKED: &str = "ranked";
-const MOST_REASONS: usize = 4;
 
 pub struct Suspect<'a> {
     pub place: Place,
@@ -57,16 +54,17 @@ pub enum Standing {
     Suspected,
 }
 
-/// Best first. `proofs` has the largest group's first.
-pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven], change: Standing) -> Result<Vec<Suspect<'a>>> {
-    let leads = if ranking.is_by_votes { &[] } else { job.leads()? };
-    let mut shares: FxHashMap<_, _> = ranking.weighed.iter().copied().collect();
-    let (mut suspects, mut of_leads, power) = (Vec::new(), 0.0, Fitted::get()?.edits.weight(RANKED).into());
+/// Best first, each with its share. A change that is cleared lends no odds.
+pub fn by_evidence(job: &Job, change: Standing) -> Result<Vec<Suspect<'_>>> {
+    // Leads come first, so that another call beside this one makes the assessment meanwhile.
+    let (leads, evidence, scorer) = (job.leads()?, &job.assessment()?.suspicion, &Fitted::get()?.edits.weights);
+    let mut shares: FxHashMap<_, _> = evidence.iter().collect();
+    let (mut suspects, mut of_leads) = (Vec::new(), 0.0);
     for lead in leads {
         let share = lead.place.member().and_then(|id| shares.remove(&id));
         let (lift, is_weighed) = (share.map_or(1.0, odds::of_share), !lead.signals.is_empty());
         let is_suspected = is_weighed && change != Standing::Cleared;
-        let of_edits = if is_suspected { lead.odds * lift.powf(power) } else { 0.0 };
+        let of_edits = if is_suspected { lead.odds * lift.powf(scorer.weight(RANKED).into()) } else { 0.0 };
         let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds * lift };
         of_leads += if is_weighed { of_edits } else { lead.odds };
         suspects.push(Suspect {
@@ -76,50 +74,34 @@ pub fn suspects<'a>(job: &'a Job, ranking: &Ranking, proofs: &[Proven], change: 
             ..Suspect::new(lead.place.clone(), of_edits + besides)
         });
     }
-    for &(id, score) in ranking.weighed.iter().filter(|(id, _)| shares.contains_key(id)) {
-        suspects.push(Suspect { is_ranked: true, ..Suspect::new(Place::of_member(job.snapshot.member(id)), score) });
-    }
-    add_guesses(job, ranking, &mut suspects);
-    let votes = if ranking.is_by_votes { ranking.ballots.answered().count() as f64 } else { 0.0 };
-    let whole = suspects.iter().map(|it| it.score).sum::<f64>().max(votes) + odds::NONE_OF_THESE * of_leads;
+    let others = evidence.iter().filter(|(id, _)| shares.contains_key(id));
+    suspects.extend(others.map(|(id, share)| Suspect::ranked(job.snapshot.member(id), share)));
+    // Where the methods' shares sum to less than 1, the rest is for none of them.
+    let of_methods = evidence.iter().map(|(_, share)| share).sum::<f64>();
+    let unlisted = if of_leads > 0.0 { odds::NONE_OF_THESE * of_leads } else { 1.0 - of_methods };
+    let whole = suspects.iter().map(|it| it.score).sum::<f64>() + unlisted;
     suspects.iter_mut().for_each(|suspect| suspect.score /= whole.max(f64::MIN_POSITIVE));
     sort(&mut suspects);
-    // The curve knows only the ranking's first method, and no changes.
-    let is_fitted =
-        |it: &Suspect| it.parts().is_empty() && it.place.member() == ranking.weighed.first().map(|top| top.0);
-    if !ranking.is_by_votes && suspects.first().is_some_and(|first| first.is_ranked && is_fitted(first)) {
-        ranking.curve.apply(suspects.iter_mut().map(|suspect| &mut suspect.score));
-    }
-    if ranking.judgement.stands() {
-        suspects.iter_mut().for_each(|suspect| suspect.score *= LEFT_TO_EVIDENCE);
-        for (accused, share) in &ranking.judgement.accused {
-            entry(&mut suspects, accused).score += share * (1.0 - LEFT_TO_EVIDENCE);
-        }
-    }
-    sort(&mut suspects);
+    Ok(suspects)
+}
+
+/// What experiments say of the change, and then what they have proven. `proofs` has the largest group's first.
+pub fn apply_proofs<'a>(
+    job: &'a Job,
+    suspects: &mut Vec<Suspect<'a>>,
+    proofs: &[Proven],
+    change: Standing,
+) -> Result<()> {
     match change {
         Standing::Cleared => suspects.retain(|suspect| suspect.parts().is_empty()),
         Standing::Doubtful => suspects.iter_mut().for_each(|suspect| suspect.score *= rules::LEFT_BY_A_FLAKE),
         Standing::Suspected => {}
     }
-    put_proven_first(job, &mut suspects, proofs)?;
-    Ok(suspects)
-}
-
-/// What the runs name besides main methods, whose votes are in the ranking already. Weak models often blame the test.
-fn add_guesses(job: &Job, ranking: &Ranking, suspects: &mut Vec<Suspect>) {
-    let is_in_test = |it: &Accusation| job.snapshot.file_at(&it.place.path).is_some_and(|file| file.is_test());
-    for ballot in ranking.ballots.answered().filter(|ballot| ballot.run.saw_shortlist && !ranking.is_by_votes) {
-        let odds = ODDS_OF_A_GUESS / (ballot.accusations().count() * ranking.ballots.answered().count()) as f64;
-        let is_counted = |it: &Accusation| it.place.member().is_some_and(|id| ballot.accused.contains(&id));
-        for accused in ballot.accusations().filter(|it| !is_counted(it) && !is_in_test(it)) {
-            entry(suspects, accused).score += odds;
-        }
-    }
+    put_proven_first(job, suspects, proofs)
 }
 
 /// The first suspect that a run means, which is added if there is none.
-fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'s mut Suspect<'a> {
+pub fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'s mut Suspect<'a> {
     let at = suspects.iter().position(|it| accused.means(&it.place)).unwrap_or_else(|| {
         suspects.push(Suspect::new(accused.place.clone(), 0.0));
         suspects.len() - 1
@@ -127,7 +109,7 @@ fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'
     &mut suspects[at]
 }
 
-fn sort(suspects: &mut [Suspect]) {
+pub fn sort(suspects: &mut [Suspect]) {
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
@@ -135,6 +117,15 @@ impl Suspect<'_> {
     fn new(place: Place, score: f64) -> Self {
         let origin = Origin { of_edits: 0.0, besides: score, lift: 1.0 };
         Self { place, score, lead: None, is_ranked: false, finding: None, origin }
+    }
+
+    pub(super) fn ranked(member: Member, score: f64) -> Self {
+        Self { is_ranked: true, ..Self::new(Place::of_member(member), score) }
+    }
+
+    /// Whether most of its odds come from its edits.
+    pub(super) fn is_owed_to_change(&self) -> bool {
+        self.origin.of_edits > self.origin.besides
     }
 
     /// Those of its edits, and the two parts of its odds.
@@ -149,6 +140,10 @@ impl Suspect<'_> {
 
     pub fn member<'s>(&self, job: &'s Job) -> Option<Member<'s>> {
         self.place.member().map(|id| job.snapshot.member(id))
+    }
+
+    pub fn main_member<'s>(&self, job: &'s Job) -> Option<Member<'s>> {
+        self.member(job).filter(|member| !member.file.is_test())
     }
 
     pub fn is_called_by_proven(&self) -> bool {
@@ -166,19 +161,23 @@ impl Suspect<'_> {
     }
 
     /// Strongest first. Never empty.
-    pub fn reasons(&self, job: &Job, ranking: &Ranking) -> Vec<String> {
-        let ranked = self.member(job).filter(|_| self.is_ranked).map(|member| ranking.reasons(member));
-        let of_runs = ranking.reasons_of_runs(&self.place);
-        let of_evidence = Vec::from_iter(ranked.into_iter().flatten().skip(of_runs.len()));
+    pub(super) fn reasons(&self, job: &Job, of_runs: Vec<String>) -> Result<Vec<String>> {
         let mut reasons: Vec<_> = self.finding.map(String::from).into_iter().chain(of_runs).collect();
-        let Some(lead) = self.lead else { return [reasons, of_evidence].concat() };
-        let of_evidence = of_evidence.into_iter().filter(|_| lead.is_cosmetic || lead.reasons.is_empty());
-        let own = lead.reasons.iter().take(if lead.is_cosmetic { 1 } else { MOST_REASONS }).cloned();
-        reasons.extend(of_evidence.filter(|it| it != super::assessment::CHANGED).take(MOST_REASONS - 1).chain(own));
-        if reasons.is_empty() {
-            reasons.push("it changed, though nothing ties it to the failure".into());
+        let of_lead = self.lead.map_or(&[][..], |lead| &lead.reasons);
+        let is_cosmetic = self.lead.is_some_and(|lead| lead.is_cosmetic);
+        let member = self.member(job).filter(|_| self.is_ranked);
+        if let Some(member) = member.filter(|_| is_cosmetic || of_lead.is_empty()) {
+            reasons.extend(job.assessment()?.reasons(job, member));
         }
-        reasons
+        reasons.extend(of_lead.iter().take(if is_cosmetic { 1 } else { of_lead.len() }).cloned());
+        if reasons.is_empty() {
+            reasons.push(match member {
+                _ if !self.parts().is_empty() => "it changed, though nothing ties it to the failure".into(),
+                Some(member) if job.is_covered(member.id) => "a test ran it".into(),
+                _ => "little points at it, but nothing rules it out".into(),
+            });
+        }
+        Ok(reasons)
     }
 
     fn changes(&self, path: &str, lines: &RangeInclusive<u32>) -> bool {

@@ -184,7 +184,7 @@ impl AutoflService for Service {
     }
 
     async fn rank(&self, request: Request<api::RankRequest>) -> Answer<api::RankResponse> {
-        answer(ranking::rank(&self.0, request.into_inner()).await)
+        answer(suspects::rank(&self.0, request.into_inner()).await)
     }
 
     async fn list_suspects(&self, request: Request<api::ListSuspectsRequest>) -> Answer<api::ListSuspectsResponse> {

@@ -1,17 +1,16 @@
-//! The Rank call.
+//! The answer to Rank, and what ListSuspects shares with it.
 
 use autofl::v1 as api;
 use rustc_hash::FxHashMap;
 
-use super::paging::{DEFAULT_SIZE, Window};
-use super::{Daemon, wire};
+use super::paging::Window;
+use super::wire;
 use crate::error::{Error, Result};
-use crate::index::{Member, MemberId};
-use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{Band, Matrix, Place, Ranker, Ranking, Testimony};
+use crate::index::Member;
+use crate::ranking::focus::{Focus, Line, MOST_FOCUS_LINES};
+use crate::ranking::{self, Band, Matrix, Ranker, Ranking, Suspect, Testimony};
 
 const MOST_RUNS: usize = 100;
-pub const MOST_WITH_SOURCE: usize = 50;
 const MOST_SOURCE_LINES: usize = 200;
 
 pub fn read_ranker(ranker: i32) -> Result<Ranker> {
@@ -34,8 +33,9 @@ pub fn read_runs(runs: Vec<api::Run>) -> Result<Vec<Testimony>> {
     Ok(runs.into_iter().map(as_run).collect())
 }
 
-pub fn band(band: Option<Band>) -> api::ConfidenceBand {
-    match band {
+/// For the first suspect.
+pub fn band(first: Option<&Suspect>) -> api::ConfidenceBand {
+    match first.map(|first| ranking::band(if first.is_proven() { 1.0 } else { first.score })) {
         None => api::ConfidenceBand::Unspecified,
         Some(Band::Low) => api::ConfidenceBand::Low,
         Some(Band::Medium) => api::ConfidenceBand::Medium,
@@ -43,83 +43,80 @@ pub fn band(band: Option<Band>) -> api::ConfidenceBand {
     }
 }
 
-pub async fn rank(daemon: &Daemon, request: api::RankRequest) -> Result<api::RankResponse> {
-    let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
-    let (session, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
-    let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
-    let work = move || {
-        let answer = Answer { ranking: Ranking::of(&session, ranker, &runs)?, focus: Focus::new(&session)? };
-        let page = answer.page(window, with_source, request.with_signals)?;
-        if window.start == 0 { answer.with_summary(page) } else { Ok(page) }
-    };
-    daemon.compute.run(work).await
+/// The part of the list that is members of main code.
+pub struct Members<'a> {
+    pub ranking: &'a Ranking<'a>,
+    pub focus: &'a Focus<'a>,
 }
 
-struct Answer<'a> {
-    ranking: Ranking<'a>,
-    focus: Focus<'a>,
-}
-
-impl Answer<'_> {
-    fn page(&self, window: Window, with_source: usize, with_signals: bool) -> Result<api::RankResponse> {
-        let suspects = &self.ranking.suspects;
+impl Members<'_> {
+    pub fn page(&self, window: Window, with_source: usize, with_signals: bool) -> Result<api::RankResponse> {
         let matrices = if with_signals { self.ranking.matrices()? } else { Vec::new() };
         let rows: FxHashMap<_, _> = matrices.iter().take(1).flat_map(|it| it.suspects.iter().zip(0..)).collect();
-        let (ranking, next_page_token) = window.cut(suspects.iter().enumerate(), |(place, &(id, score))| {
-            let suspect = self.suspect(id, score, place < with_source)?;
-            Ok(if let Some(&row) = rows.get(&id) { with_row(suspect, &matrices, row) } else { suspect })
+        let (ranking, next_page_token) = window.cut(self.ranking.members().enumerate(), |(place, (member, it))| {
+            let score = if self.ranking.is_by_votes { self.ranking.ballots.votes(member.id) } else { it.score };
+            let suspect = self.suspect(member, it, score, place < with_source)?;
+            Ok(if let Some(&row) = rows.get(&Some(member.id)) { with_row(suspect, &matrices, row) } else { suspect })
         })?;
         let feature_names = matrices.iter().take(1).flat_map(|it| &it.columns).map(|&(name, _)| name.into()).collect();
-        let total = suspects.len() as u32;
-        Ok(api::RankResponse { ranking, next_page_token, total, feature_names, ..Default::default() })
+        let total = self.ranking.members().count() as u32;
+        let page = api::RankResponse { ranking, next_page_token, total, feature_names, ..Default::default() };
+        if window.start == 0 { self.with_summary(page) } else { Ok(page) }
     }
 
     fn with_summary(&self, page: api::RankResponse) -> Result<api::RankResponse> {
-        let ranking = &self.ranking;
-        let groups = ranking.assessment.groups.iter().map(|group| {
-            let suspects = ranking.of_group(group).into_iter().map(|(id, share)| self.suspect(id, share, false));
+        let (ranking, first) = (self.ranking, self.ranking.members().next());
+        let groups = ranking.job.assessment()?.groups.iter().map(|group| {
+            let suspects = ranking.of_group(group)?.into_iter();
+            let suspects = suspects.map(|(member, suspect, share)| self.suspect(member, suspect, share, false));
             let failures = group.failures.iter().map(|&index| index as u32).collect();
             Ok(api::FailureGroup { failures, ranking: suspects.collect::<Result<_>>()? })
         });
         let readings = ranking.ballots.0.iter().map(|ballot| {
             let names = ballot.names.iter().map(|name| api::NamedMethod {
                 text: name.text.clone(),
-                resolution: Some(wire::resolution(&ranking.session.snapshot, &name.resolution)),
+                resolution: Some(wire::resolution(&ranking.job.snapshot, &name.resolution)),
                 place: name
                     .accusation
                     .as_ref()
                     .map(|it| wire::place((it.place.path.to_string(), it.place.lines.clone()))),
             });
-            let doubt = ballot.doubt(ranking.session).map(|doubt| doubt.words().into());
+            let doubt = ballot.doubt(ranking.job).map(|doubt| doubt.words().into());
             api::RunReading { names: names.collect(), doubt }
         });
         Ok(api::RankResponse {
             runs: readings.collect(),
             groups: groups.collect::<Result<_>>()?,
-            confidence: ranking.confidence,
-            confidence_band: band(ranking.band()).into(),
-            explaining_run: ranking.top().and_then(|top| ranking.ballots.advocate(top)).map(|run| run as u32),
+            confidence: first.map_or(0.0, |(_, suspect)| suspect.score),
+            confidence_band: band(first.map(|(_, suspect)| suspect)).into(),
+            explaining_run: first.and_then(|(member, _)| ranking.ballots.advocate(member)).map(|run| run as u32),
             disagreement: ranking.disagreement().unwrap_or_default(),
             ..page
         })
     }
 
-    fn suspect(&self, id: MemberId, score: f64, with_source: bool) -> Result<api::Suspect> {
-        let Ranking { session, ballots, judgement, .. } = &self.ranking;
-        let member = session.snapshot.member(id);
-        let (place, (lines, weighed)) = (Place::of_member(member), self.focus.on(member)?);
-        let focus_lines = Some(judgement.lines_of(&place)).filter(|cited| !cited.is_empty()).unwrap_or(weighed);
+    fn suspect(&self, member: Member, suspect: &Suspect, score: f64, with_source: bool) -> Result<api::Suspect> {
+        let (ballots, (lines, focus_lines)) = (&self.ranking.ballots, self.lines(member, suspect)?);
         Ok(api::Suspect {
             method: Some(wire::method(member)),
             score,
-            votes: ballots.votes(id),
-            named_by: ballots.named_by(&place).into_iter().map(|run| run as u32).collect(),
-            reasons: self.ranking.reasons(member),
+            votes: ballots.votes(member.id),
+            named_by: ballots.named_by(&suspect.place).into_iter().map(|run| run as u32).collect(),
+            reasons: self.ranking.reasons(suspect)?,
             source: if with_source { source_around(member, &lines, focus_lines[0])? } else { Vec::new() },
             focus_lines,
-            changed: session.is_changed(member),
+            changed: !suspect.parts().is_empty(),
             ..Default::default()
         })
+    }
+
+    /// All its lines, and those to read first: a judge's, else a short hunk's, else the likeliest.
+    pub fn lines(&self, member: Member, suspect: &Suspect) -> Result<(Vec<Line>, Vec<u32>)> {
+        let (place, (lines, likeliest)) = (&suspect.place, self.focus.on(member)?);
+        let hunk = suspect.parts().first().map(|it| it.lines.start..it.lines.end.max(it.lines.start.saturating_add(1)));
+        let changed = hunk.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
+        let choices = [self.ranking.judgement.lines_of(place), changed.filter(|it| place.lines.contains(it)).collect()];
+        Ok((lines, choices.into_iter().find(|lines| !lines.is_empty()).unwrap_or(likeliest)))
     }
 }
 

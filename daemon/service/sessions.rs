@@ -17,7 +17,7 @@ const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<api::OpenSessionResponse> {
     let (failures, coverage) = (daemon.sources(request.failures)?, daemon.sources(request.coverage)?);
-    let change = super::changes::read(request.hunks, request.changes, request.commits)?;
+    let change = super::changes::read(request.hunks, request.commits)?;
     let synced =
         daemon.with_repository(request.repo, |root, repository| Ok((root, repository.sync()?, repository.status())));
     let (repo, snapshot, status) = synced.await?;

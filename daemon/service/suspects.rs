@@ -1,22 +1,30 @@
-//! The ListSuspects call.
+//! The ListSuspects call, and Rank, which gives a part of the same list.
 
 use autofl::v1 as api;
 
 use super::paging::{DEFAULT_SIZE, Window};
-use super::ranking::{MOST_WITH_SOURCE, band, read_ranker, read_runs, source_around};
+use super::ranking::{Members, band, read_ranker, read_runs, source_around};
 use super::{Daemon, wire};
 use crate::error::Result;
 use crate::index::{File, is_test_path};
 use crate::languages::facts::MemberKind;
 use crate::project::{Owners, Privacy, WITHHELD};
-use crate::ranking::focus::{Focus, Line};
-use crate::ranking::{self, Explanation, Job, Part, Proven, Ranker, Ranking, Shown, Standing, Subject, Suspect};
+use crate::ranking::focus::{Focus, Line, MOST_FOCUS_LINES};
+use crate::ranking::{Explanation, Job, Part, Proven, Ranking, Shown, Standing, Subject, Suspect};
 
 const CONTEXT_LINES: u32 = 2;
-const MOST_FOCUS_LINES: usize = 3;
+const MOST_WITH_SOURCE: usize = 50;
 const MOST_PARTS_SHOWN: usize = 4;
 const MOST_LINES_A_SIDE: usize = 20;
 const MOST_SHOWN_LINES: usize = 40;
+
+pub async fn rank(daemon: &Daemon, request: api::RankRequest) -> Result<api::RankResponse> {
+    let api::RankRequest { session_id, ranker, runs, page, with_source, with_signals } = request;
+    let (proofs, as_ranking) = (Vec::new(), true);
+    let request =
+        api::ListSuspectsRequest { session_id, ranker, runs, page, with_source, with_signals, proofs, as_ranking };
+    Ok(list(daemon, request).await?.ranking.unwrap_or_default())
+}
 
 pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<api::ListSuspectsResponse> {
     let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
@@ -25,22 +33,20 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
-        // Leads come first, so that a `Rank` call beside this one makes the assessment meanwhile.
-        if ranker != Ranker::Paper {
-            job.leads()?;
+        let (ranking, focus) = (Ranking::of(&job, ranker, &runs, &proofs, change)?, Focus::new(&job)?);
+        let (all, members) = (&ranking.suspects, Members { ranking: &ranking, focus: &focus });
+        if request.as_ranking {
+            let ranking = Some(members.page(window, with_source, request.with_signals)?);
+            return Ok(api::ListSuspectsResponse { ranking, ..Default::default() });
         }
-        let ranking = Ranking::of(&job, ranker, &runs)?;
-        let all = ranking::suspects(&job, &ranking, &proofs, change)?;
         let (owners, privacy) = (Owners::of(&job.repo), Privacy::of(&job.snapshot, &job.repo));
-        let writer = Writer { job: &job, ranking: &ranking, focus: Focus::new(&job)?, owners, privacy };
+        let writer = Writer { job: &job, members, owners, privacy };
         let cause = |(place, suspect)| {
             let cause = writer.cause(suspect, place < with_source)?;
             if request.with_signals { writer.with_signals(cause, suspect, place < MOST_WITH_SOURCE) } else { Ok(cause) }
         };
         let (suspects, next_page_token) = window.cut(all.iter().enumerate(), cause)?;
-        let best = all.first().map(|first| if first.is_proven() { 1.0 } else { first.score });
-        let confidence_band = band(best.map(ranking::band)).into();
-        let explanation = Explanation::choose(&ranking, &all).map(|it| api::Explanation {
+        let explanation = Explanation::choose(&ranking).map(|it| api::Explanation {
             run: it.run as u32,
             suspect: it.suspect.map(|place| place as u32),
             why_not_first: it.why_not_first,
@@ -49,8 +55,9 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
             suspects,
             next_page_token,
             total: all.len() as u32,
-            confidence_band,
+            confidence_band: band(all.first()).into(),
             explanation,
+            ranking: None,
         })
     };
     daemon.compute.run(work).await
@@ -75,8 +82,7 @@ fn proven(proof: api::Proof) -> Option<Proven> {
 
 struct Writer<'a> {
     job: &'a Job,
-    ranking: &'a Ranking<'a>,
-    focus: Focus<'a>,
+    members: Members<'a>,
     owners: Owners,
     privacy: Privacy<'a>,
 }
@@ -105,7 +111,7 @@ impl Writer<'_> {
             end_line: *place.lines.end(),
             test: file.map_or_else(|| is_test_path(&place.path), File::is_test),
             score: suspect.score,
-            reasons: suspect.reasons(job, self.ranking),
+            reasons: self.members.ranking.reasons(suspect)?,
             commit: commit.map(|it| api::Commit {
                 id: it.id.clone(),
                 author: it.author.clone(),
@@ -116,18 +122,13 @@ impl Writer<'_> {
             owners: self.owners.of_file(&place.path),
             ..Default::default()
         };
-        let changed =
-            parts.first().map(|part| part.lines.start..part.lines.end.max(part.lines.start.saturating_add(1)));
-        let changed = changed.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
-        cause.focus_lines = changed.filter(|line| place.lines.contains(line)).collect();
-        cause.named_by = self.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
+        cause.named_by = self.members.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
 
         if let Some(member) = suspect.member(job) {
-            let (lines, first) = self.focus.on(member)?;
-            let choices = [self.ranking.judgement.lines_of(place), std::mem::take(&mut cause.focus_lines), first];
-            cause.focus_lines = choices.into_iter().find(|lines| !lines.is_empty()).unwrap_or_default();
+            let lines;
+            (lines, cause.focus_lines) = self.members.lines(member, suspect)?;
             cause.source = if with_source { source_around(member, &lines, cause.focus_lines[0])? } else { Vec::new() };
-            cause.votes = self.ranking.ballots.votes(member.id);
+            cause.votes = self.members.ranking.ballots.votes(member.id);
         } else {
             cause.focus_lines = place.lines.clone().take(MOST_FOCUS_LINES).collect();
         }
@@ -151,7 +152,7 @@ impl Writer<'_> {
     fn with_signals(&self, mut cause: api::Cause, suspect: &Suspect, of_lines: bool) -> Result<api::Cause> {
         cause.signals.extend(suspect.signals().into_iter().map(|(signal, value)| (signal.into(), value)));
         if let Some(member) = suspect.member(self.job).filter(|_| of_lines) {
-            let signals = self.focus.signals(member)?;
+            let signals = self.members.focus.signals(member)?;
             cause.signals.extend(signals.map(|(line, signal, value)| (format!("{signal}@{line}"), value.into())));
         }
         Ok(cause)

@@ -32,8 +32,6 @@ pub struct Hunk {
 #[derive(Clone, Copy, PartialEq)]
 pub enum HunkKind {
     Lines,
-    /// The caller gave the lines, and not what they replaced.
-    Marked,
     Deleted,
     Renamed,
     Opaque,
@@ -49,7 +47,7 @@ impl Hunk {
     /// A deletion counts as the line before it.
     pub fn touched_lines(&self) -> Option<RangeInclusive<u32>> {
         let last = self.lines.end.saturating_sub(1).max(1);
-        matches!(self.kind, HunkKind::Lines | HunkKind::Marked).then_some(self.lines.start.min(last)..=last)
+        (self.kind == HunkKind::Lines).then_some(self.lines.start.min(last)..=last)
     }
 }
 

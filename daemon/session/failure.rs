@@ -1,5 +1,7 @@
 //! A failed test or a bare trace, linked to the code.
 
+use crate::frameworks::failures::{Echo, echo};
+use crate::frameworks::spring;
 use crate::index::{FileId, MemberId};
 use crate::inputs::failures::Ending;
 
@@ -55,6 +57,8 @@ pub struct Frame {
     pub unindexed: Option<Box<str>>,
     /// It ran code that was inlined from an unknown place, so the member may only be the caller.
     pub is_inlined: bool,
+    /// It was initializing its class. A lambda that was only made there is not.
+    pub is_initializing: bool,
 }
 
 impl Frame {
@@ -85,6 +89,26 @@ impl Failure {
     /// The deepest cause's first frame in the repository.
     pub fn top_frame(&self) -> Option<&Frame> {
         self.frames().find(|frame| frame.is_in_repository())
+    }
+
+    /// How many of `frames` ran in the innermost class of the repository that could not be initialized.
+    pub fn initializing_frames(&self) -> Option<usize> {
+        Some(self.frames().position(|frame| frame.is_initializing && frame.is_in_repository())? + 1)
+    }
+
+    /// Whether a class or a context could not start. It would have failed alike under any other test.
+    pub fn is_at_start_up(&self) -> bool {
+        self.initializing_frames().is_some()
+            || spring::is_dump(&self.outermost().message)
+            || self.thrown.iter().any(|it| echo(&it.exception, &it.message).is_some())
+    }
+
+    /// `all_frames`, but for the code that only happened to be the first or the next to use a broken class.
+    pub fn telling_frames(&self) -> impl Iterator<Item = &Frame> + Clone {
+        let cause = self.root_cause();
+        let is_lost = matches!(echo(&cause.exception, &cause.message), Some(Echo::Initializer(_)));
+        let count = self.initializing_frames().map(|count| self.named.len() + count);
+        self.all_frames().take(count.unwrap_or(if is_lost { 0 } else { usize::MAX }))
     }
 
     /// The named places, `frames`, then those of the suppressed and logged exceptions.

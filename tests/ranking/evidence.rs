@@ -85,11 +85,10 @@ async fn a_spectrum_favours_what_passing_tests_do_not_run() {
 
 #[tokio::test]
 async fn a_change_is_marked_and_favoured() {
-    let changes = vec![api::FileChange {
-        path: "src/main/java/app/Texts.java".into(),
-        lines: vec![api::LineRange { first: 8, last: 8 }],
-    }];
-    let request = api::OpenSessionRequest { failures: vec![text(BLANK)], changes, ..Default::default() };
+    let removed = "        while (end > 0 && text.charAt(end - 1) == ' ') {\n".into();
+    let hunks = vec![api::Hunk { start: 8, count: 1, removed, ..Default::default() }];
+    let hunks = vec![api::FileHunks { path: "src/main/java/app/Texts.java".into(), hunks }];
+    let request = api::OpenSessionRequest { failures: vec![text(BLANK)], hunks, ..Default::default() };
     let changed = Job::open_with(app(), request).await.by_evidence().await;
     let plain = Job::open(app(), BLANK, None).await.by_evidence().await;
 
@@ -120,7 +119,10 @@ async fn the_shops_culprit_is_first_wherever_a_report_shows_its_crash() {
 #[tokio::test]
 async fn with_no_main_code_the_test_is_the_suspect() {
     let sandbox = Sandbox::with_files(&[("src/test/java/app/AppTest.java", APP_TEST)]);
-    let ranked = Job::open(sandbox, BLANK, None).await.by_evidence().await;
+    let mut job = Job::open(sandbox, BLANK, None).await;
+    let request = api::ListSuspectsRequest { session_id: job.session_id.clone(), ..Default::default() };
+    let suspects = job.daemon.list_suspects(request).await.unwrap().into_inner().suspects;
 
-    assert_eq!(names(&ranked.ranking), ["AppTest.blank"]);
+    assert_eq!(Vec::from_iter(suspects.iter().map(|it| &it.name)), ["app.AppTest.blank()"]);
+    assert_eq!(job.by_evidence().await.ranking, []);
 }

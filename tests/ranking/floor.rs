@@ -33,9 +33,10 @@ async fn places_in(project: &str) -> Vec<(String, [usize; 2])> {
         let recorded = |extension: &str| vec![path(folder.join(format!("recorded/{}.{extension}", fault.id)))];
         let mut place_with = async |coverage| {
             let opened = daemon.open_session(sandbox.session_of(recorded("xml"), coverage)).await.unwrap().into_inner();
-            let ranked = daemon.rank(api::RankRequest { session_id: opened.session_id, ..Default::default() }).await;
-            let names = names(&ranked.unwrap().into_inner().ranking);
-            names.iter().position(|name| *name == fault.method).map_or(usize::MAX, |place| place + 1)
+            let request = api::ListSuspectsRequest { session_id: opened.session_id, ..Default::default() };
+            let suspects = daemon.list_suspects(request).await.unwrap().into_inner().suspects;
+            let place = suspects.iter().position(|it| it.name.contains(&format!(".{}(", fault.method)));
+            place.map_or(usize::MAX, |place| place + 1)
         };
         places.push((fault.id.clone(), [place_with(vec![]).await, place_with(recorded("jsonl")).await]));
         sandbox.write(&fault.path, sound);

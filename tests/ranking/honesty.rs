@@ -57,3 +57,25 @@ fn a_lone_candidate_with_nothing_against_it_is_a_guess_and_the_next_step_comes_f
     sandbox.commit("Begin");
     assert!(locate("json").json()["advice"].as_str().unwrap().contains("--since"));
 }
+
+#[tokio::test]
+async fn a_shared_word_is_told_only_if_it_says_something_and_as_the_message_spells_it() {
+    let sandbox = app();
+    let path = "src/main/java/app/Texts.java";
+    sandbox.edit(path, "int end = text.length();", "int end = java.not.to(text, MAX_PAD); // ought not to pad");
+    let failure = |message| BLANK.replace("expected:<[]> but was:<[ ]>", message);
+    let failures = failure("java.io.IOException: ought not to be so");
+    let mut job = Job::open(sandbox, &failures, None).await;
+    let reasons = reasons_of(&job.by_evidence().await, "Texts.trim");
+    assert!(reasons.contains("\"ought\"") && !reasons.contains("\"not\"") && !reasons.contains("\"to\""), "{reasons}");
+
+    for (failures, told) in [(failures, None), (failure("over MAX_PAD"), Some("`MAX_PAD`, which is in the message"))] {
+        let removed = "int end = text.length();\n".into();
+        let hunks = vec![api::Hunk { start: 7, count: 1, removed, ..Default::default() }];
+        let hunks = vec![api::FileHunks { path: path.into(), hunks }];
+        let request = api::OpenSessionRequest { hunks, ..job.sandbox.session_of(vec![text(&failures)], vec![]) };
+        job.session_id = job.daemon.open_session(request).await.unwrap().into_inner().session_id;
+        let reasons = reasons_of(&job.by_evidence().await, "Texts.trim");
+        assert!(told.map_or(!reasons.contains("is in the message"), |it| reasons.contains(it)), "{reasons}");
+    }
+}

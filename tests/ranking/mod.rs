@@ -1,5 +1,6 @@
 //! The ranking, asked for over gRPC.
 
+mod cascades;
 mod evidence;
 mod floor;
 mod groups;
@@ -14,7 +15,7 @@ use tonic::transport::Channel;
 use crate::support::Sandbox;
 
 struct Job {
-    _sandbox: Sandbox,
+    sandbox: Sandbox,
     daemon: AutoflServiceClient<Channel>,
     session_id: String,
 }
@@ -36,7 +37,7 @@ impl Job {
     async fn open_with(mut sandbox: Sandbox, request: api::OpenSessionRequest) -> Self {
         let mut daemon = sandbox.serve(&[]).await;
         let opened = daemon.open_session(api::OpenSessionRequest { repo: sandbox.repo_name(), ..request }).await;
-        Self { session_id: opened.unwrap().into_inner().session_id, daemon, _sandbox: sandbox }
+        Self { session_id: opened.unwrap().into_inner().session_id, daemon, sandbox }
     }
 
     async fn rank(&mut self, ranker: api::Ranker, runs: Vec<api::Run>) -> api::RankResponse {

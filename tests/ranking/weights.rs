@@ -23,7 +23,7 @@ fn a_signal_with_no_weight_or_a_weight_with_no_signal_is_refused() {
         ("/spectrum/weights", "coverage.ochiai_log"),
         ("/failing_only/weights", "calls.flow"),
         ("/runs/weights", "vote"),
-        ("/edits", "nearness"),
+        ("/edits/weights", "nearness"),
         ("/lines", "decides"),
     ] {
         let (mut lacking, mut surplus) = (shipped(), shipped());

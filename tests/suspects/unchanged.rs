@@ -59,3 +59,27 @@ fn calls_are_followed_through_requests_injection_and_generated_accessors() {
     sandbox.edit(ORDER, "max = 40", "max = 4");
     assert_has(&report(&sandbox, WRONG_COST, &[])["suspects"], "OrderPages.cancel refers to it");
 }
+
+#[test]
+fn the_ranking_is_the_suspects_in_main_code_and_is_not_sure_of_a_method_behind_a_template() {
+    let sandbox = store();
+    let trace = "x.TemplateProcessingException: Exception evaluating (template: \"orders/show\" - line 2, col 5)\n\
+                 Caused by: java.lang.NullPointerException\n\tat store.FlatShipping.cost(FlatShipping.java:13)";
+    let unchanged = report(&sandbox, trace, &[]);
+    assert_eq!(unchanged["suspects"][0]["kind"], "resource");
+    assert_eq!(unchanged["confidence"]["band"], "low");
+
+    sandbox.edit(SHIPPING, "450", "540");
+    sandbox.edit(SETTINGS, "25", "115");
+    for report in [unchanged, report(&sandbox, WRONG_COST, &[])] {
+        let facts = |it: &Value| {
+            ["path", "start_line", "score", "reasons", "focus_lines", "changed"].map(|key| it[key].clone())
+        };
+        let is_main_member =
+            |it: &&Value| it["test"] == false && !["resource", "build", "class"].iter().any(|kind| it["kind"] == *kind);
+        let members = Vec::from_iter(report["suspects"].as_array().unwrap().iter().filter(is_main_member).map(facts));
+        assert!(members.len() > 2);
+        assert_eq!(members, Vec::from_iter(report["ranking"].as_array().unwrap().iter().map(facts)));
+        assert_eq!(report["confidence"]["value"], report["ranking"][0]["score"]);
+    }
+}

@@ -32,8 +32,8 @@ fn edited_method(since: &str, weights: &[(&str, f64)]) -> Value {
 
 #[test]
 fn a_weight_moves_an_edits_odds_by_its_signal() {
-    let before = edited_method("HEAD", &[("/edits/nearness", 1.0), ("/edits/ranked", 1.0)]);
-    let after = edited_method("HEAD", &[("/edits/nearness", 1.5), ("/edits/ranked", 0.25)]);
+    let before = edited_method("HEAD", &[("/edits/weights/nearness", 1.0), ("/edits/weights/ranked", 1.0)]);
+    let after = edited_method("HEAD", &[("/edits/weights/nearness", 1.5), ("/edits/weights/ranked", 0.25)]);
     let signal = |suspect: &Value, name: &str| suspect["signals"][name].as_f64().unwrap();
     let (nearness, ranked) = (signal(&before, "nearness"), signal(&before, "ranked"));
     assert!(nearness != 0.0 && ranked != 0.0, "{before:#}");

@@ -70,9 +70,9 @@ impl<'a> Clues<'a> {
     }
 }
 
-/// The members on a failure's traces, each once and with its line, innermost first.
+/// The members among a failure's telling frames, each once and with its line, innermost first.
 pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
     let mut seen = FxHashSet::default();
-    let frames = failure.all_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
+    let frames = failure.telling_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
     frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()
 }

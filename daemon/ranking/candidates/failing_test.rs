@@ -2,7 +2,6 @@
 
 use super::steps::{Step, steps};
 use crate::error::Result;
-use crate::frameworks::spring;
 use crate::frameworks::testing::{is_set_up, subject_of};
 use crate::graph::{Edge, Graph};
 use crate::index::{Member, Snapshot, Type};
@@ -13,7 +12,7 @@ use crate::session::Failure;
 pub struct FailingTest<'a> {
     /// The set-up, if that failed. `None` if the failure passes through no test code of the repository.
     pub method: Option<Member<'a>>,
-    /// Empty if its body never ran.
+    /// Empty if its body never ran, or had no part in the failure.
     pub name: &'a str,
     /// The test class's name without `Test`.
     pub subject: &'a str,
@@ -47,7 +46,7 @@ impl<'a> FailingTest<'a> {
         let (inside, helpers): (Vec<_>, Vec<_>) = frames.iter().partition(|(member, line)| {
             method.is_some_and(|method| member.file.id == method.file.id && method.lines().contains(line))
         });
-        let has_run = !spring::is_dump(&failure.outermost().message);
+        let has_run = !failure.is_at_start_up();
         let (steps, mut edges) = match method.filter(|_| has_run) {
             Some(method) => (steps(method, inside.first().map(|&(_, line)| line))?, graph.edges(method)?.to_vec()),
             None => Default::default(),
@@ -66,7 +65,7 @@ impl<'a> FailingTest<'a> {
                 .or(method.map(Member::name))
                 .filter(|_| has_run && set_up.is_none())
                 .unwrap_or(""),
-            subject: subject_of(class_name.unwrap_or("")),
+            subject: subject_of(class_name.filter(|_| has_run).unwrap_or("")),
             is_line_known: !inside.is_empty(),
             method,
             classes,

@@ -32,6 +32,7 @@ pub enum Kind {
     Named,
     Exit,
     Death,
+    Initializer,
 }
 
 #[derive(Clone, PartialEq)]
@@ -50,6 +51,7 @@ impl Kind {
             Self::Hang => "the thread that hung was in it",
             Self::Cycle => "it is part of the recursion that overflowed the stack",
             Self::Exit => "it has a call that ends the JVM",
+            Self::Initializer => "a class could not be initialized, and it was running for that",
             Self::Death => "it was running when the JVM died",
         })
     }
@@ -77,10 +79,13 @@ impl Site {
             }
         } else {
             let top = cause.frames.iter().position(|frame| frame.member.is_some() || frame.unindexed.is_some());
-            let Some((depth, member)) = top.and_then(|at| Some((at, main(&cause.frames[at])?))) else {
-                return Ok(None);
-            };
-            return Ok(crash(cause, depth, member)?.map(|kind| Self { kind, members: vec![member.id] }));
+            if let Some((depth, member)) = top.and_then(|at| Some((at, main(&cause.frames[at])?)))
+                && let Some(kind) = crash(cause, depth, member)?
+            {
+                return Ok(Some(Self { kind, members: vec![member.id] }));
+            }
+            let initializing = failure.frames().take(failure.initializing_frames().unwrap_or(0));
+            (Kind::Initializer, initializing.filter_map(main).map(|member| member.id).collect())
         };
         Ok((!members.is_empty()).then_some(Self { kind, members }))
     }

@@ -115,7 +115,7 @@ impl Finder<'_> {
             }
         };
         if lines.contains(&line) {
-            self.add_line(resource, line, pointed::SPOT, format!("the message names this {what}"));
+            self.add_line(resource, line, pointed::SPOT, format!("{} names this {what}", symptoms.source));
         }
     }
 
@@ -134,13 +134,17 @@ impl Finder<'_> {
             let declared = snapshot.types_named(name).filter(|class| !class.file.is_test()).take(1);
             let classes = declared.flat_map(|class| class.descendants().into_iter().take(2).chain([class]));
             for class in classes.collect::<Vec<_>>() {
-                self.add(header(class), odds, format!("the message names the bean {name}"));
+                self.add(header(class), odds, format!("{} names the bean {name}", symptoms.source));
                 odds /= 2.0;
             }
             let is_factory =
                 |it: &Member| it.name() == name && it.annotations().iter().any(|it| it.name == spring::FACTORY);
             for method in snapshot.members_named(name).take(50).filter(is_factory).take(1) {
-                self.add(Place::of_member(method), odds, format!("the message names the bean {name}, which it makes"));
+                self.add(
+                    Place::of_member(method),
+                    odds,
+                    format!("{} names the bean {name}, which it makes", symptoms.source),
+                );
                 odds /= 2.0;
             }
         }
@@ -165,7 +169,7 @@ impl Finder<'_> {
         {
             let members = snapshot.type_qualified(class, symptoms.path).into_iter().flat_map(Type::members);
             for member in members.filter(|member| member.name() == name && !member.has_body()).take(1) {
-                self.add(Place::of_member(member), pointed::MEMBER, "the message names it".into());
+                self.add(Place::of_member(member), pointed::MEMBER, format!("{} names it", symptoms.source));
             }
         }
     }
@@ -186,7 +190,7 @@ impl Finder<'_> {
     /// The initializers of a class that could not be initialized: those on the trace, or all if the cause is lost.
     fn static_state(&mut self, symptoms: &Symptoms) {
         let (snapshot, failure) = (&self.session.snapshot, symptoms.failure);
-        let frames = failure.frames().filter(|frame| frame.method == "<clinit>" && frame.member.is_none());
+        let frames = failure.frames().filter(|frame| frame.is_initializing && frame.member.is_none());
         for (file, line) in frames.filter_map(|frame| Some((snapshot.file(frame.file?), frame.line))).take(1) {
             let is_top = failure.top_frame().is_some_and(|top| top.file == Some(file.id) && top.line == line);
             let odds = if is_top { pointed::SPOT } else { pointed::READ };
@@ -229,7 +233,7 @@ impl Finder<'_> {
         let is_named = |key: &str, format| {
             (key.contains('.') || format == Format::Sql && is_about_sql) && symptoms.named.contains(&folded(key))
         };
-        self.keyed_lines(std::slice::from_ref(symptoms), is_named, pointed::KEY, "the message names");
+        self.keyed_lines(std::slice::from_ref(symptoms), is_named, pointed::KEY, &format!("{} names", symptoms.source));
     }
 
     /// In each resource, the line that the failures speak of most, among those with a wanted key.

@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         let end = self.source.last_line() + 1;
         let lines = hunk.lines.start.min(end)..hunk.lines.end.min(end);
         let whole = Part { hunk: number, lines: lines.clone() };
-        if !matches!(hunk.kind, HunkKind::Lines | HunkKind::Marked) {
+        if hunk.kind != HunkKind::Lines {
             let head = self.file.types().next().map_or(1, |class| self.source.line_of(class.decl.body_start));
             let edit = Edit::new(self.outside_members(&(head..head + 1)), whole);
             let moved = Edit { nature: Nature::Imports, ..edit };

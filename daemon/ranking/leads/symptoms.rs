@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use autofl::text::{first_chars, pattern};
 use regex::Regex;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::terms::{Terms, folded, names_in};
+use super::terms::{Terms, folded, names_in, spellings};
 use crate::error::Result;
 use crate::frameworks::assertions::{Comparison, comparison};
 use crate::frameworks::spring::{self, CONCERNS, Concern};
@@ -29,6 +29,9 @@ pub struct Symptoms<'a> {
     pub path: &'a str,
     /// Root cause first, without dumps.
     pub messages: Vec<&'a str>,
+    /// What a reason calls them.
+    pub source: &'static str,
+    spellings: FxHashMap<String, &'a str>,
     /// What the expected value has and the actual one lacks.
     pub expected: Terms,
     /// The other way round.
@@ -85,6 +88,8 @@ impl<'a> Symptoms<'a> {
                 .or(test.classes.first().map(|it| it.file))
                 .or(top)
                 .map_or("", |it| it.path()),
+            source: if failure.logged.is_empty() { "the message" } else { "the message or the test's output" },
+            spellings: heads.iter().rev().flat_map(|head| spellings(head)).collect(),
             said: Terms::of(heads.iter().flat_map(|head| data_in(head))),
             named: heads.iter().flat_map(|head| names_in(head)).flat_map(with_file_name).map(folded).collect(),
             asked: Terms::of(asked),
@@ -103,6 +108,11 @@ impl<'a> Symptoms<'a> {
             test,
             messages,
         })
+    }
+
+    /// A term as the messages write it, if they do.
+    pub fn spelling<'t>(&'t self, term: &'t str) -> &'t str {
+        self.spellings.get(term).unwrap_or(&term)
     }
 
     /// How much of a line the failure speaks of.

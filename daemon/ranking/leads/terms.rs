@@ -12,13 +12,9 @@ pub struct Terms(BTreeMap<String, u32>);
 
 impl Terms {
     pub fn of<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> Self {
-        static TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][0-9_]*(?:\.[0-9]+)?|\p{L}[\p{L}0-9_]*"));
         let mut terms = BTreeMap::new();
         for text in texts {
-            for term in TERM.find_iter(text.as_ref()).map(|found| found.as_str().replace('_', "").to_lowercase()) {
-                let number = Some(&term).filter(|term| term.len() < 16).and_then(|term| as_number(term));
-                *terms.entry(number.map_or(term, |number| number.to_string())).or_default() += 1;
-            }
+            spellings(text.as_ref()).for_each(|(term, _)| *terms.entry(term).or_default() += 1);
         }
         Self(terms)
     }
@@ -52,6 +48,16 @@ impl Terms {
     pub fn only_number(&self) -> Option<f64> {
         self.iter().next().filter(|_| self.len() == 1).and_then(as_number)
     }
+}
+
+/// Each term of a text, and how it is written there.
+pub fn spellings(text: &str) -> impl Iterator<Item = (String, &str)> {
+    static TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][0-9_]*(?:\.[0-9]+)?|\p{L}[\p{L}0-9_]*"));
+    TERM.find_iter(text).map(|found| {
+        let term = found.as_str().replace('_', "").to_lowercase();
+        let number = Some(&term).filter(|term| term.len() < 16).and_then(|term| as_number(term));
+        (number.map_or(term, |number| number.to_string()), found.as_str())
+    })
 }
 
 fn as_number(term: &str) -> Option<f64> {

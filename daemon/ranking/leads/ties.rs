@@ -123,7 +123,7 @@ fn shared_words(edit: &Edit, gist: &[String], likeness: f32) -> Option<Tie> {
         return untold(factor);
     }
     let is_shared =
-        |word: &&str| word.len() > 3 && words::stems(word).iter().any(|stem| gist.binary_search(stem).is_ok());
+        |word: &&str| words::is_telling(word) && words::stems(word).iter().any(|stem| gist.binary_search(stem).is_ok());
     let shared =
         BTreeSet::from_iter(words::split(first_chars(&edit.text, 2000)).filter(is_shared).map(str::to_lowercase));
     let reason = (!shared.is_empty()).then(|| format!("it shares words with the failure: {}", some_of(shared)));
@@ -161,7 +161,7 @@ impl Case<'_> {
 
     fn of_member(&self, member: Member, edit: &Edit) -> Option<Tie> {
         let (session, failure) = (self.all.session, self.symptoms.failure);
-        let mut frames = failure.all_frames().filter(|frame| frame.member == Some(member.id));
+        let mut frames = failure.telling_frames().filter(|frame| frame.member == Some(member.id));
         if frames.clone().any(|frame| edit.part.lines.contains(&frame.line)) && !edit.is_new {
             return tie(odds::of_doubt(0) * odds::LINE_ON_TRACE, "a changed line is on the stack trace");
         }
@@ -337,7 +337,7 @@ impl Case<'_> {
                 (odds::RESOURCE_NAMED, names.into_iter().find(is_named)?)
             }
         };
-        (!self.is_test_code(edit)).then(|| tie(factor, format!("the message names {name}")))?
+        (!self.is_test_code(edit)).then(|| tie(factor, format!("{} names {name}", symptoms.source)))?
     }
 
     /// The most telling of an edit's terms among some of the failure's, and how telling it is, from 0 to 1.
@@ -345,32 +345,34 @@ impl Case<'_> {
         let rarity = |term: &str| odds::of_term(is_common(term), self.all.spread.get(term).copied().unwrap_or(1.0));
         let found = of_edit.iter().filter(|term| of_failure.has(term)).map(|term| (rarity(term), term));
         let (rarity, term) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((
-            rarity * odds::diluted(of_edit.len()) * odds::diluted(of_failure.len() / usual_size),
-            first_chars(term, 60),
-        ))
+        Some((rarity * odds::diluted(of_edit.len()) * odds::diluted(of_failure.len() / usual_size), term))
+    }
+
+    /// A tie by a term, which is told as the failure spells it, and only if it says something.
+    fn by_term(&self, (strength, term): (f64, &str), odds: f64, verb: &str, whose: &str) -> Tie {
+        let is_told = strength > 0.2 && !is_common(term) && words::is_telling(term);
+        let reason =
+            is_told.then(|| format!("{verb} `{}`, which {whose}", first_chars(self.symptoms.spelling(term), 60)));
+        Tie { factor: 1.0 + odds * strength, reason }
     }
 
     /// Its old and new words and numbers, against the failure's.
     fn values(&self, edit: &Edit) -> [Option<Tie>; 4] {
-        let Symptoms { expected, actual, said, asked, .. } = self.symptoms;
+        let Symptoms { expected, actual, said, asked, source, .. } = self.symptoms;
+        let is_said = &*format!("is in {source}");
         let best = |of_edit: &Terms, sources: &[(&Terms, usize, f64, &str)], verb: &str| {
             let ties = sources.iter().filter_map(|&(terms, usual_size, odds, whose)| {
-                let (strength, term) = self.common(of_edit, terms, usual_size)?;
-                let reason = (strength > 0.2).then(|| format!("{verb} `{term}`, which {whose}"));
-                Some(Tie { factor: 1.0 + odds * strength, reason })
+                Some(self.by_term(self.common(of_edit, terms, usual_size)?, odds, verb, whose))
             });
             ties.max_by(|a, b| a.factor.total_cmp(&b.factor))
         };
         let gone = [
             (expected, 1, odds::LOST_THE_EXPECTED, "the test expects"),
-            (said, 8, odds::IN_MESSAGE, "is in the message"),
+            (said, 8, odds::IN_MESSAGE, is_said),
             (asked, 8, odds::LOST_THE_ASKED, "the test uses"),
         ];
-        let came = [
-            (actual, 1, odds::GAINED_THE_ACTUAL, "the test got"),
-            (&self.unexpected, 8, odds::IN_MESSAGE, "is in the message"),
-        ];
+        let came =
+            [(actual, 1, odds::GAINED_THE_ACTUAL, "the test got"), (&self.unexpected, 8, odds::IN_MESSAGE, is_said)];
         let numbers = [&edit.gone, &edit.came, expected, actual].map(Terms::only_number);
         let in_step = match numbers {
             [Some(old), Some(new), Some(expected), Some(actual)] if old != expected && edit.bumps.is_empty() => {
@@ -386,7 +388,7 @@ impl Case<'_> {
         let held = [
             (expected, 1, odds::HOLDS_A_VALUE, "the test expects"),
             (actual, 1, odds::HOLDS_A_VALUE, "the test got"),
-            (said, 8, odds::HOLDS_A_NAME, "is in the message"),
+            (said, 8, odds::HOLDS_A_NAME, is_said),
         ];
         let kept = edit.holds.without(&edit.came);
         [
@@ -399,18 +401,15 @@ impl Case<'_> {
 
     /// For test code: above all, a test that used to expect what it now gets.
     fn expectation(&self, edit: &Edit) -> [Option<Tie>; 4] {
-        let was_right = self.common(&edit.gone, &self.symptoms.actual, 1).and_then(|(strength, term)| {
-            tie(
-                1.0 + odds::LOST_THE_EXPECTED * strength,
-                format!("before the change it had `{term}`, which the test got"),
-            )
-        });
-        let is_new = self.common(&edit.came, &self.symptoms.expected, 1).and_then(|(strength, term)| {
-            tie(1.0 + odds::NEW_EXPECTATION * strength, format!("the change brought `{term}`, which the test expects"))
-        });
-        let lacks = self.common(&edit.gone, &self.unexpected, 8).and_then(|(strength, term)| {
-            tie(1.0 + odds::IN_MESSAGE * strength, format!("the change took out `{term}`, which is in the message"))
-        });
+        let Symptoms { expected, actual, source, .. } = self.symptoms;
+        let by_term = |of_edit, of_failure, usual_size, odds, verb, whose: &str| {
+            Some(self.by_term(self.common(of_edit, of_failure, usual_size)?, odds, verb, whose))
+        };
+        let was_right =
+            by_term(&edit.gone, actual, 1, odds::LOST_THE_EXPECTED, "before the change it had", "the test got");
+        let is_new = by_term(&edit.came, expected, 1, odds::NEW_EXPECTATION, "the change brought", "the test expects");
+        let is_said = format!("is in {source}");
+        let lacks = by_term(&edit.gone, &self.unexpected, 8, odds::IN_MESSAGE, "the change took out", &is_said);
         [untold(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
     }
 }

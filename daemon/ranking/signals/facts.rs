@@ -127,6 +127,7 @@ fn code_of(member: Member) -> Option<String> {
 fn shared(text: &str, bag: &Bag, corpus: &Corpus) -> Option<String> {
     let stem = |word| Some((Bag::stem_of(word).filter(|&stem| bag.has(stem))?, word));
     let mut found = Vec::from_iter(words::split(text).filter_map(stem));
+    found.retain(|(_, word)| words::is_telling(word));
     found.sort_by_key(|&(stem, _)| (corpus.having(stem), stem));
     found.dedup_by_key(|&mut (stem, _)| stem);
     let quoted = Vec::from_iter(found.iter().take(MOST_WORDS).map(|(_, word)| format!("\"{}\"", word.to_lowercase())));

@@ -78,7 +78,7 @@ pub fn of_mode(mode: CoverageMode) -> impl Iterator<Item = &'static Signal> {
 
 /// A matrix for each failure.
 pub fn measure(pool: &Pool, failures: &[Clues]) -> Vec<Matrix> {
-    let suspects: Rc<[_]> = pool.candidates.iter().map(|candidate| candidate.member.id).collect();
+    let suspects: Rc<[_]> = pool.candidates.iter().map(|candidate| Some(candidate.member.id)).collect();
     let mut matrices = Vec::from_iter(failures.iter().map(|_| Matrix { suspects: suspects.clone(), columns: vec![] }));
     for signal in of_mode(pool.session.mode()) {
         let columns: Vec<_> = match signal.measure {

@@ -55,9 +55,12 @@ impl<'a> Ballot<'a> {
         if self.accused.contains(&member) { ((self.accused.len() + made_up) as f64).recip() } else { 0.0 }
     }
 
-    /// The member's share among the methods that the run accuses and that exist.
-    pub fn vote(&self, member: MemberId) -> f64 {
-        if self.accused.contains(&member) { (self.accused.len() as f64).recip() } else { 0.0 }
+    /// The accusations that lift a suspect. Weak models often blame the test, or a field that they were not asked for.
+    pub fn counted(&self, session: &Session) -> impl Iterator<Item = &Accusation> {
+        self.accusations().filter(move |it| {
+            let is_in_test = || session.snapshot.file_at(&it.place.path).is_some_and(|file| file.is_test());
+            it.place.member().is_some_and(|id| self.accused.contains(&id)) || self.run.saw_shortlist && !is_in_test()
+        })
     }
 }
 
@@ -69,6 +72,10 @@ impl<'a> Ballots<'a> {
     /// The runs that came to an answer, right or wrong.
     pub fn answered(&self) -> impl Iterator<Item = &Ballot<'a>> {
         self.0.iter().filter(|ballot| !ballot.run.answer.trim().is_empty())
+    }
+
+    pub fn counted(&self, session: &Session) -> impl Iterator<Item = &Accusation> {
+        self.answered().flat_map(move |ballot| ballot.counted(session))
     }
 
     pub fn votes(&self, member: MemberId) -> f64 {

@@ -94,14 +94,19 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// It takes more than half of the answers: judges that agree, or judges that each give a line.
-    pub fn of(session: &Session, ballots: &Ballots) -> Self {
+    /// It takes more than half of the answers: judges that agree, or judges that each give a line. `favourite` is the
+    /// evidence's first suspect, with its chance.
+    pub fn of(session: &Session, ballots: &Ballots, favourite: Option<(&Place, f64)>) -> Self {
         let judges = Vec::from_iter(ballots.answered().filter(|ballot| ballot.doubt(session).is_none()));
         let firsts = Vec::from_iter(judges.iter().filter_map(|judge| judge.accusations().next()));
+        let is_majority = |count: usize| 2 * count > ballots.answered().count();
         let agreeing = firsts.iter().map(|one| firsts.iter().filter(|it| it.means(&one.place)).count()).max();
-        let pinpointing = judges.iter().filter(|judge| judge.pinpoints()).count();
+        let is_confirmed = agreeing.is_some_and(|count| count > 1 && is_majority(count));
+        let is_pinpointed = is_majority(judges.iter().filter(|judge| judge.pinpoints()).count());
+        let goes_against_good_evidence = favourite
+            .is_some_and(|(place, chance)| chance >= rule::GOOD_EVIDENCE && !firsts.iter().all(|it| it.means(place)));
         let mut judgement = Self::default();
-        if 2 * pinpointing.max(agreeing.unwrap_or(0)) <= ballots.answered().count() {
+        if !is_confirmed && (!is_pinpointed || goes_against_good_evidence) {
             return judgement;
         }
         for (judge, first) in judges.iter().zip(firsts) {
@@ -130,7 +135,9 @@ impl Judgement {
     pub fn lines_of(&self, place: &Place) -> Vec<u32> {
         let mut lines = Vec::new();
         for &(_, line) in self.lines.iter().filter(|(own, _)| own == place) {
-            lines.extend((!lines.contains(&line) && lines.len() < rule::MOST_LINES).then_some(line));
+            if !lines.contains(&line) && lines.len() < rule::MOST_LINES {
+                lines.push(line);
+            }
         }
         lines
     }

@@ -1,16 +1,17 @@
-//! The signals that model runs give a method. Each is averaged over the runs that answered.
+//! The signals that model runs give a suspect. Each is averaged over the runs that answered.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::accusations::Accusation;
 use super::ballots::{Ballot, Ballots};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::index::{Member, MemberId};
 use crate::ranking::candidates::{Bag, Corpus, Profile};
+use crate::ranking::leads::Place;
 use crate::ranking::matrix::Matrix;
-use crate::ranking::rules::LEAST_SHARE_OF_NAMED;
 use crate::ranking::shares::Suspicion;
 use crate::ranking::signals::relative;
 use crate::session::Session;
@@ -23,18 +24,25 @@ const FULL_READING: usize = 10;
 /// The signal that stands for all those of the evidence.
 const EVIDENCE: &str = "evidence";
 
-type Measure = fn(&Opinion, &Conduct, Member) -> f32;
+type Measure = fn(&Opinion, &Conduct, &Place, Option<Member>) -> f32;
 
 const SIGNALS: &[(&str, Measure)] = &[
-    ("vote", |run, _, member| run.vote(member)),
-    ("vote_with_care", |run, all, member| run.vote(member) * all.precision * all.care),
-    ("vote_with_diligence", |run, all, member| run.vote(member) * all.precision.powi(2) * all.diligence),
-    ("callee_of_named", |run, _, member| flag(run.callees.contains(&member.id) && run.vote(member) == 0.0)),
-    ("namesake_of_named", |run, _, member| {
-        flag(run.vote(member) == 0.0 && run.accused.iter().any(|other| other.name() == member.name()))
+    ("vote", |run, _, place, _| run.vote(place)),
+    ("vote_with_care", |run, all, place, _| run.vote(place) * all.precision * all.care),
+    ("vote_with_diligence", |run, all, place, _| run.vote(place) * all.precision.powi(2) * all.diligence),
+    ("callee_of_named", |run, _, place, member| {
+        flag(member.is_some_and(|it| run.callees.contains(&it.id)) && run.vote(place) == 0.0)
     }),
-    ("class_in_explanation", |run, _, member| flag(run.spoken_of.contains(member.home_name()))),
-    ("code_like_explanation", |run, _, member| run.likeness.get(&member.id).copied().unwrap_or(0.0)),
+    ("namesake_of_named", |run, _, place, member| {
+        flag(
+            member.is_some_and(|it| run.accused.iter().any(|other| other.name() == it.name()))
+                && run.vote(place) == 0.0,
+        )
+    }),
+    ("class_in_explanation", |run, _, _, member| flag(member.is_some_and(|it| run.spoken_of.contains(it.home_name())))),
+    ("code_like_explanation", |run, _, _, member| {
+        member.and_then(|it| run.likeness.get(&it.id)).copied().unwrap_or(0.0)
+    }),
 ];
 
 /// How the runs went about their work, on average. It tells a strong model from a weak one without its name.
@@ -50,6 +58,7 @@ struct Conduct {
 /// One run's view, ready for look-ups.
 struct Opinion<'a> {
     ballot: &'a Ballot<'a>,
+    counted: Vec<&'a Accusation>,
     accused: Vec<Member<'a>>,
     callees: FxHashSet<MemberId>,
     spoken_of: FxHashSet<&'a str>,
@@ -61,19 +70,20 @@ pub fn signal_names() -> impl Iterator<Item = &'static str> {
     SIGNALS.iter().map(|&(name, _)| name).chain([EVIDENCE])
 }
 
-/// A row for each of the evidence's suspects, and then for each other method that a run named.
-pub fn measure(session: &Session, evidence: &Suspicion, ballots: &Ballots) -> Result<Matrix> {
-    let (accused, opinions) = (ballots.accused(), opinions(session, evidence, ballots)?);
-    let unforeseen = accused.iter().filter(|&&id| evidence.of(id) == 0.0);
-    let suspects: Rc<[_]> = evidence.best_first.iter().chain(unforeseen).copied().collect();
-    let column = |value: &dyn Fn(MemberId) -> f32| Rc::new(suspects.iter().map(|&id| value(id)).collect());
+/// A row for each suspect, which comes with its share of the evidence. `evidence` is the ranked methods' own.
+pub fn measure(session: &Session, evidence: &Suspicion, ballots: &Ballots, rows: &[(&Place, f64)]) -> Result<Matrix> {
+    let opinions = opinions(session, evidence, ballots)?;
     let conduct = Conduct::of(&opinions, evidence);
     let of_runs = SIGNALS.iter().map(|&(name, measure)| {
-        (name, column(&|id| mean(opinions.iter().map(|run| measure(run, &conduct, session.snapshot.member(id))))))
+        let values = rows.iter().map(|(place, _)| {
+            let member = place.member().map(|id| session.snapshot.member(id));
+            mean(opinions.iter().map(|run| measure(run, &conduct, place, member)))
+        });
+        (name, Rc::new(values.collect()))
     });
-    let floor = |id| if accused.contains(&id) { LEAST_SHARE_OF_NAMED } else { f64::MIN_POSITIVE };
-    let columns = of_runs.chain([(EVIDENCE, column(&|id| evidence.of(id).max(floor(id)).ln() as f32))]).collect();
-    Ok(Matrix { suspects, columns })
+    let shares = rows.iter().map(|(_, share)| share.max(f64::MIN_POSITIVE).ln() as f32).collect();
+    let suspects = rows.iter().map(|(place, _)| place.member()).collect();
+    Ok(Matrix { suspects, columns: of_runs.chain([(EVIDENCE, Rc::new(shares))]).collect() })
 }
 
 /// Of the runs that answered.
@@ -101,6 +111,7 @@ fn opinions<'a>(session: &'a Session, evidence: &Suspicion, ballots: &'a Ballots
                 .filter(|word| !word.is_empty())
                 .collect(),
             likeness: leaders.iter().copied().zip(relative(code.scores(&quoted))).collect(),
+            counted: ballot.counted(session).collect(),
             ballot,
             accused,
             callees,
@@ -117,7 +128,7 @@ impl Conduct {
         };
         let care = |run: &Opinion| {
             let read = run.accused.iter().filter(|member| run.ballot.run.read.contains(&member.signature()));
-            read.map(|&member| run.vote(member)).sum()
+            read.count() as f32 / run.accused.len().max(1) as f32
         };
         let diligence = |run: &Opinion| {
             let read = run.ballot.run.read.iter().collect::<FxHashSet<_>>().len();
@@ -132,8 +143,9 @@ impl Conduct {
 }
 
 impl Opinion<'_> {
-    fn vote(&self, member: Member) -> f32 {
-        self.ballot.vote(member.id) as f32
+    /// Its share among all that the run accuses and that exists.
+    fn vote(&self, place: &Place) -> f32 {
+        flag(self.counted.iter().any(|it| it.means(place))) / self.counted.len().max(1) as f32
     }
 }
 

@@ -46,7 +46,7 @@ pub fn join_echoes(failures: &mut [Failure]) {
     let (mut contexts, mut initializers) = (Vec::new(), FxHashMap::default());
     for (at, failure) in failures.iter().enumerate().filter(|(_, failure)| echo_of(failure).is_none()) {
         contexts.extend(spring::is_dump(&failure.outermost().message).then_some(at));
-        for frame in failure.frames().filter(|frame| frame.method == "<clinit>") {
+        for frame in failure.frames().filter(|frame| frame.is_initializing) {
             initializers.entry(frame.class.clone()).or_insert(at);
         }
     }

@@ -161,7 +161,8 @@ fn linked(frame: &reported::Frame, file: Option<File>, member: Option<Member>) -
     };
     let method = member.map_or(frame.source_method(), jvm_name).into();
     let (file, member) = (file.map(|file| file.id), member.map(|member| member.id));
-    Frame { class, method, line: frame.line, file, member, ..Frame::default() }
+    let is_initializing = frame.method == "<clinit>";
+    Frame { class, method, line: frame.line, file, member, is_initializing, ..Frame::default() }
 }
 
 fn jvm_name(member: Member<'_>) -> &str {
