@@ -4,14 +4,19 @@
 //! replaced, even in a file that is new since the base.
 
 mod base;
+mod filters;
+mod frozen;
 mod git;
 mod hunk;
+mod lending;
+mod patch;
 mod reading;
 mod records;
 mod wire;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 use autofl::text::count;
@@ -19,8 +24,11 @@ use autofl::v1::Commit;
 
 pub use base::Base;
 use base::Choice;
-pub use git::Git;
-pub use hunk::{Before, Hunk, as_text, differences, lines};
+pub use frozen::Frozen;
+use git::Git;
+pub use git::{LARGEST_TEXT, confine};
+pub use hunk::{Before, Hunk, as_text, differences, exact_differences, lines};
+pub use patch::diff_of_sides;
 use records::Record;
 
 /// Older commits, and those past so many versions of files, count as one change with no commit.
@@ -41,15 +49,14 @@ pub struct Change {
     pub warnings: Vec<String>,
     /// Whether the user named the base.
     pub is_given: bool,
-    is_net: bool,
 }
 
 impl Change {
     /// `since` is what `--since` was given. `inputs` are files that the job reads, and so no part of the change.
     pub fn read(repo: &Path, since: Option<&str>, inputs: &[std::path::PathBuf]) -> Result<Self> {
-        let (git, mut change) = (Git::at(repo), Self::default());
-        let base = match base::choose(&git, since, &mut change.warnings)? {
-            Choice::Base(base) => base,
+        let mut change = Self::default();
+        let (base, git) = match base::choose(repo, since, &mut change.warnings)? {
+            Choice::Base(base, git) => (base, git),
             Choice::None(reason) => return Ok(Self { summary: format!("No change is known: {reason}."), ..change }),
         };
         match change.add(&git, "", &base.commit, base.is_ancestor) {
@@ -73,13 +80,6 @@ impl Change {
         Ok(Self { summary: change.describe(&base), base: Some(base), is_given: since.is_some(), ..change })
     }
 
-    /// The hunks from a commit to today's files, in one step. None overlap, and none has a commit.
-    pub fn net(repo: &Path, commit: &str) -> Result<Vec<Hunk>> {
-        let mut change = Self { is_net: true, ..Self::default() };
-        change.add(&Git::at(repo), "", commit, false)?;
-        Ok(change.hunks)
-    }
-
     /// Adds one repository's hunks, and those of its submodules.
     fn add(&mut self, git: &Git, prefix: &str, base: &str, is_ancestor: bool) -> Result<()> {
         let (net, untracked, log) = std::thread::scope(|scope| {
@@ -88,6 +88,13 @@ impl Change {
             (records::since(git, base), untracked.join(), log.join())
         });
         let (mut net, untracked, mut log) = (net?, untracked.expect("no panic")?, log.expect("no panic")?);
+        let filtered = filters::filtered(git, git.command(&[]), net.iter().map(|record| &record.path))?;
+        for record in net.extract_if(.., |it| filtered.contains(&it.path) && !it.is_deleted) {
+            if filters::has_changed(git, base, &record) {
+                self.hunks.push(Hunk::new(&format!("{prefix}{}", record.path), 0..0, Before::Opaque));
+            }
+        }
+        self.warn_of_missing_blobs(git, base, &net);
         net.extend(untracked.iter().cloned());
         if net.len() > MOST_FILES {
             // Files that were only touched go first.
@@ -129,12 +136,29 @@ impl Change {
     }
 
     fn add_submodule(&mut self, outer: &Git, prefix: &str, record: &Record) {
-        let (git, path) = (Git::at(&outer.folder.join(&record.path)), format!("{prefix}{}", record.path));
-        let old = record.old.as_deref().filter(|old| git.folder.join(".git").exists() && git.commit(old).is_some());
-        let is_ancestor = |old| git.bytes(&["merge-base", "--is-ancestor", old, "HEAD"]).is_ok();
-        if old.is_none_or(|old| self.add(&git, &format!("{path}/"), old, !self.is_net && is_ancestor(old)).is_err()) {
+        let (git, path) = (Git::at_top(&outer.folder.join(&record.path)), format!("{prefix}{}", record.path));
+        let known = git.zip(record.old.as_deref()).filter(|(git, old)| git.commit(old).is_some());
+        let mut add = |(git, old): (Git, &str)| {
+            let is_ancestor = git.bytes(&["merge-base", "--is-ancestor", old, "HEAD"]).is_ok();
+            self.add(&git, &format!("{path}/"), old, is_ancestor)
+        };
+        if known.is_none_or(|known| add(known).is_err()) {
             self.warnings.push(format!("the submodule {path} counts as one change: its earlier commit is not here"));
-            self.hunks.push(Hunk::new(&path, 0..0, Before::Opaque(None)));
+            self.hunks.push(Hunk::new(&path, 0..0, Before::Opaque));
+        }
+    }
+
+    /// A partial clone has an old file's content only once some command of the user's has asked for it.
+    fn warn_of_missing_blobs(&mut self, git: &Git, base: &str, records: &[Record]) {
+        let has_blob =
+            |record: &Record| record.old.as_ref().is_none_or(|id| git.bytes(&["cat-file", "-e", id]).is_ok());
+        let lacking = records.iter().filter(|it| git.is_partial && !it.is_submodule && !has_blob(it)).count();
+        if lacking > 0 {
+            let (files, base) = (count(lacking, "file"), &base[..7]);
+            self.warnings.push(format!(
+                "this partial clone lacks the old text of {files}, so each counts as one change; \
+                 `git log -p {base}..HEAD >/dev/null` fetches it"
+            ));
         }
     }
 
@@ -169,6 +193,24 @@ fn within(prefix: &str, mut hunk: Hunk) -> Hunk {
 /// Those of the paths that Git tracks, in a submodule too.
 pub fn tracked<'a>(repo: &Path, paths: impl Iterator<Item = &'a str>) -> HashSet<String> {
     let paths: Vec<_> = paths.collect::<BTreeSet<_>>().into_iter().collect();
-    let ask = |paths: &[&str]| Git::at(repo).files(&[&["--recurse-submodules", "--"], paths].concat());
+    let Some(git) = Some(repo).filter(|_| !paths.is_empty()).and_then(|repo| Git::around(repo).ok()) else {
+        return HashSet::new();
+    };
+    let ask = |paths: &[&str]| git.files(&[&["--recurse-submodules", "--"], paths].concat());
     paths.chunks(500).flat_map(ask).flatten().collect()
+}
+
+/// Whether the work tree is just a commit that was made before this time.
+pub fn is_commit_before(repo: &Path, time: SystemTime) -> bool {
+    let check = || {
+        let git = Git::around(repo).ok()?;
+        let seconds = git.text(&["log", "-1", "--no-show-signature", "--format=%ct"]).ok()?.parse().ok()?;
+        Some(UNIX_EPOCH + Duration::from_secs(seconds) <= time && records::since(&git, "HEAD").ok()?.is_empty())
+    };
+    check().unwrap_or(false)
+}
+
+/// All that Git tracks in this folder. Empty if it is in no repository.
+pub fn all_tracked(repo: &Path) -> Vec<String> {
+    Git::around(repo).and_then(|git| git.files(&["--recurse-submodules"])).unwrap_or_default()
 }

@@ -5,7 +5,11 @@ use autofl::v1::Commit;
 
 use super::git::Git;
 
-const RAW: [&str; 6] = ["--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--ignore-submodules=none"];
+/// To find a file that was both renamed and edited, Git would need content that a partial clone may lack.
+fn raw(git: &Git) -> [&'static str; 6] {
+    let renames = if git.is_partial { "--find-renames=100%" } else { "--find-renames" };
+    ["--raw", "-z", "--no-abbrev", renames, "--relative", "--ignore-submodules=none"]
+}
 
 /// One file, before and after.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +22,8 @@ pub struct Record {
     pub new: Option<String>,
     pub is_deleted: bool,
     pub is_submodule: bool,
+    /// Whether it gained or lost the right to be run.
+    pub changes_mode: bool,
 }
 
 pub struct Logged {
@@ -28,7 +34,12 @@ pub struct Logged {
 
 /// Unlike `git diff`, this never rewrites Git's index. It may list a file that was only touched.
 pub fn since(git: &Git, commit: &str) -> Result<Vec<Record>> {
-    let text = git.text(&[&["diff-index"], &RAW[..], &[commit, "--"]].concat())?;
+    let text = git.text(&[&["diff-index"], &raw(git)[..], &[commit, "--"]].concat())?;
+    Ok(parse(&mut text.split('\0')))
+}
+
+pub fn between(git: &Git, old: &str, new: &str) -> Result<Vec<Record>> {
+    let text = git.text(&[&["diff-tree", "-r"], &raw(git)[..], &[old, new, "--"]].concat())?;
     Ok(parse(&mut text.split('\0')))
 }
 
@@ -38,7 +49,7 @@ pub fn log(git: &Git, base: &str, most: usize) -> Result<Vec<Logged>> {
     let options =
         ["--format=%x00%x00%H%x00%P.%x00%aN.%x00%s.", "--encoding=UTF-8", "--no-show-signature", "--no-color"];
     let scope = ["--topo-order", "--full-history", "--no-follow", &most, &range, "--", "."];
-    let text = git.text(&[&["log"], &RAW[..], &options, &scope].concat())?;
+    let text = git.text(&[&["log"], &raw(git)[..], &options, &scope].concat())?;
     // The full stops keep an empty field from reading as the gap between two commits.
     let commit = |entry: &str| {
         let mut fields = entry.trim_start_matches(['\0', '\n']).split('\0');
@@ -58,7 +69,9 @@ fn parse<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Vec<Record> {
         let [old_mode, new_mode, old, new, status] = head[..] else { return None };
         let renamed_from = if status.starts_with('R') { Some(fields.next()?.to_owned()) } else { None };
         let (is_deleted, is_submodule) = (status == "D", [old_mode, new_mode].contains(&"160000"));
-        Some(Record { path: fields.next()?.into(), renamed_from, old: id(old), new: id(new), is_deleted, is_submodule })
+        let (path, old, new) = (fields.next()?.into(), id(old), id(new));
+        let changes_mode = old_mode != new_mode && [old_mode, new_mode].iter().all(|mode| mode.starts_with("100"));
+        Some(Record { path, renamed_from, old, new, is_deleted, is_submodule, changes_mode })
     };
     std::iter::from_fn(&mut next).collect()
 }

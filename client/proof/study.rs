@@ -1,0 +1,110 @@
+//! The experiments on one subject, and the record that is kept of them.
+
+use std::collections::HashMap;
+use std::slice;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::case::{Case, Oracle};
+use super::edit::Edit;
+use super::experiment::{Experiment, Fidelity, Test};
+use super::finding::{Finding, Tally};
+use super::run::Run;
+use super::subject::{Seen, Subject};
+
+pub struct Study<'a, O> {
+    pub oracle: &'a mut O,
+    pub case: &'a Case,
+    /// The real build of all the failing tests, with nothing changed.
+    pub first: &'a Run,
+    pub subject: Subject,
+    /// The other subjects that have no verdict yet. Those that get this one's are taken out.
+    pub others: &'a mut Vec<Subject>,
+    /// It is kept up to date, since any experiment may be the last.
+    pub finding: Finding,
+    /// The quickest that starts a JVM for each run, and ends as the real build does.
+    pub faithful: Fidelity,
+    /// How the subject fared in each experiment that had a JVM of its own.
+    tallies: HashMap<Experiment, Tally>,
+    /// What searches have seen, so that none tries a state twice.
+    pub tried: HashMap<Experiment, Seen>,
+    /// Whether it fails in a warm JVM as it does in the build, once that is known.
+    pub fails_when_warm: Option<bool>,
+    /// The other subjects that have got this one's verdict.
+    pub included: Vec<Subject>,
+}
+
+impl<'a, O: Oracle> Study<'a, O> {
+    pub fn new(
+        oracle: &'a mut O,
+        case: &'a Case,
+        first: &'a Run,
+        subject: Subject,
+        others: &'a mut Vec<Subject>,
+    ) -> Self {
+        let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
+        let finding = Finding { failures, test, ..Finding::default() };
+        let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
+        let (tallies, tried, fails_when_warm, included) = Default::default();
+        Self { oracle, case, first, subject, others, finding, faithful, tallies, tried, fails_when_warm, included }
+    }
+
+    pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
+        self.finding.trials += 1;
+        let run = self.oracle.run(experiment).await?;
+        if experiment.fidelity > Fidelity::Warm {
+            self.tallies.entry(experiment.clone()).or_default().add(&self.subject.judge(&run));
+        }
+        Ok(run)
+    }
+
+    /// The runs of an experiment in which the subject has both passed and failed, if there is one.
+    pub fn contradiction(&self) -> Option<Tally> {
+        self.tallies.values().copied().filter(|tally| tally.is_mixed()).max_by_key(|it| (it.passes, it.fails))
+    }
+
+    pub fn alone(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {
+        Experiment::new(edits, slice::from_ref(&self.subject.test), fidelity)
+    }
+
+    /// Runs the subject alone with nothing changed.
+    pub async fn control(&mut self, fidelity: Fidelity) -> Result<(Seen, Run)> {
+        let run = self.run(&self.alone(&[], fidelity)).await?;
+        self.subject.learn(&run);
+        Ok((self.subject.judge(&run), run))
+    }
+
+    /// The fidelity at which runs with and without these edits can be compared.
+    pub fn paired_fidelity(&self, edits: &[Edit]) -> Fidelity {
+        self.faithful.max(self.oracle.lowest_fidelity(edits))
+    }
+
+    pub fn build_time(&self) -> Duration {
+        self.first.time
+    }
+
+    /// The subject's test, and those of the others that failed in the first build.
+    pub fn failing_tests(&self) -> Vec<Test> {
+        tests_of([&self.subject].into_iter().chain(self.others.iter().filter(|it| it.failure.is_some())))
+    }
+
+    /// Gives this finding's verdict to other subjects too.
+    pub fn include(&mut self, subjects: &[Subject]) {
+        self.others.retain(|other| subjects.iter().all(|it| it.failures != other.failures));
+        self.finding.failures.extend(subjects.iter().flat_map(|it| &it.failures));
+        self.finding.failures.sort_unstable();
+        self.included.extend_from_slice(subjects);
+    }
+}
+
+/// In order, each once.
+pub fn tests_of<'a>(subjects: impl IntoIterator<Item = &'a Subject>) -> Vec<Test> {
+    let mut tests = Vec::new();
+    for subject in subjects {
+        if !tests.contains(&subject.test) {
+            tests.push(subject.test.clone());
+        }
+    }
+    tests
+}
