@@ -95,8 +95,8 @@ fn is_filler(word: &str) -> bool {
 pub fn is_telling(word: &str) -> bool {
     const PLAIN: &str = "about after all also and any are been before both but can cannot com could did does each \
         expected false for from get had has have into its java lang may must non not null once only org other out set \
-        shall should some such test tests than that the them then there these they this true util was were what when \
-        where which while will with without would";
+        shall should some string such test tests than that the them then there these they this true util was were what \
+        when where which while will with without would";
     let word = word.to_lowercase();
     let is_number = word.starts_with(|first: char| first.is_ascii_digit());
     word.chars().count() > if is_number { 1 } else { 2 } && !PLAIN.split(' ').any(|plain| plain == word)

@@ -26,7 +26,7 @@ mod votes;
 
 pub use explanation::Explanation;
 pub use job::Job;
-pub use leads::{Part, Place, Subject};
+pub use leads::{Part, Subject};
 pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
 pub use rules::{Band, band};

@@ -73,19 +73,31 @@ fn text(sandbox: &Sandbox) -> String {
 fn a_run_that_read_and_explains_its_answer_comes_first_in_its_own_order() {
     let sandbox = till();
     let judge = model(&[("get_code_snippet", FAR)], "Line 7 subtracts.", "Rates.spare\nTill.price\nTill.total");
-    let report = ask(&sandbox, &judge, "--runs=1").json();
+    let report = ask(&sandbox, &judge, "").json();
     let first = &report["ranking"][0];
     assert_eq!((&first["signature"], &first["focus_lines"]), (&json!(FAR), &json!([7])), "{report:#}");
     assert_eq!((&report["suspects"][0]["name"], &report["runs"][0]["doubt"]), (&json!(FAR), &Value::Null));
     assert_has(text(&sandbox), "The model's explanation Line 7");
 
-    for (arguments, why) in
-        [("--ranker=weighed", "the ranker is `weighed`"), ("--prompt=paper", "not shown the evidence's")]
-    {
+    for (arguments, why) in [
+        ("", "no second run confirms it"),
+        ("--ranker=weighed", "the ranker is `weighed`"),
+        ("--prompt=paper", "not shown the evidence's"),
+    ] {
         let report = ask(&sandbox, &judge, &format!("--runs=1 {arguments}")).json();
         assert_eq!(report["suspects"][0]["name"], "p.Till.total(int)");
         assert_has(&report["why_not_first"], why);
     }
+}
+
+#[test]
+fn a_lone_judge_comes_first_where_the_evidence_is_unsure() {
+    let sandbox = till();
+    sandbox.write("../failures.txt", "--- p.OtherTest::works\njava.lang.AssertionError\n");
+    let judge = model(&[("get_code_snippet", "Till.price")], "Line 8 is wrong.", "Till.price");
+    let alone = sandbox.run(&["locate", "--failures=../failures.txt", "--no-llm", "--format=json"]).json();
+    assert_ne!(alone["suspects"][0]["name"], "p.Till.price()");
+    assert_eq!(ask(&sandbox, &judge, "--runs=1").json()["suspects"][0]["name"], "p.Till.price()");
 }
 
 #[test]
@@ -121,7 +133,7 @@ fn a_model_can_name_a_cause_of_any_kind() {
         ("Rates has no equals.", "missing p.Rates.equals(Object)", "class p.Rates:2-2"),
         ("Rates lacks one.", "A missing method in class Rates", "class p.Rates:2-2"),
     ] {
-        let report = ask(&sandbox, &model(&calls, explanation, answer), "--runs=1").json();
+        let report = ask(&sandbox, &model(&calls, explanation, answer), "").json();
         assert_eq!(places(&report)[0], place, "{report:#}");
         assert_eq!((&report["runs"][0]["unresolved"], &report["why_not_first"]), (&json!([]), &Value::Null));
         assert_eq!(answer.contains("equals"), text(&sandbox).contains("it lacks equals(Object)"));

@@ -51,7 +51,7 @@ impl Kind {
             Self::Hang => "the thread that hung was in it",
             Self::Cycle => "it is part of the recursion that overflowed the stack",
             Self::Exit => "it has a call that ends the JVM",
-            Self::Initializer => "a class could not be initialized, and it was running for that",
+            Self::Initializer => "it was running when a class's initialization failed",
             Self::Death => "it was running when the JVM died",
         })
     }

@@ -74,7 +74,7 @@ impl<'a> FrameLinker<'a> {
             }
             foreign.extend(file.is_none().then_some((frames.len(), frame)));
             let exact = file.and_then(|file| member_around(file, frame));
-            let named = || file.and_then(|file| nearest_namesake(file, frame));
+            let named = || nearest_namesake(file.filter(|&file| !is_in_static_field(file, frame))?, frame);
             // A bridge method repeats the frame above it, with the line of the class's declaration.
             let is_bridge = |above: &Frame| above.class == frame.class && above.method == frame.method;
             if file.is_some()
@@ -180,6 +180,12 @@ fn member_around<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'
     }
     let around = file.members().filter(|&member| member.lines().contains(&frame.line) && member.is_code());
     around.filter(|&member| jvm_name(member) == name).min_by_key(|member| member.end_line() - member.start_line())
+}
+
+/// A static field's value is worked out in `<clinit>` too, and is no part of a static block.
+fn is_in_static_field(file: File, frame: &reported::Frame) -> bool {
+    let is_around = |member: Member| !member.is_code() && member.has_body() && member.lines().contains(&frame.line);
+    frame.method == "<clinit>" && file.members().any(is_around)
 }
 
 /// For a frame with no line, or one from before an edit.
