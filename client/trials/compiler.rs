@@ -61,7 +61,8 @@ impl Compiler {
         Some(Self { classes, snapshot, output, compiled, is_copied: RefCell::default(), worker: None, log })
     }
 
-    /// Only Java source, resources that the build copies as they are, and files of its output. It may make anything of any other file.
+    /// Only Java source, resources that the build copies as they are, and files of its output. The build may make
+    /// anything of any other file.
     pub fn can_make(&self, edit: &Edit) -> bool {
         let can_make = |path: &str| {
             !is_build_file(path) && !path.ends_with("module-info.java") && (is_java(path) || self.is_copied(path))

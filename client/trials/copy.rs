@@ -37,7 +37,8 @@ impl Copy {
         let (temporary, original) = (folder.join("tmp"), snapshot.original.clone());
         [&root, &temporary].into_iter().try_for_each(fs::create_dir_all)?;
         let lend = |history: &Frozen| GitFolder::keep(history.lend_to(&root)?, folder.join("git"));
-        let git = snapshot.history.as_ref().map(lend).transpose().context("cannot give the scratch copy a Git repository")?;
+        let git =
+            snapshot.history.as_ref().map(lend).transpose().context("cannot give the scratch copy a Git repository")?;
         Ok(Self { root, temporary, original, made: SystemTime::now(), placed: HashMap::new(), git })
     }
 

@@ -39,7 +39,8 @@ fn stamps_in(folder: &Path) -> BTreeMap<PathBuf, Stamp> {
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     for entry in walk(from, |_| true) {
         let copy = to.join(entry.path().strip_prefix(from)?);
-        let copied = if entry.path().is_dir() { fs::create_dir_all(&copy) } else { copy_with_time(entry.path(), &copy) };
+        let copied =
+            if entry.path().is_dir() { fs::create_dir_all(&copy) } else { copy_with_time(entry.path(), &copy) };
         copied.with_context(|| format!("cannot write {}", copy.display()))?;
     }
     Ok(())
