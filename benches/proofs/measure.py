@@ -35,14 +35,14 @@ def timed(command: list[str], folder: Path) -> tuple[float, subprocess.Completed
     return time.monotonic() - start, result
 
 
-def measure(folder: Path, client: Path, bisects: bool) -> Result:
+def measure(folder: Path, client: Path, budget: str, bisects: bool) -> Result:
     case = json.loads((folder / "case.json").read_text())
     history = case["histories"]["hidden"]
     with tempfile.TemporaryDirectory() as scratch:
         repo = Path(scratch)
         subprocess.run(["git", "clone", "--quiet", "--branch=hidden", folder / "repo", repo], check=True)
         locate = [str(client), "locate", "--no-llm", "--format=json", f"--failures={folder}/reports"]
-        seconds, located = timed([*locate, f"--since={history['base']}", "--prove"], repo)
+        seconds, located = timed([*locate, f"--since={history['base']}", "--prove", f"--prove-budget={budget}"], repo)
         (folder / "proof.log").write_text(located.stderr + located.stdout)
         if located.returncode != 0:
             sys.exit(f"error: locate exited with {located.returncode}; see {folder}/proof.log")
@@ -60,7 +60,10 @@ def measure(folder: Path, client: Path, bisects: bool) -> Result:
             )
             bisect_seconds, bisected = timed(["git", "bisect", "run", *build], repo)
             bisect_builds, said = bisect_seconds / cold, bisected.stdout
-    right = [any(overlap(undo, place) for undo in proof["undo"] for place in case["places"]) for proof in proofs]
+    right = [
+        proof["verdict"] == "change" and any(overlap(undo, place) for undo in proof["undo"] for place in case["places"])
+        for proof in proofs
+    ]
     return Result(
         id=case["id"],
         kind=case["kind"],

@@ -26,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--only", nargs="+", metavar="ID", help="these cases only")
     parser.add_argument("--bisect-every", type=int, default=1, metavar="N", help="bisect each Nth case; 0 for none")
+    parser.add_argument("--budget", default="5m", metavar="TIME", help="for each proof (default: %(default)s)")
     parser.add_argument("--again", action="store_true", help="measure anew")
     parser.add_argument("--client", type=Path, default=PROJECT / "target/release/autofl-client")
     arguments = parser.parse_args()
@@ -42,7 +43,8 @@ def results_in(folder: Path, arguments: argparse.Namespace) -> list[Result]:
         kept = case / "proof.json"
         if arguments.again or not kept.exists():
             bisects = arguments.bisect_every > 0 and number % arguments.bisect_every == 0
-            kept.write_text(json.dumps(asdict(measure(case.resolve(), arguments.client.resolve(), bisects))))
+            result = measure(case.resolve(), arguments.client.resolve(), arguments.budget, bisects)
+            kept.write_text(json.dumps(asdict(result)))
         results.append(Result(**json.loads(kept.read_text())))
         print(results[-1], file=sys.stderr, flush=True)
     return results

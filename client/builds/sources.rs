@@ -43,13 +43,20 @@ impl Sources {
 
     /// The files of the classes that a pattern such as `CartTest`, `com.acme.*Test` or `Cart$Inner#total` names.
     pub fn matching(&self, pattern: &str) -> Vec<&str> {
+        let mut files: Vec<_> = self.classes_matching(pattern).into_iter().map(|(_, file)| file).collect();
+        files.dedup();
+        files
+    }
+
+    /// Those top-level classes themselves, each with its file.
+    pub fn classes_matching(&self, pattern: &str) -> Vec<(&str, &str)> {
         let class = top_level(pattern);
         let Ok(glob) = Glob::new(&format!("*.{}", class.replace('/', "."))) else { return Vec::new() };
         let glob = glob.compile_matcher();
         // The glob alone is too slow for hundreds of classes in a monorepo.
         let ending = class.rsplit(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-        let fits = |name: &String| name.ends_with(ending) && glob.is_match(format!(".{name}"));
-        self.files.iter().filter(|file| file.classes.iter().any(fits)).map(|file| file.path.as_str()).collect()
+        let all = self.files.iter().flat_map(|file| file.classes.iter().map(|name| (&**name, &*file.path)));
+        all.filter(|(name, _)| name.ends_with(ending) && glob.is_match(format!(".{name}"))).collect()
     }
 
     /// The classes that are named as unit tests are, and Kotest's specs.

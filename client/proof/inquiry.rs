@@ -7,15 +7,14 @@ use anyhow::Result;
 use autofl::text::some_of;
 
 use super::base::OldBuilds;
-use super::case::{Case, Lack, Oracle, Reported, edits_of};
-use super::edit::Edit;
+use super::case::{Case, Lack, Oracle, Reported};
 use super::experiment::{Experiment, Fidelity, Test};
 use super::finding::{Finding, Note, Verdict};
 use super::run::{Failure, Run, Trouble};
 use super::stability::{self, Alone};
 use super::study::Study;
 use super::subject::{Seen, Subject, Why};
-use super::{change, older, order};
+use super::{change, older, order, patch};
 
 /// More would not fit in one argument of a build.
 const MOST_TESTS_AT_ONCE: usize = 200;
@@ -51,7 +50,7 @@ pub async fn prove(case: &Case, oracle: &mut impl Oracle) -> Vec<Finding> {
     }
     let is_change = |it: &Finding| matches!(it.verdict, Verdict::Change(_));
     findings.sort_by_key(|it| (Reverse(it.failures.len()), !is_change(it)));
-    check_the_patch(oracle, &mut findings).await;
+    patch::check(oracle, &mut findings).await;
     findings
 }
 
@@ -197,23 +196,4 @@ async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBuilds
         Alone::Unknown => {}
     }
     Ok(())
-}
-
-/// One patch undoes all the proven changes. Each joins it only if the tests so far pass with them together.
-async fn check_the_patch(oracle: &mut impl Oracle, findings: &mut [Finding]) {
-    let (mut edits, mut joined) = (Vec::<Edit>::new(), Vec::<Test>::new());
-    for finding in findings.iter_mut().filter(|it| !it.undo_in_patch().is_empty()) {
-        let own = edits_of(finding.undo_in_patch());
-        let together = [edits.clone(), own.iter().filter(|it| !edits.contains(it)).cloned().collect()].concat();
-        let tests = [joined.clone(), Vec::from_iter(finding.test.clone())].concat();
-        // Out of budget, they stay together unchecked: each has been proven by itself.
-        if !edits.is_empty()
-            && let Ok(run) = oracle.run(&Experiment::new(&together, &tests, Fidelity::Build)).await
-            && !tests.iter().all(|test| Subject::passing_rows(test, &run).is_some())
-        {
-            finding.note(Note::LeftOutOfPatch);
-            continue;
-        }
-        (edits, joined) = (together, tests);
-    }
 }

@@ -17,6 +17,7 @@ mod neighbours;
 mod older;
 mod order;
 mod pairs;
+mod patch;
 mod pool;
 mod repair;
 mod run;

@@ -28,9 +28,8 @@ pub struct Neighbours {
 
 /// Builds the undo with the failing tests and those near it. Hunks that other modules need to compile are added to it.
 pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Result<Neighbours> {
-    let failing = study.failing_tests();
     let test = study.subject.test.clone();
-    let tests = [failing.clone(), study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?].concat();
+    let tests = [study.failing_tests(), study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?].concat();
     let (mut repair, all) = (Repair::new(&found.pool), found.pool.places(|_| true));
     let (mut set, mut rounds) = (found.set.clone(), 0);
     let run = loop {
@@ -56,7 +55,8 @@ pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Re
     // Another row of a failing test is a neighbour too.
     let failed = run.ran.iter().filter(|ran| ran.failure().is_some()).map(|ran| &ran.test);
     let mut suspected: Vec<_> = BTreeSet::from_iter(failed).into_iter().take(MOST_EXAMINED).cloned().collect();
-    suspected.retain(|test| Subject::passing_rows(test, study.first).is_some() || !failing.contains(test));
+    let fails_today = |test: &Test| study.first.ran.iter().any(|ran| ran.test == *test && ran.failure().is_some());
+    suspected.retain(|test| Subject::passing_rows(test, study.first).is_some() || !fails_today(test));
     if suspected.is_empty() {
         return Ok(Neighbours { run, broken: Vec::new() });
     }

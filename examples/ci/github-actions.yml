@@ -14,10 +14,10 @@ jobs:
     env:
       SOURCE: ${{ vars.AUTOFL_GIT_URL }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 21
@@ -32,7 +32,7 @@ jobs:
       # The plain cache action saves only when the job succeeds, which this one no longer can.
       - id: cache
         if: failure() && steps.source.outcome == 'success'
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: ~/.autofl-bin
           key: autofl-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.revision }}
@@ -42,7 +42,7 @@ jobs:
           REVISION: ${{ steps.source.outputs.revision }}
         run: cargo install --locked --git "$SOURCE" --rev "$REVISION" --root ~/.autofl-bin
       - if: failure() && steps.install.outcome == 'success'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: ~/.autofl-bin
           key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -50,17 +50,15 @@ jobs:
       - name: Locate the fault
         id: autofl
         if: failure() && steps.tests.outcome == 'failure'
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           locate() {
-            ~/.autofl-bin/bin/autofl-client locate --prove ${BASE:+--since "$BASE"} --output autofl.patch \
+            ~/.autofl-bin/bin/autofl-client locate --prove --output autofl.patch \
               --output "markdown=$GITHUB_STEP_SUMMARY" --output autofl.sarif --output autofl.html "$@"
           }
           # A test JVM that dies may leave no report, and then only the log tells of it.
           locate || locate --failures "$RUNNER_TEMP/build.log" || [ -f autofl.sarif ]
       - if: failure() && steps.autofl.outcome == 'success'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: autofl
           path: |

@@ -33,8 +33,7 @@ autofl:
     GIT_DEPTH: "0"
   script:
     - mv .autofl/bin/* /usr/local/bin/ && rm -r .autofl
-    - base=$CI_MERGE_REQUEST_DIFF_BASE_SHA
-    - autofl-client locate --prove ${base:+--since "$base"} --output autofl.html --output autofl.patch || [ $? -eq 1 ]
+    - autofl-client locate --prove --output autofl.html --output autofl.patch || [ $? -eq 1 ]
   artifacts:
     expose_as: AutoFL report
     paths: [autofl.html, autofl.patch]

@@ -89,7 +89,7 @@ fn failing_targets_run_in_the_sandbox_and_the_user_s_logs_and_analysis_survive()
     assert!(log(sandbox, "tests.log").contains("-sandbox"));
 
     // This very run has just passed in the output base that was kept.
-    let again = run_tests(sandbox, &["--test=shop.HeadingTest", "--build-arg=--test_output=all"]);
+    let again = run_tests(sandbox, &["--test=shop.H*Test#names*", "--build-arg=--test_output=all"]);
     assert!(log(sandbox, "tests.log").contains("OK (1 test)") && !log(sandbox, "tests.log").contains("(cached)"));
     assert_failures(&again, &[]);
 

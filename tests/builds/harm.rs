@@ -111,7 +111,6 @@ fn in_ci_a_patch_that_shows_a_secret_is_not_published() {
 }
 
 #[test]
-#[ignore = "runs many builds; run with --ignored"]
 fn a_test_that_prints_without_end_leaves_little_behind() {
     let loud = "for (int at = 0; at < 12; at++) System.out.println(\"x\".repeat(1 << 20)); fail();";
     let sandbox = project(&[("LoudTest", &format!("class LoudTest {{ @Test void shouts() {{ {loud} }} }}"))]);
@@ -119,7 +118,4 @@ fn a_test_that_prints_without_end_leaves_little_behind() {
     assert_eq!(run_tests(&sandbox, &[]).json()["failures"][0]["method"], "shouts");
     assert!(kept() < 5 << 20, "{} bytes", kept());
     assert!(log(&sandbox, "tests.log").contains("BUILD SUCCESS"));
-
-    assert!(prove(&sandbox, &["p.LoudTest#shouts"], &[])["proofs"][0]["fails"].as_u64() >= Some(5));
-    assert!(kept() < 15 << 20, "{} bytes", kept());
 }

@@ -14,6 +14,8 @@ mod troubles;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
@@ -23,10 +25,19 @@ use crate::support::{Outcome, Sandbox};
 /// Short-lived JVMs spend half their time in the optimizing compiler.
 const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-fn locate(sandbox: &Sandbox) -> Command {
+/// All tests share one build of the agent.
+fn client(sandbox: &Sandbox) -> Command {
+    let agents = Path::new(env!("CARGO_TARGET_TMPDIR")).join("agent");
+    [&agents, sandbox.home.root()].into_iter().try_for_each(fs::create_dir_all).unwrap();
+    let _ = symlink(agents, sandbox.home.root().join("agent"));
     let mut command = sandbox.client();
-    command.args(["locate", "--no-llm", "--format", "json"]);
     command.env("JAVA_TOOL_OPTIONS", QUICK_START);
+    command
+}
+
+fn locate(sandbox: &Sandbox) -> Command {
+    let mut command = client(sandbox);
+    command.args(["locate", "--no-llm", "--format", "json"]);
     command
 }
 

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::proving::{expecting, files_in, project};
-use super::{QUICK_START, assert_error, assert_warns};
+use super::{assert_error, assert_warns, client};
 use crate::support::model::{Answer, ModelServer};
 use crate::support::{Outcome, Sandbox};
 
@@ -45,7 +45,7 @@ fn try_patches(sandbox: &Sandbox, edits: &[(&str, &str)], arguments: &[&str]) ->
         Some(call) => Answer::calls(&[("try_patch", &call.to_string())]),
         None => Answer::text("Sum.of"),
     });
-    let mut command = sandbox.client();
+    let mut command = client(sandbox);
     command.args([
         "locate",
         "--failures=../red.txt",
@@ -55,7 +55,7 @@ fn try_patches(sandbox: &Sandbox, edits: &[(&str, &str)], arguments: &[&str]) ->
         "--base-url",
         &server.url,
     ]);
-    command.env("JAVA_TOOL_OPTIONS", QUICK_START).env("AUTOFL_API_KEY", "a-key-that-is-secret");
+    command.env("AUTOFL_API_KEY", "a-key-that-is-secret");
     let outcome = Outcome::of(command.args(arguments));
     (outcome, server.requests().iter().skip(1).take(edits.len()).map(|request| request.last_content()).collect())
 }
@@ -122,13 +122,8 @@ fn a_patch_gives_the_verdict_where_no_change_explains_a_gradle_build() {
 
 /// The answers to some requests, each a method and its parameters.
 fn mcp(sandbox: &Sandbox, arguments: &[&str], requests: &[(&str, Value)]) -> Vec<Value> {
-    let mut command = sandbox.client();
-    command
-        .arg("mcp")
-        .args(arguments)
-        .env("JAVA_TOOL_OPTIONS", QUICK_START)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
+    let mut command = client(sandbox);
+    command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut server = command.spawn().unwrap();
     let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
     let hello =

@@ -1,6 +1,6 @@
 //! Choosing the build to run. A wrapper script that echoes its arguments shows the choice.
 
-use super::{assert_error, locate, run_tests};
+use super::{assert_error, run_tests};
 use crate::support::{Outcome, Sandbox};
 
 const WRAPPER: &str = "echo \"wrapper in $(basename \"$PWD\")\"; printf '%s\\n' \"$@\" | tail -n 6; exit 1";
@@ -33,7 +33,8 @@ fn what_is_missing_is_named() {
     assert_error(&run_tests(&sandbox, &[]), &["no Maven, Gradle or Bazel build", "--test-command"]);
     assert_error(&run_tests(&sandbox, &["--module", ".."]), &["--module .. is not a folder of"]);
 
-    let without_tools = || Outcome::of(locate(&sandbox).arg("--run-tests").env("PATH", "").env_remove("JAVA_HOME"));
+    let without_tools =
+        || Outcome::of(sandbox.client().args(["locate", "--run-tests"]).env("PATH", "").env_remove("JAVA_HOME"));
     sandbox.write("pom.xml", "<project/>");
     assert_error(&without_tools(), &["has no mvnw and mvn is not on PATH"]);
     sandbox.write("mvnw", WRAPPER);

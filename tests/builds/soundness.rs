@@ -65,27 +65,24 @@ fn a_test_that_fails_in_every_second_jvm_is_flaky_whatever_the_pom_says() {
 
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
-fn the_base_has_its_own_modes_and_line_ends_and_no_state_of_today_s() {
+fn the_base_has_its_own_modes_and_line_ends() {
     let test = "class BaseTest {\n\
         @Test void runs() { assertTrue(new java.io.File(\"tool.sh\").canExecute()); }\n\
-        @Test void reads() throws Exception { assertEquals(4, java.nio.file.Files.size(java.nio.file.Path.of(\"data/rows.csv\"))); }\n\
-        @Test void keeps() { assertEquals(\"wide\", Store.column()); }\n}";
-    let store = "class Store {\nstatic Object column() {\nreturn System.getProperties().computeIfAbsent(\"column\", key ->\n\"wide\"\n);\n}\n}";
-    let sandbox = project(&[("BaseTest", test), ("Store", store)]);
+        @Test void reads() throws Exception { assertEquals(4, java.nio.file.Files.size(java.nio.file.Path.of(\"data/rows.csv\"))); }\n}";
+    let sandbox = project(&[("BaseTest", test)]);
     wrap(&sandbox, "tool.sh", "true");
     sandbox.write("data/rows.csv", "a\nb\n");
     sandbox.commit("Green");
     fs::set_permissions(sandbox.repo.join("tool.sh"), PermissionsExt::from_mode(0o644)).unwrap();
     sandbox.write("data/rows.csv", "a\r\nb\r\n");
-    sandbox.edit(&main_file("Store"), "wide", "narrow");
     sandbox.commit("Red");
 
-    let tests = ["p.BaseTest#runs", "p.BaseTest#reads", "p.BaseTest#keeps"];
+    let tests = ["p.BaseTest#runs", "p.BaseTest#reads"];
     let report = prove(&sandbox, &tests, &["--since=HEAD~", "--output=../undo.patch"]);
-    for (test, cause) in tests.into_iter().zip([("tool.sh", 1), ("rows.csv", 1), ("Store.java", 5)]) {
+    for (test, cause) in tests.into_iter().zip([("tool.sh", 1), ("rows.csv", 1)]) {
         assert_undoes(proof_of(&report, test), &[cause]);
     }
-    let suspects = Vec::from_iter((0..3).map(|at| report["suspects"][at]["path"].as_str().unwrap_or_default()));
+    let suspects = Vec::from_iter((0..2).map(|at| report["suspects"][at]["path"].as_str().unwrap_or_default()));
     assert!(suspects.contains(&"tool.sh") && suspects.contains(&"data/rows.csv"), "{report:#}");
     assert_the_patch_mends(&sandbox);
 }

@@ -19,7 +19,7 @@ pub type Targets = BTreeMap<String, Option<String>>;
 
 /// One of the selection's patterns. The paths are relative to the workspace.
 struct Wanted<'a> {
-    pattern: &'a str,
+    pattern: String,
     files: Vec<PathBuf>,
     /// The targets whose logs show that it failed there.
     reported: Vec<&'a Path>,
@@ -35,6 +35,8 @@ pub struct Choice<'a> {
     whole_targets: BTreeSet<PathBuf>,
     /// Whether the patterns choose the tests in the targets, and not only the targets.
     is_filtered: bool,
+    /// Whether no test was asked for by name.
+    is_unbounded: bool,
 }
 
 impl<'a> Choice<'a> {
@@ -45,15 +47,23 @@ impl<'a> Choice<'a> {
             Vec::from_iter(launch.settings.reports.iter().filter(is_of_project).filter_map(Report::failed_target));
         let (wanted, whole_targets) = Default::default();
         let is_filtered = !matches!(launch.check, Check::ModuleOf(_));
-        let mut choice = Self { project, sources, folders: &selection.folders, wanted, whole_targets, is_filtered };
+        let (folders, is_unbounded) = (&selection.folders, selection.tests.is_empty());
+        let mut choice = Self { project, sources, folders, wanted, whole_targets, is_filtered, is_unbounded };
         let mut blaming = BTreeMap::new();
         for test in &selection.tests {
             let class = top_level(&test.pattern);
+            if class.contains('*') {
+                for (name, file) in sources.classes_matching(class) {
+                    let (pattern, files) = (test.pattern.replacen(class, name, 1), choice.chosen([file]));
+                    choice.wanted.push(Wanted { pattern, files, reported: Vec::new() });
+                }
+                continue;
+            }
             let reported = blaming.entry(class).or_insert_with(|| {
                 Vec::from_iter(failed.iter().filter(|result| result.blames(class)).map(|result| &*result.target))
             });
             let (files, reported) = (choice.chosen(test.files.iter().copied()), reported.clone());
-            choice.wanted.push(Wanted { pattern: &test.pattern, files, reported });
+            choice.wanted.push(Wanted { pattern: test.pattern.clone(), files, reported });
         }
         // A target whose JVM died, or whose tests are not indexed, has no failing class to go by.
         if let Check::Rerun { targets, .. } = launch.check {
@@ -73,7 +83,7 @@ impl<'a> Choice<'a> {
     }
 
     pub fn is_of_whole_modules(&self) -> bool {
-        self.wanted.is_empty() && self.whole_targets.is_empty()
+        self.is_unbounded && self.whole_targets.is_empty()
     }
 
     /// The packages that most likely hold the targets.
@@ -130,7 +140,7 @@ impl<'a> Choice<'a> {
         for wanted in &self.wanted {
             self.labels_of(wanted, rules)
                 .into_iter()
-                .for_each(|it| patterns.entry(it).or_default().push(wanted.pattern));
+                .for_each(|it| patterns.entry(it).or_default().push(&wanted.pattern));
         }
         let with_filter = |(label, patterns): (String, Vec<&str>)| {
             // A runner of the user's own may read a filter in another way, so none is given where none is needed.
@@ -157,17 +167,17 @@ impl<'a> Choice<'a> {
 }
 
 /// Bazel's JUnit 4 runner seeks this in `Class#method`. So does the JUnit 5 runner of `contrib_rules_jvm`, but it takes
-/// brackets, commas and `$` for something else, and ties the last method to the name's end.
-fn filter(mut patterns: Vec<&str>) -> String {
+/// brackets, commas, `$` and every quantifier for something else. So a method's name counts only up to its first `*`.
+fn filter(patterns: Vec<&str>) -> String {
+    // That runner also ties the last alternative to the name's end.
+    const MATCHES_NOTHING: &str = r"\b\B";
     let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
     let expression = |pattern: &str| {
-        let plain = |letter| if is_word(letter) { letter } else { '.' };
-        let part =
-            |part: &str| Vec::from_iter(part.split('*').map(|it| String::from_iter(it.chars().map(plain)))).join(".*");
+        let start = pattern.split('*').next().unwrap_or(pattern);
+        let plain = |part: &str| String::from_iter(part.chars().map(|it| if is_word(it) { it } else { '.' }));
         let edge = |is_needed: bool| if is_needed { r"\b" } else { "" };
-        let parts = Vec::from_iter(pattern.splitn(2, '#').map(part)).join("#");
-        format!("{}{parts}{}", edge(pattern.starts_with(is_word)), edge(pattern.ends_with(is_word)))
+        let parts = Vec::from_iter(start.splitn(2, '#').map(plain)).join("#");
+        format!("{}{parts}{}", edge(start.starts_with(is_word)), edge(start == pattern && start.ends_with(is_word)))
     };
-    patterns.sort_by_key(|pattern| pattern.contains('#'));
-    Vec::from_iter(patterns.into_iter().map(expression)).join("|")
+    Vec::from_iter(patterns.into_iter().map(expression).chain([MATCHES_NOTHING.into()])).join("|")
 }
