@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +23,10 @@ class Result:
     is_wrong: bool
     """Some verdict other than `unknown` leaves the fault out."""
     trials: int
-    cold_seconds: float
-    builds: float
-    bisect_builds: float | None
-    bisect_is_right: bool
+    cold_seconds: float | None = None
+    builds: float | None = None
+    bisect_builds: float | None = None
+    bisect_is_right: bool = False
 
 
 def timed(command: list[str], folder: Path) -> tuple[float, subprocess.CompletedProcess[str]]:
@@ -35,7 +35,7 @@ def timed(command: list[str], folder: Path) -> tuple[float, subprocess.Completed
     return time.monotonic() - start, result
 
 
-def measure(folder: Path, client: Path, budget: str, bisects: bool) -> Result:
+def measure(folder: Path, client: Path, budget: str, is_timed: bool, bisects: bool) -> Result:
     case = json.loads((folder / "case.json").read_text())
     history = case["histories"]["hidden"]
     with tempfile.TemporaryDirectory() as scratch:
@@ -47,19 +47,27 @@ def measure(folder: Path, client: Path, budget: str, bisects: bool) -> Result:
         if located.returncode != 0:
             sys.exit(f"error: locate exited with {located.returncode}; see {folder}/proof.log")
         report = json.loads(located.stdout)
-        proofs = report["proofs"]
-        build = build_of(report["failures"][proofs[0]["failures"][0]], repo)
+        result = judged(case, report)
+        if not is_timed:
+            return result
+
+        build = build_of(report["failures"][report["proofs"][0]["failures"][0]], repo)
         cold, built = timed([*build, "--offline"], repo)
         if "Tests run:" not in built.stdout:
             sys.exit(f"error: the cold build of {case['id']} ran no failing test:\n{built.stdout[-2000:]}")
-        bisect_builds, said = None, ""
-        if bisects:
-            # Not offline, since older commits may need other versions of libraries.
-            subprocess.run(
-                ["git", "bisect", "start", "HEAD", history["base"]], cwd=repo, capture_output=True, check=True
-            )
-            bisect_seconds, bisected = timed(["git", "bisect", "run", *build], repo)
-            bisect_builds, said = bisect_seconds / cold, bisected.stdout
+        result = replace(result, cold_seconds=cold, builds=seconds / cold)
+        if not bisects:
+            return result
+
+        # Not offline, since older commits may need other versions of libraries.
+        subprocess.run(["git", "bisect", "start", "HEAD", history["base"]], cwd=repo, capture_output=True, check=True)
+        bisect_seconds, bisected = timed(["git", "bisect", "run", *build], repo)
+        is_right = f"{history['fault']} is the first bad commit" in bisected.stdout
+        return replace(result, bisect_builds=bisect_seconds / cold, bisect_is_right=is_right)
+
+
+def judged(case: Json, report: Json) -> Result:
+    proofs = report["proofs"]
     right = [
         proof["verdict"] == "change" and any(overlap(undo, place) for undo in proof["undo"] for place in case["places"])
         for proof in proofs
@@ -72,10 +80,6 @@ def measure(folder: Path, client: Path, budget: str, bisects: bool) -> Result:
         is_proven=all(right),
         is_wrong=any(proof["verdict"] != "unknown" and not hit for proof, hit in zip(proofs, right, strict=True)),
         trials=sum(proof["trials"] for proof in proofs),
-        cold_seconds=cold,
-        builds=seconds / cold,
-        bisect_builds=bisect_builds,
-        bisect_is_right=f"{history['fault']} is the first bad commit" in said,
     )
 
 

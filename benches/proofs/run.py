@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", metavar="ID", help="these cases only")
     parser.add_argument("--bisect-every", type=int, default=1, metavar="N", help="bisect each Nth case; 0 for none")
     parser.add_argument("--budget", default="5m", metavar="TIME", help="for each proof (default: %(default)s)")
+    parser.add_argument("--untimed", action="store_true", help="judge the verdicts, with no cold build and no bisect")
     parser.add_argument("--again", action="store_true", help="measure anew")
     parser.add_argument("--client", type=Path, default=PROJECT / "target/release/autofl-client")
     arguments = parser.parse_args()
@@ -43,7 +44,8 @@ def results_in(folder: Path, arguments: argparse.Namespace) -> list[Result]:
         kept = case / "proof.json"
         if arguments.again or not kept.exists():
             bisects = arguments.bisect_every > 0 and number % arguments.bisect_every == 0
-            result = measure(case.resolve(), arguments.client.resolve(), arguments.budget, bisects)
+            client = arguments.client.resolve()
+            result = measure(case.resolve(), client, arguments.budget, not arguments.untimed, bisects)
             kept.write_text(json.dumps(asdict(result)))
         results.append(Result(**json.loads(kept.read_text())))
         print(results[-1], file=sys.stderr, flush=True)
@@ -56,7 +58,7 @@ def spread(values: list[float], digits: int) -> str:
 
 def row(title: str, results: list[Result]) -> list[str]:
     """A build file as the cause takes the real build for each trial, so it is left out of the times."""
-    builds = [result.builds for result in results if result.kind != "build"]
+    builds = [result.builds for result in results if result.kind != "build" and result.builds is not None]
     bisected = [result for result in results if result.bisect_builds is not None]
     return [
         title,
