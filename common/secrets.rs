@@ -11,7 +11,7 @@ const MASK: &str = "***";
 const KEY: &str = concat!(
     r"(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credential|authorization",
     r"|(?:api|private|access|account|master|signing|encryption|license)[-_. ]?key",
-    r#"|(?:[._-]|^[\s-]*|["'<;?&{]|, *)(?:pass|pw|key|sig)\b|(?-i:[a-z0-9](?:Pass|Pw|Key))\b)"#,
+    r#"|(?:[._-]|^[\s-]*|["'<;?&{]|, *)(?:pass|pw|key|sig)(?-u:\b)|(?-iu:[a-z0-9](?:Pass|Pw|Key)\b))"#,
 );
 /// Credentials that their issuers give a form of their own, and which are secret under any name.
 const ISSUED: &str = concat!(
@@ -20,8 +20,9 @@ const ISSUED: &str = concat!(
     r"|hooks\.slack\.com/services/[\w/]+)",
 );
 
+/// It reads every resource. With Unicode's words it would be too large for a DFA, and many times slower.
 static MENTION: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?i){KEY}|(?:://|jdbc:).*@|identified\s+by|(?-i:{ISSUED})")));
+    LazyLock::new(|| pattern(&format!(r"(?im){KEY}|(?:://|jdbc:).*@|identified\s+by|(?-iu:{ISSUED})")));
 /// In each, the first group stays and the rest of the match is the value.
 static VALUES: LazyLock<[Regex; 10]> = LazyLock::new(|| {
     [
@@ -32,9 +33,9 @@ static VALUES: LazyLock<[Regex; 10]> = LazyLock::new(|| {
         format!(r"^(\s*[\w.\-]*{KEY}[\w.\-]*[ \t]+)[^\s:={{(*]\S*\s*$"),
         format!(r"(--[\w\-]*{KEY}[\w\-]* +)\S+"),
         r"(://[^/\s:@]*:)[^/\s]+@".into(),
-        r"(https?://)[\w-]{20,}@".into(),
+        r"(https?://)(?-u:[\w-]{20,})@".into(),
         r"(jdbc:[\w:]+:[^/\s:@]+/)\S+@".into(),
-        format!("()(?-i:{ISSUED})"),
+        format!("()(?-iu:{ISSUED})"),
     ]
     .map(|value| pattern(&format!("(?i){value}")))
 });
@@ -43,13 +44,17 @@ static OPENS_BLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r#"(?i){KEY}[\w.\-]*["']?(?:\s*:\s*(?:[|>\[][-+]?)?|\s*=\s*(?:\[|""")?|>|\s*\{{)\s*$"#))
 });
 static NAMES_NEXT_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i)name\W+[\w.\-]*{KEY}[^\s]*\s*$")));
-static SQL_INSERT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(?:insert|merge)\s+into\b"));
+static SQL_INSERT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)\b(?:insert|merge)\s+into\b"));
 static SWITCH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:"(?:true|false)"|(?:true|false)\s*$)"#));
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"'(?:[^']|'')*'"));
 
 /// The text with as many lines as before. Where a format leaves doubt, it hides more than it must.
 pub fn masked(text: &str) -> String {
     let (mut shown, mut block, mut continues) = (String::with_capacity(text.len()), None, false);
+    if !MENTION.is_match(text) {
+        text.lines().for_each(|line| shown.extend([line, "\n"]));
+        return shown;
+    }
     let (mut in_pem, mut in_insert, mut has_secret_column) = (false, false, false);
     for line in text.lines() {
         let indent = line.len() - line.trim_start().len();
