@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from cases import Case, Floats, Json
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
@@ -42,15 +43,19 @@ def calibration(scored: Sequence[Scored], signals: Sequence[str]) -> Json:
         ]
     )
     right = np.array([it.case.faulty[at] for it, at in firsts])
-    counts = np.array([it.case.importance for it in scored])
-    centre = np.array([0, 1, *(0 for _ in signals)])
+    bias, log_odds, *lifts = logistic(rows, right, [it.case.importance for it in scored])
+    among_others = np.mean([it.case.faulty.any() for it, at in firsts if not it.case.faulty[at]])
+    lifted = dict(zip(signals, lifts, strict=True))
+    return {"bias": bias, "log_odds": log_odds, "signals": lifted, "among_others": round(float(among_others), 3)}
+
+
+def logistic(rows: Floats, right: NDArray[np.bool_], importances: Sequence[float]) -> list[float]:
+    """A row has 1, a share's log odds, and any signals. The fit is pulled towards taking the share for the chance."""
+    counts, centre = np.array(importances), np.eye(rows.shape[1])[1]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         odds, offset = rows @ weights, weights - centre
         value = counts @ (np.logaddexp(0, odds) - right * odds) + PENALTY * offset @ offset / 2
         return float(value), (counts * (expit(odds) - right)) @ rows + PENALTY * offset
 
-    bias, log_odds, *lifts = (round(float(weight), 3) for weight in minimize(loss, centre, jac=True).x)
-    among_others = np.mean([it.case.faulty.any() for it, at in firsts if not it.case.faulty[at]])
-    lifted = dict(zip(signals, lifts, strict=True))
-    return {"bias": bias, "log_odds": log_odds, "signals": lifted, "among_others": round(float(among_others), 3)}
+    return [round(float(weight), 3) for weight in minimize(loss, centre, jac=True).x]

@@ -24,8 +24,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from cases import Case, Json, Outcome, read_case, read_lines, read_outcome
-from edits import SHIPPED, Edited, fit_offsets, freedoms, neutral, odds_in_ranking, read_edited
-from softmax import Weights, fit, rank, scores
+from edits import MOST_SUSPECTS, Edited, chance, fit_curve, fit_edits, read_edited
+from regminer import TREES, RegMiner
+from softmax import fit, rank, scores
 from sources import EVIDENCE, Applications, Corpus, Defects4J, Reports
 from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
 from training import FOLDS, MODEL_IMPORTANCE, PENALTY, SLIP_WITHOUT, Training, needs_passing_tests, with_slips_at
@@ -40,7 +41,9 @@ SOURCES = ["text", "trace", "calls", "coverage", "shape"]
 MOST_WITH_LINES = 50
 KINSHIPS = (-1.0, 0.0, 1.0)
 GROUPED_PROJECTS = ("cli", "jinjava", "jdbi", "validator")
-# Edits and lines have few weights, for which these are enough.
+# The corpus adds stack traces and small slips to the real regressions.
+CHANGED_PROJECTS = ("cli",)
+# Lines have few weights, for which these are enough.
 SOME_PROJECTS = (*GROUPED_PROJECTS, "trino", "configuration", "jexl", "text")
 
 # Runs one project's bugs with these weights, with or without their signals.
@@ -65,6 +68,7 @@ class Steps:
     defects4j: Defects4J
     corpus: Corpus
     applications: Applications
+    regminer: RegMiner
     work: Path
     only: list[str] | None
 
@@ -112,25 +116,28 @@ class Steps:
         write(lambda fold: runs[fold])
 
     def edits(self) -> None:
-        before, file = json.loads(WEIGHTS.read_text()), self.work / "neutral.json"
-        start = neutral(list(before["edits"]))
-        file.write_text(json.dumps(before | {"edits": start}))
+        before = json.loads(WEIGHTS.read_text())["edits"]["weights"]
+        sets: dict[str, tuple[Runner, Iterable[str]]] = {
+            **{it: (partial(self.regminer.run, it, top=MOST_SUSPECTS), self.regminer.projects()) for it in TREES},
+            "corpus": (partial(self.corpus.run, "change", top=MOST_SUSPECTS), CHANGED_PROJECTS),
+            "application": (self.applications.run, ["clinic"]),
+        }
 
-        def measure(project: str) -> Iterable[Edited]:
-            run = self.applications.run if project == "clinic" else partial(self.corpus.run, "change")
-            return (read_edited(bug, project, report, list(start)) for bug, report in run(project, file, True))
+        def measure(kind: str, project: str) -> Iterable[Edited]:
+            reports = sets[kind][0](project, WEIGHTS, True)
+            return (read_edited(bug, project, kind, report, before, SLIP_WITHOUT) for bug, report in reports)
 
-        cases = self.kept("edits", ("clinic", *SOME_PROJECTS), measure)
-        others = {name: [it for it in cases if it.project != name] for name in ("clinic", *SOME_PROJECTS)}
-        row(["weights", *HEADINGS])
-        ways = freedoms(len(start))
-        for title, way in ({"neutral": 0 * ways[SHIPPED]} | ways).items():
-            without = {name: fit_offsets(own, SLIP_WITHOUT, way) for name, own in others.items()}
-            found = [Outcome(it.project, "", *it.outcome(without[it.project]), 0, None) for it in cases]
-            summaries(title, found, lambda it: "clinic" if it.project == "clinic" else "corpus")
-        print(f"In the ranking, the likeliest odds are {odds_in_ranking(others['clinic']):.1f}")
-        offsets = zip(start, fit_offsets(cases, SLIP_WITHOUT, ways[SHIPPED]), strict=True)
-        ship("edits", {name: round(start[name] + float(offset), 3) for name, offset in offsets})
+        cases = [it for kind, own in sets.items() for it in self.kept(f"edits-{kind}", own[1], partial(measure, kind))]
+        names, projects = list(before), {it.project for it in cases}
+        without = {name: fit_edits([it for it in cases if it.project != name], names) for name in projects}
+        found = [it.outcome(without[it.project]) for it in cases]
+        curve = fit_curve(cases, found)
+        row(["cases", *HEADINGS])
+        scored = zip(cases, found, strict=True)
+        seen = [Outcome(it.project, it.kind, rank, chance(curve, share), 0, None) for it, (rank, share) in scored]
+        summaries("left out", seen, lambda it: it.kind)
+        weights = {name: round(float(weight), 3) for name, weight in zip(names, fit_edits(cases, names), strict=True)}
+        ship("edits", {"weights": weights, "chance": curve})
 
     def lines(self) -> None:
         def measure(evidence: str, project: str) -> Iterable[Case]:
@@ -205,7 +212,7 @@ class Steps:
                 row([name, f"{len(own_cases)} {title}", *(" / ".join(accuracy(each, (1, 5))) for each in ranks)])
 
 
-def ship(table: str, weights: Weights) -> None:
+def ship(table: str, weights: Json) -> None:
     WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | {table: weights}, indent=2) + "\n")
 
 
@@ -219,6 +226,9 @@ def main() -> None:
     cli.add_argument("--defects4j", type=Path, default=Path(), help="the folder with `evaluate` and `packs`")
     cli.add_argument("--corpus", type=Path, required=True, help="the work folder of make_corpus.py")
     cli.add_argument("--applications", type=Path, default=Path(), help="the work folder of applications/run.py")
+    cli.add_argument(
+        "--regminer", type=Path, nargs=2, metavar=("BENCHMARK", "FRAMEWORK"), help="clones of RegMiner4APR"
+    )
     cli.add_argument("--work", type=Path, default=ROOT / "target/accuracy")
     cli.add_argument("--client", type=Path, default=ROOT / "target/release/autofl-client")
     cli.add_argument("--only", nargs="+", metavar="ROW", help="only these rows")
@@ -226,15 +236,17 @@ def main() -> None:
     if args.step in ("fit", "score", "ablate", "trees") and not (args.defects4j / "packs").is_dir():
         cli.error(f"{args.step} needs --defects4j, the folder with `evaluate` and `packs`")
 
-    if args.step == "edits" and not (args.applications / "clinic").is_dir():
-        cli.error("edits needs --applications, where benches/applications/run.py has made the clinic's cases")
+    if args.step == "edits" and not (args.regminer and (args.applications / "clinic").is_dir()):
+        cli.error(
+            "edits needs --regminer, and --applications, where benches/applications/run.py has made the clinic's cases"
+        )
 
     args.work.mkdir(parents=True, exist_ok=True)
-    client = args.client.resolve()
+    client, work = args.client.resolve(), args.work.resolve()
+    trees, framework = (it.resolve() for it in args.regminer or [Path(), Path()])
     sources = Defects4J(args.defects4j.resolve(), client), Corpus(args.corpus.resolve() / "corpus", client)
-    getattr(
-        Steps(*sources, Applications(args.applications.resolve(), client), args.work.resolve(), args.only), args.step
-    )()
+    changed = Applications(args.applications.resolve(), client), RegMiner(trees, framework, work / "regminer", client)
+    getattr(Steps(*sources, *changed, work, args.only), args.step)()
 
 
 if __name__ == "__main__":

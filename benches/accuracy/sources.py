@@ -52,7 +52,7 @@ class Defects4J:
 
 @dataclass
 class Applications:
-    """The cases that benches/applications/run.py made of the half of the clinic that is for tuning."""
+    """The cases that benches/applications/run.py made of the half of the clinic that is for tuning, or of a part."""
 
     folder: Path
     client: Path
@@ -61,6 +61,7 @@ class Applications:
         with tempfile.NamedTemporaryFile("r") as dump:
             command = [Path(__file__).parents[1] / "applications/run.py", "--steps=score", "--half=tuning"]
             command += [f"--apps={project}", f"--work={self.folder}", f"--client={self.client}", f"--dump={dump.name}"]
+            command += ["--only", *(it.parent.name for it in (self.folder / project).glob("cases/*/case.json"))]
             subprocess.run(
                 [*map(str, command)], env=environment(weights, signals), check=True, stdout=subprocess.DEVNULL
             )

@@ -51,6 +51,16 @@ pub fn intercepts_for_mock(class: &str) -> bool {
     class.starts_with("io.mockk.proxy.jvm.advice.")
 }
 
+/// Whether a class is one that runs tests or checks their values, and so has a part in every failure.
+#[rustfmt::skip]
+pub fn is_test_library(class: &str) -> bool {
+    const PACKAGES: [&str; 9] = [
+        "junit.", "org.junit.", "org.opentest4j.", "org.testng.", "org.hamcrest.", "org.assertj.",
+        "com.google.common.truth.", "io.kotest.", KOTLIN_TEST_PACKAGE,
+    ];
+    PACKAGES.iter().any(|package| class.starts_with(package))
+}
+
 /// Whether a class is a language's, a build tool's or a test framework's, as most of a trace's are.
 #[rustfmt::skip]
 pub fn is_runtime_class(class: &str) -> bool {

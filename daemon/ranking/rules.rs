@@ -209,9 +209,13 @@ pub mod odds {
         1.0 + 6.0 * odds
     }
 
-    /// For a changed method, by its share in the ranking.
+    /// For a changed method, by its share of the evidence against a usual one. No share rules it out.
     pub fn of_share(share: f64) -> f64 {
-        0.7 + 2.0 * share.sqrt()
+        (share + 0.000_01) / 0.003
+    }
+
+    pub fn of_size(lines: usize) -> f64 {
+        1.0 + lines as f64 / 2.0
     }
 
     /// How much each tie counts. The first is whether the test gets there. Of the others, those that lift often repeat

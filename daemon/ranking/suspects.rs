@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::fitted::Fitted;
 use super::job::Job;
 use super::leads::{Lead, Part, Place};
 use super::rules::{self, odds};
@@ -15,7 +14,6 @@ use crate::graph::Graph;
 use crate::index::{Member, MemberId};
 
 const NEW_CODE: &str = "it is new code that the proven change calls, so the mistake may be in here";
-const RANKED: &str = "ranked";
 
 pub struct Suspect<'a> {
     pub place: Place,
@@ -32,8 +30,6 @@ pub struct Suspect<'a> {
 struct Origin {
     of_edits: f64,
     besides: f64,
-    /// By its share in the ranking.
-    lift: f64,
 }
 
 /// What experiments showed of a group of failures.
@@ -57,20 +53,19 @@ pub enum Standing {
 /// Best first, each with its share. A change that is cleared lends no odds.
 pub fn by_evidence(job: &Job, change: Standing) -> Result<Vec<Suspect<'_>>> {
     // Leads come first, so that another call beside this one makes the assessment meanwhile.
-    let (leads, evidence, scorer) = (job.leads()?, &job.assessment()?.suspicion, &Fitted::get()?.edits.weights);
+    let (leads, evidence) = (job.leads()?, &job.assessment()?.suspicion);
     let mut shares: FxHashMap<_, _> = evidence.iter().collect();
     let (mut suspects, mut of_leads) = (Vec::new(), 0.0);
     for lead in leads {
         let share = lead.place.member().and_then(|id| shares.remove(&id));
-        let (lift, is_weighed) = (share.map_or(1.0, odds::of_share), !lead.signals.is_empty());
-        let is_suspected = is_weighed && change != Standing::Cleared;
-        let of_edits = if is_suspected { lead.odds * lift.powf(scorer.weight(RANKED).into()) } else { 0.0 };
-        let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds * lift };
+        let is_weighed = !lead.signals.is_empty();
+        let of_edits = if is_weighed && change != Standing::Cleared { lead.odds } else { 0.0 };
+        let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds };
         of_leads += if is_weighed { of_edits } else { lead.odds };
         suspects.push(Suspect {
             lead: Some(lead),
             is_ranked: share.is_some(),
-            origin: Origin { of_edits, besides, lift },
+            origin: Origin { of_edits, besides },
             ..Suspect::new(lead.place.clone(), of_edits + besides)
         });
     }
@@ -115,7 +110,7 @@ pub fn sort(suspects: &mut [Suspect]) {
 
 impl Suspect<'_> {
     fn new(place: Place, score: f64) -> Self {
-        let origin = Origin { of_edits: 0.0, besides: score, lift: 1.0 };
+        let origin = Origin { of_edits: 0.0, besides: score };
         Self { place, score, lead: None, is_ranked: false, finding: None, origin }
     }
 
@@ -130,8 +125,8 @@ impl Suspect<'_> {
 
     /// Those of its edits, and the two parts of its odds.
     pub fn signals(&self) -> BTreeMap<&'static str, f64> {
-        let Origin { of_edits, besides, lift } = self.origin;
-        let mut signals = BTreeMap::from([("odds.of_edits", of_edits), ("odds.besides", besides), (RANKED, lift.ln())]);
+        let Origin { of_edits, besides } = self.origin;
+        let mut signals = BTreeMap::from([("odds.of_edits", of_edits), ("odds.besides", besides)]);
         for &(signal, value) in self.lead.iter().flat_map(|lead| &lead.signals) {
             *signals.entry(signal).or_default() += value;
         }

@@ -3,6 +3,7 @@
 mod history;
 mod judgement;
 mod kinds;
+mod noise;
 mod privacy;
 mod unchanged;
 mod unindexed;

@@ -32,13 +32,15 @@ fn edited_method(since: &str, weights: &[(&str, f64)]) -> Value {
 
 #[test]
 fn a_weight_moves_an_edits_odds_by_its_signal() {
-    let before = edited_method("HEAD", &[("/edits/weights/nearness", 1.0), ("/edits/weights/ranked", 1.0)]);
-    let after = edited_method("HEAD", &[("/edits/weights/nearness", 1.5), ("/edits/weights/ranked", 0.25)]);
+    let before =
+        edited_method("HEAD", &[("/edits/weights/method.nearness", 1.0), ("/edits/weights/method.share", 1.0)]);
+    let after =
+        edited_method("HEAD", &[("/edits/weights/method.nearness", 1.5), ("/edits/weights/method.share", 0.25)]);
     let signal = |suspect: &Value, name: &str| suspect["signals"][name].as_f64().unwrap();
-    let (nearness, ranked) = (signal(&before, "nearness"), signal(&before, "ranked"));
-    assert!(nearness != 0.0 && ranked != 0.0, "{before:#}");
+    let (nearness, share) = (signal(&before, "method.nearness"), signal(&before, "method.share"));
+    assert!(nearness != 0.0 && share != 0.0, "{before:#}");
     let moved = (signal(&after, "odds.of_edits") / signal(&before, "odds.of_edits")).ln();
-    assert!((moved - (0.5 * nearness - 0.75 * ranked)).abs() < 1e-6, "{before:#} {after:#}");
+    assert!((moved - (0.5 * nearness - 0.75 * share)).abs() < 1e-6, "{before:#} {after:#}");
 }
 
 #[test]

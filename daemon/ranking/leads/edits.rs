@@ -31,6 +31,10 @@ pub struct Edit {
     pub part: Part,
     pub nature: Nature,
     pub is_new: bool,
+    /// Whether it touches the body of a main method, which the evidence ranks too. An annotation is no part of that.
+    pub is_in_method: bool,
+    /// How many lines it brought and took out. None count if they are new or cosmetic.
+    pub size: usize,
     /// What the old text had and the new one lacks.
     pub gone: Terms,
     /// The other way round.
@@ -50,8 +54,9 @@ pub struct Edit {
 
 impl Edit {
     pub fn new(place: Place, part: Part) -> Self {
-        let (nature, is_new, gone, came, holds, text, keys, lost, bumps, notes) = Default::default();
-        Self { place, part, nature, is_new, gone, came, holds, text, keys, lost, bumps, notes }
+        let (nature, is_new, is_in_method, size, gone, came, holds, text, keys, lost, bumps, notes) =
+            Default::default();
+        Self { place, part, nature, is_new, is_in_method, size, gone, came, holds, text, keys, lost, bumps, notes }
     }
 
     pub fn cosmetic(self, what: &str) -> Self {
@@ -61,7 +66,9 @@ impl Edit {
     pub fn sized(self, hunk: &Hunk) -> Self {
         let is_small = hunk.lines.len() <= 1 && hunk.removed.lines().count() <= 1 && self.came.len() <= 3;
         let is_swap = self.nature == Nature::Change && is_small && hunk.overwritten.is_none();
-        Self { nature: if is_swap { Nature::Swap } else { self.nature }, ..self }
+        let removed = if self.part.lines == hunk.lines { hunk.removed.lines().count() } else { 0 };
+        let size = if self.nature == Nature::Change { self.part.lines.len() + removed } else { 0 };
+        Self { nature: if is_swap { Nature::Swap } else { self.nature }, size, ..self }
     }
 
     pub fn noting(mut self, note: impl Into<String>) -> Self {

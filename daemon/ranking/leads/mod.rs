@@ -37,6 +37,7 @@ use trail::Trail;
 /// Each costs a search along calls and a pass over the edits.
 const MOST_FAILURES: usize = 8;
 const MOST_REASONS: usize = 4;
+const METHOD: &str = "method";
 
 pub struct Lead {
     pub place: Place,
@@ -50,6 +51,8 @@ pub struct Lead {
     pub is_new: bool,
     /// Whether only its comments or layout changed.
     pub is_cosmetic: bool,
+    /// That of all its edits.
+    size: usize,
     /// What the weights read of its likeliest edit; values of one name add up. Empty if they had no part in its odds.
     pub signals: Vec<(&'static str, f64)>,
 }
@@ -74,7 +77,8 @@ pub fn gather<'a>(
     for symptoms in symptoms.iter().filter(|_| !edits.is_empty()) {
         trails.push(Trail::follow(session, symptoms, &mut graph, search_budget(trails.len()))?);
     }
-    let pointed = pointers::find(session, &symptoms, suspicion()?, &resources, &mut graph)?;
+    let suspicion = suspicion()?;
+    let pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
     let comparison = Comparison::new(session, &edits, &pointed);
     let mut ties = Vec::new();
     for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
@@ -83,7 +87,9 @@ pub fn gather<'a>(
     let priors = edits::priors(session, &edits);
     let changed =
         edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer));
-    Ok(merged(changed.collect(), pointed))
+    let mut leads = by_place(changed.collect());
+    leads.iter_mut().for_each(|lead| lead.weigh_method(suspicion, scorer));
+    Ok(with_pointed(leads, pointed))
 }
 
 /// At least one for each hunk.
@@ -138,9 +144,10 @@ fn lead<'a>(edit: &Edit, prior: f64, ties: impl ExactSizeIterator<Item = &'a Tie
         Nature::NewFailingTest => (odds::NEW_FAILING_TEST, Vec::new()),
         Nature::BesideNewTest => (odds::beside_new_test(strength), Vec::new()),
         _ => {
-            let (changed, of_ties) = (("changed", 1.0), ties.flat_map(signals_of));
-            let means = of_ties.map(|(signal, value)| (signal, value / failures));
-            (weighed(changed).exp() * prior * strength, std::iter::once(changed).chain(means).collect())
+            let of_method = [(METHOD, 1.0), ("method.swap", f64::from(edit.nature == Nature::Swap))];
+            let own = std::iter::once(("changed", 1.0)).chain(of_method.into_iter().filter(|_| edit.is_in_method));
+            let means = ties.flat_map(signals_of).map(|(signal, value)| (signal, value / failures));
+            (own.clone().map(weighed).sum::<f64>().exp() * prior * strength, own.chain(means).collect())
         }
     };
     let (is_new, is_cosmetic) = (edit.is_new, edit.nature == Nature::Cosmetic);
@@ -151,30 +158,59 @@ fn lead<'a>(edit: &Edit, prior: f64, ties: impl ExactSizeIterator<Item = &'a Tie
         parts: vec![edit.part.clone()],
         is_new,
         is_cosmetic,
+        size: edit.size,
         signals,
     }
 }
 
-/// One lead for each place, likeliest first. The likeliest edit of a place speaks for it.
-fn merged(mut changed: Vec<Lead>, pointed: Vec<Lead>) -> Vec<Lead> {
+impl Lead {
+    /// One that needs no change.
+    fn pointed(place: Place, odds: f64, reason: String) -> Self {
+        let (parts, is_new, is_cosmetic, size, signals) = Default::default();
+        Self { place, odds, reasons: vec![reason], parts, is_new, is_cosmetic, size, signals }
+    }
+
+    /// A changed method counts by what the evidence thinks of it, and by how much of it changed.
+    fn weigh_method(&mut self, suspicion: &Suspicion, scorer: &Scorer) {
+        let Some(id) = self.place.member().filter(|_| self.signals.iter().any(|it| it.0 == METHOD)) else { return };
+        let own = [("method.share", odds::of_share(suspicion.of(id))), ("method.size", odds::of_size(self.size))];
+        for (signal, factor) in own {
+            self.odds *= factor.powf(scorer.weight(signal).into());
+            self.signals.push((signal, factor.ln()));
+        }
+    }
+}
+
+/// One lead for each place. The likeliest edit of a place speaks for it.
+fn by_place(mut changed: Vec<Lead>) -> Vec<Lead> {
     changed.sort_by(|a, b| b.odds.total_cmp(&a.odds));
     let (mut leads, mut places) = (Vec::<Lead>::new(), FxHashMap::default());
-    let pointed: Vec<_> = pointed
-        .into_iter()
-        .filter(|it| !changed.iter().any(|edit| edit.place.overlaps(&it.place) && edit.odds > it.odds))
-        .collect();
-    for lead in changed.into_iter().chain(pointed) {
+    for lead in changed {
         let at = *places.entry(lead.place.clone()).or_insert(leads.len());
         let Some(first) = leads.get_mut(at) else {
             leads.push(lead);
             continue;
         };
-        if lead.odds > first.odds {
-            first.reasons.splice(..0, lead.reasons);
-        }
-        first.odds += lead.odds * if lead.parts.is_empty() { 1.0 } else { odds::FURTHER_EDIT };
+        first.odds += lead.odds * odds::FURTHER_EDIT;
         first.is_new |= lead.is_new;
+        first.size += lead.size;
         first.parts.extend(lead.parts);
+    }
+    leads
+}
+
+/// Likeliest first. A pointer adds nothing where a likelier change lies, whose ties have counted it.
+fn with_pointed(mut leads: Vec<Lead>, mut pointed: Vec<Lead>) -> Vec<Lead> {
+    pointed.retain(|it| !leads.iter().any(|lead| lead.place.overlaps(&it.place) && lead.odds > it.odds));
+    for lead in pointed {
+        match leads.iter_mut().find(|it| it.place == lead.place) {
+            Some(changed) => {
+                changed.reasons.retain(|reason| !lead.reasons.contains(reason));
+                changed.reasons.splice(..0, lead.reasons);
+                changed.odds += lead.odds;
+            }
+            None => leads.push(lead),
+        }
     }
     leads.iter_mut().for_each(|lead| lead.reasons.truncate(MOST_REASONS));
     leads.sort_by(|a, b| b.odds.total_cmp(&a.odds));

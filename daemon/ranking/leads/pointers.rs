@@ -69,15 +69,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn add(&mut self, place: Place, odds: f64, reason: String) {
-        self.leads.push(Lead {
-            place,
-            odds,
-            reasons: vec![reason],
-            parts: Vec::new(),
-            is_new: false,
-            is_cosmetic: false,
-            signals: Vec::new(),
-        });
+        self.leads.push(Lead::pointed(place, odds, reason));
     }
 
     fn add_line(&mut self, resource: &Resource, line: u32, odds: f64, reason: String) {

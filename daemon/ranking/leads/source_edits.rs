@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::index::{File, Member, Type};
 use crate::languages::Language;
 use crate::languages::facts::{LineRole, SourceText, Wording};
+use crate::ranking::candidates::can_be_at_fault;
 use crate::session::{Difference, Hunk, HunkKind, Session};
 
 const MOST_BYTES_FOR_LITERALS: usize = 4000;
@@ -172,6 +173,8 @@ impl<'a> Reader<'a> {
             &Subject::Member(id) => {
                 let member = self.session.snapshot.member(id);
                 edit.text.extend([" ", member.name(), " ", member.home_name()]);
+                edit.is_in_method =
+                    can_be_at_fault(member) && self.source.line_of(member.decl.body_start) < edit.part.lines.end;
                 let is_whole =
                     edit.part.lines.contains(&member.start_line()) && edit.part.lines.contains(&member.end_line());
                 edit.is_new = is_whole && hunk.kind == HunkKind::Lines && !hunk.removed.contains(member.name());

@@ -14,7 +14,8 @@ use super::trail::{Node, Trail};
 use super::vocabulary::{Use, Vocabulary, names_of_file};
 use crate::error::Result;
 use crate::frameworks::spring;
-use crate::index::{Member, Type};
+use crate::frameworks::testing::is_test_library;
+use crate::index::{Member, Type, is_test_path};
 use crate::project::keys::Format;
 use crate::project::{Modules, Resource, Role, resource_name};
 use crate::ranking::candidates::{Bag, Corpus};
@@ -94,7 +95,14 @@ impl<'a> Comparison<'a> {
             .fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
         let gist = words::stems(&symptoms.gist.each_ref().map(|(text, _)| text.as_str()).join(" "));
         let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
-            let mut ties = vec![("nearness", case.nearness(edit)), ("module", case.module(edit, modules, needed))];
+            // A method's share of the evidence already holds much of what these say, so they are weighed apart.
+            let [nearness, values, words] = match edit.is_in_method {
+                true => ["method.nearness", "method.values", "method.words"],
+                false => ["nearness", "values", "words"],
+            };
+            let seen = edit.place.member().and_then(|id| case.seen(session.snapshot.member(id), edit));
+            let first = if seen.is_some() { ("seen", seen) } else { (nearness, case.nearness(edit)) };
+            let mut ties = vec![first, ("module", case.module(edit, modules, needed))];
             if edit.nature != Nature::Cosmetic {
                 ties.extend([
                     ("dangling", case.dangling(edit)),
@@ -104,8 +112,8 @@ impl<'a> Comparison<'a> {
                     ("name", case.name(edit)),
                 ]);
                 if is_main(edit) {
-                    ties.extend(case.values(edit).map(|tie| ("values", tie)));
-                    ties.push(("words", shared_words(edit, &gist, likeness / most)));
+                    ties.extend(case.values(edit).map(|tie| (values, tie)));
+                    ties.push((words, shared_words(edit, &gist, likeness / most)));
                 } else {
                     ties.extend(case.expectation(edit).map(|tie| ("expectation", tie)));
                 }
@@ -147,19 +155,22 @@ impl Case<'_> {
         self.all.session.snapshot.file_at(&edit.place.path).is_some_and(|file| file.is_test())
     }
 
-    /// Whether the test gets there.
+    /// Whether the test may get there, by the source.
     fn nearness(&self, edit: &Edit) -> Option<Tie> {
         let snapshot = &self.all.session.snapshot;
+        let is_deleted = self.all.session.change.hunks[edit.part.hunk].kind == HunkKind::Deleted;
         match edit.place.subject {
-            Subject::Member(id) => self.of_member(snapshot.member(id), edit),
+            Subject::Member(id) => self.of_member(snapshot.member(id)),
             Subject::Class(id) | Subject::DeletedMember(id, ..) => self.of_class(snapshot.class(id)),
+            Subject::Source(_) if is_deleted && is_test_path(&edit.place.path) => untold(odds::NOT_RUN),
             Subject::Source(_) => untold(odds::of_doubt(doubt::AMBIENT)),
             Subject::Resource => self.of_resource(edit),
             Subject::Build => self.of_build(edit),
         }
     }
 
-    fn of_member(&self, member: Member, edit: &Edit) -> Option<Tie> {
+    /// Whether it got there, if the trace or the coverage tells.
+    fn seen(&self, member: Member, edit: &Edit) -> Option<Tie> {
         let (session, failure) = (self.all.session, self.symptoms.failure);
         let mut frames = failure.telling_frames().filter(|frame| frame.member == Some(member.id));
         if frames.clone().any(|frame| edit.part.lines.contains(&frame.line)) && !edit.is_new {
@@ -176,19 +187,17 @@ impl Case<'_> {
         if frames.next().is_some() {
             return tie(odds::of_doubt(0), "on the stack trace");
         }
-        let in_body = member.is_code()
-            && member.has_body()
-            && member.file.source().is_ok_and(|it| it.line_of(member.decl.body_start) < edit.part.lines.start);
-        if session.mode() != CoverageMode::NoCoverage
-            && in_body
-            && !member.file.is_test()
-            && member.name() != "<clinit>"
-        {
-            return match session.is_covered(member.id) {
-                true => tie(odds::of_doubt(doubt::CALL), "a failing test ran it"),
-                false => tie(odds::NOT_RUN, "no failing test ran it"),
-            };
+        let in_body = member.file.source().is_ok_and(|it| it.line_of(member.decl.body_start) < edit.part.lines.start);
+        let is_recorded = session.mode() != CoverageMode::NoCoverage && edit.is_in_method && in_body;
+        match session.is_covered(member.id) {
+            _ if !is_recorded || member.name() == "<clinit>" => None,
+            true => tie(odds::of_doubt(doubt::CALL), "a failing test ran it"),
+            false => tie(odds::NOT_RUN, "no failing test ran it"),
         }
+    }
+
+    fn of_member(&self, member: Member) -> Option<Tie> {
+        let (session, failure) = (self.all.session, self.symptoms.failure);
         match self.trail.visit(Node::Member(member.id)) {
             Some(visit) => {
                 let user = visit.from.map(|from| Node::Member(from).name(&session.snapshot));
@@ -259,12 +268,12 @@ impl Case<'_> {
     }
 
     fn of_build(&self, edit: &Edit) -> Option<Tie> {
-        let in_failure =
-            edit.bumps.iter().find_map(|bump| self.symptoms.foreign.iter().find(|class| bump.holds(class)));
-        let imported =
-            self.vocabulary.imports.iter().find(|(class, _)| edit.bumps.iter().any(|bump| bump.holds(class)));
-        let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
         let is_linkage = LINKAGE_ERRORS.iter().any(|it| self.symptoms.failure.root_cause().exception.contains(it));
+        let is_bumped =
+            |class: &str| (is_linkage || !is_test_library(class)) && edit.bumps.iter().any(|bump| bump.holds(class));
+        let in_failure = self.symptoms.foreign.iter().find(|class| is_bumped(class));
+        let imported = self.vocabulary.imports.iter().find(|(class, _)| is_bumped(class));
+        let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
         let removal = if edit.bumps.iter().any(|bump| bump.to.is_none()) { odds::LIBRARY_REMOVED } else { 1.0 };
         let factor = downgrade * removal * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
         match (in_failure, imported) {
