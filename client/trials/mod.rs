@@ -5,6 +5,7 @@ mod compiler;
 mod copy;
 mod edits;
 mod files;
+mod git_folder;
 mod observation;
 mod output;
 mod patience;
@@ -14,7 +15,7 @@ mod snapshot;
 mod testers;
 
 pub use edits::{encoded_like, has_crlf, text_of, with_endings};
-pub use files::copy_with_time;
+pub use files::{copy_with_time, read_file};
 pub use observation::Observation;
 pub use runner::{Setup, Trials};
 pub use snapshot::Snapshot;
