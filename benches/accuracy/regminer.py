@@ -57,7 +57,7 @@ def is_code(line: str) -> bool:
 
 def alike_lines(old: list[str], new: list[str]) -> dict[int, int]:
     """From 0: where each old line is in the new text. A line that was rewritten is where its replacement is."""
-    places = {}
+    places: dict[int, int] = {}
     for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         places |= {at: min(new_start + at - start, new_end - 1) for at in range(start, end) if new_start < new_end}
     return places

@@ -8,7 +8,6 @@ score    runs the real binaries on Defects4J, each project with the weights fitt
 frozen   runs them on the corpus's frozen projects, with the shipped weights
 groups   counts how often one fault is split, and two are, for several values of least_kinship
 ablate   fits again without each source of signals
-trees    compares the weights with gradient-boosted trees, across the folds
 """
 
 from __future__ import annotations
@@ -30,7 +29,6 @@ from softmax import fit, rank, scores
 from sources import EVIDENCE, Applications, Corpus, Defects4J, Reports
 from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
 from training import FOLDS, MODEL_IMPORTANCE, PENALTY, SLIP_WITHOUT, Training, needs_passing_tests, with_slips_at
-from trees import boost
 
 ROOT = Path(__file__).resolve().parents[2]
 WEIGHTS = ROOT / "daemon/ranking/weights.json"
@@ -196,21 +194,6 @@ class Steps:
             own = [name for name in names if name.startswith(f"{source}.")]
             row([source, figures([name for name in names if name not in own]), figures(own)])
 
-    def trees(self) -> None:
-        row(["evidence", "bugs", "weights", "with trees"])
-        training = self.training()
-        tables = [training.tables(fold) for fold in range(FOLDS)]
-        for name in ("no_coverage", "spectrum"):
-            cases = [case for case in training.cases(name) if case.signals]
-            linear = [partial(scores, weights=own[name]) for own in tables]
-            boosted = [boost(training.without(fold, cases), own[name]) for fold, own in enumerate(tables)]
-            for title, is_real in (("real", True), ("slips", False)):
-                own_cases = [case for case in cases if case.is_real == is_real]
-                ranks = (
-                    [rank(it, by[training.fold_of(it.project)](it)) for it in own_cases] for by in (linear, boosted)
-                )
-                row([name, f"{len(own_cases)} {title}", *(" / ".join(accuracy(each, (1, 5))) for each in ranks)])
-
 
 def ship(table: str, weights: Json) -> None:
     WEIGHTS.write_text(json.dumps(json.loads(WEIGHTS.read_text()) | {table: weights}, indent=2) + "\n")
@@ -222,7 +205,7 @@ def shipped(_project: str) -> Path:
 
 def main() -> None:
     cli = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    cli.add_argument("step", choices=["fit", "edits", "lines", "score", "frozen", "groups", "ablate", "trees"])
+    cli.add_argument("step", choices=["fit", "edits", "lines", "score", "frozen", "groups", "ablate"])
     cli.add_argument("--defects4j", type=Path, default=Path(), help="the folder with `evaluate` and `packs`")
     cli.add_argument("--corpus", type=Path, required=True, help="the work folder of make_corpus.py")
     cli.add_argument("--applications", type=Path, default=Path(), help="the work folder of applications/run.py")
@@ -233,7 +216,7 @@ def main() -> None:
     cli.add_argument("--client", type=Path, default=ROOT / "target/release/autofl-client")
     cli.add_argument("--only", nargs="+", metavar="ROW", help="only these rows")
     args = cli.parse_args()
-    if args.step in ("fit", "score", "ablate", "trees") and not (args.defects4j / "packs").is_dir():
+    if args.step in ("fit", "score", "ablate") and not (args.defects4j / "packs").is_dir():
         cli.error(f"{args.step} needs --defects4j, the folder with `evaluate` and `packs`")
 
     if args.step == "edits" and not (args.regminer and (args.applications / "clinic").is_dir()):
