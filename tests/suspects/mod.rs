@@ -4,6 +4,7 @@ mod checkouts;
 mod history;
 mod judgement;
 mod kinds;
+mod noise;
 mod privacy;
 mod unchanged;
 mod unindexed;
