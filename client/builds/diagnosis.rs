@@ -116,9 +116,8 @@ struct Account {
 impl Account {
     fn read(log: &str, rules: &[LogRules]) -> Self {
         let says_something = |line: &&str| {
-            !line.starts_with(JVM_GREETING)
-                && !line.trim().is_empty()
-                && !(line.starts_with('[') && line.trim().ends_with(']') && !line.trim().contains(' '))
+            let is_only_a_level = line.starts_with('[') && line.trim().ends_with(']') && !line.trim().contains(' ');
+            !(line.starts_with(JVM_GREETING) || line.trim().is_empty() || is_only_a_level)
         };
         let lines: Vec<_> = log.lines().filter(says_something).collect();
         let (summary, red_tests) = (any_of(rules, |it| it.summary), any_of(rules, |it| it.red_tests));

@@ -1,5 +1,6 @@
 //! Getting reports and coverage to the daemon: by path if it shares our files, and by content if not.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use crate::history::Change;
 
 /// What one list of inputs may carry in the request itself. A request has two lists and holds 4 MiB.
 const INLINE_BYTES: u64 = 1 << 20;
+const LINE_MAP_BYTES: usize = 1 << 18;
 const CHUNK_BYTES: u64 = 1 << 20;
 /// The daemon reads no more, so an endless pipe need not fill the disk.
 const LARGEST_SPOOL: u64 = 2 << 30;
@@ -26,9 +28,23 @@ pub struct JobInputs {
     pub failures: Vec<Source>,
     pub coverage: Vec<Source>,
     pub change: Change,
+    /// By class, if the failures come from class files that the repository does not have.
+    pub line_maps: BTreeMap<String, String>,
     /// Whether source was saved after the tests that the failures come from.
     pub is_outdated: bool,
     pub warnings: Vec<String>,
+}
+
+impl JobInputs {
+    /// As many as a request has room for.
+    pub(super) fn line_maps_to_send(&self) -> HashMap<String, String> {
+        let mut bytes = 0;
+        let fits = |(class, text): &(String, String)| {
+            bytes += class.len() + text.len();
+            bytes <= LINE_MAP_BYTES
+        };
+        self.line_maps.clone().into_iter().take_while(fits).collect()
+    }
 }
 
 /// A file or folder that can be read again, should the session have to be reopened.

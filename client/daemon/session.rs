@@ -60,14 +60,15 @@ impl Session {
     /// Another session on the same evidence, whose change is all since this commit.
     pub async fn since(&self, base: &str) -> Result<Self> {
         let copies = |sources: &[super::Source]| sources.iter().map(super::Source::try_clone).collect::<Result<_>>();
-        let JobInputs { failures, coverage, is_outdated, warnings, .. } = &self.inputs;
-        let change = crate::history::Change::read(self.workspace.root(), Some(base), &[])?;
-        let (failures, coverage, warnings) = (copies(failures)?, copies(coverage)?, warnings.clone());
-        Self::open(
-            self.workspace.clone(),
-            JobInputs { failures, coverage, change, is_outdated: *is_outdated, warnings },
-        )
-        .await
+        let inputs = JobInputs {
+            failures: copies(&self.inputs.failures)?,
+            coverage: copies(&self.inputs.coverage)?,
+            change: crate::history::Change::read(self.workspace.root(), Some(base), &[])?,
+            line_maps: self.inputs.line_maps.clone(),
+            is_outdated: self.inputs.is_outdated,
+            warnings: self.inputs.warnings.clone(),
+        };
+        Self::open(self.workspace.clone(), inputs).await
     }
 
     /// A session that cannot be closed expires by itself.
@@ -199,6 +200,7 @@ async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<Ope
             use_stored_coverage: inputs.coverage.is_empty(),
             hunks: inputs.change.files(),
             commits: inputs.change.commits.clone(),
+            line_maps: inputs.line_maps_to_send(),
         };
         client.open_session(request).await
     });

@@ -46,6 +46,7 @@ const SOURCES: &[(&str, &str)] = &java_files![
     "agent/frameworks/TestNg",
     "agent/recording/Json",
     "agent/recording/Jvm",
+    "agent/recording/LineMaps",
     "agent/recording/Outcome",
     "agent/recording/Output",
     "agent/recording/Probes",

@@ -44,6 +44,7 @@ pub struct Jvm {
 struct Extras {
     jvm: Option<Jvm>,
     javac: Option<Vec<String>>,
+    line_map: Option<(String, String)>,
     thrown: Thrown,
     hung: bool,
     millis: u64,
@@ -72,6 +73,8 @@ pub struct Recording {
     /// The options of each run of javac, likewise.
     pub compilations: Vec<Vec<String>>,
     pub coverage: Vec<Source>,
+    /// The source maps of the Kotlin classes on the failures' traces, by class.
+    pub line_maps: BTreeMap<String, String>,
     /// What the agent could not record.
     pub notes: BTreeSet<String>,
     /// The tests that were running when their JVM exited, each followed by its stack.
@@ -123,9 +126,10 @@ impl Recording {
             // A JVM that was killed leaves a cut last line.
             let Ok(record) = serde_json::from_slice::<Record>(&line) else { continue };
             let mut extras: Extras = serde_json::from_slice(&line).unwrap_or_default();
-            if extras.jvm.is_some() || extras.javac.is_some() {
+            if extras.jvm.is_some() || extras.javac.is_some() || extras.line_map.is_some() {
                 self.jvms.extend(extras.jvm.take().map(|description| (jvm, description)));
                 self.compilations.extend(extras.javac);
+                self.line_maps.extend(extras.line_map);
                 continue;
             }
             if record.class.as_deref() == Some(NO_MATCH) {

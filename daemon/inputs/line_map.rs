@@ -39,7 +39,10 @@ impl LineMap {
         // The attribute comes last, after a copy in the constant pool. Its length stands before it.
         let start = memmem::rfind(class_file, b"SMAP\n")?;
         let length = u32::from_be_bytes(*class_file[..start].last_chunk()?) as usize;
-        let text = String::from_utf8_lossy(class_file[start..].get(..length)?);
+        Self::parse(&String::from_utf8_lossy(class_file[start..].get(..length)?))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
         let stratum = |name: &str| Stratum::parse(text.split_once(&format!("*S {name}\n"))?.1);
         Some(Self { origins: stratum("Kotlin")?, calls: stratum("KotlinDebug").unwrap_or_default() })
     }

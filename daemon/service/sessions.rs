@@ -25,7 +25,9 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
     let store = request.use_stored_coverage.then(|| daemon.coverage.clone());
     let opened = daemon.read(move |opener| {
         let stored_coverage = store.and_then(|store| store.source(&repo));
-        Session::open(snapshot, session::Request { repo: &repo, failures, coverage, stored_coverage, change }, opener)
+        let line_maps = request.line_maps;
+        let request = session::Request { repo: &repo, failures, coverage, stored_coverage, change, line_maps };
+        Session::open(snapshot, request, opener)
     });
     let Opened { session, mut flaky_tests, warnings } = opened.await?;
     flaky_tests.truncate(MAX_FLAKY_TESTS);

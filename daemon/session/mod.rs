@@ -9,6 +9,7 @@ mod failure;
 mod link;
 mod stored;
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -45,6 +46,8 @@ pub struct Request<'a> {
     pub coverage: Vec<Source>,
     /// Used if no coverage is given, and if it was recorded for these failures.
     pub stored_coverage: Option<Source>,
+    /// By class. They come before those of the repository's class files.
+    pub line_maps: HashMap<String, String>,
     pub change: Change,
 }
 
@@ -58,7 +61,8 @@ pub struct Opened {
 impl Session {
     pub fn open(snapshot: Arc<Snapshot>, request: Request, opener: &Opener) -> Result<Opened> {
         let inputs::Read { found: reports, mut warnings } = inputs::failures::read(&request.failures, opener)?;
-        let (failures, flaky_tests) = link::failures(&snapshot, request.repo, reports, opener, &mut warnings);
+        let (failures, flaky_tests) =
+            link::failures(&snapshot, request.repo, &request.line_maps, reports, opener, &mut warnings);
         let coverage = if request.coverage.is_empty() {
             let stored =
                 request.stored_coverage.and_then(|stored| stored::load(stored, &failures, opener, &mut warnings));

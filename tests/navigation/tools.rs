@@ -12,7 +12,6 @@ impl Bank {
             name: name.into(),
             arguments_json: arguments.into(),
             paper,
-            ..Default::default()
         };
         self.client.call_tool(request).await.unwrap().into_inner()
     }

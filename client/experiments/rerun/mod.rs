@@ -64,7 +64,7 @@ pub async fn run_tests(
     }
     inputs.failures.extend(results);
     if failed {
-        inputs.coverage = run.recording.coverage;
+        (inputs.coverage, inputs.line_maps) = (run.recording.coverage, run.recording.line_maps);
         if let Err(error) = workspace.import_coverage(&inputs.coverage).await {
             inputs.warnings.push(format!("the coverage was not stored: {error:#}"));
         }

@@ -1,6 +1,6 @@
 //! Turns reports into failures: each linked to its code, and apart from the flakes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use autofl::text::some_of;
@@ -25,11 +25,12 @@ const MOST_NAMED: usize = 50;
 pub fn failures(
     snapshot: &Snapshot,
     repo: &Path,
+    line_maps: &HashMap<String, String>,
     mut reports: Vec<Report>,
     opener: &Opener,
     warnings: &mut Vec<String>,
 ) -> (Vec<Failure>, Vec<String>) {
-    let mut linker = Linker { frames: FrameLinker::new(snapshot, repo), repo, outputs: 0 };
+    let mut linker = Linker { frames: FrameLinker::new(snapshot, repo, line_maps), repo, outputs: 0 };
     deaths::name_tests(snapshot, repo, &mut reports, opener);
     let (mut merged, mut flaky) = (Merged::default(), BTreeSet::new());
     for report in reports {

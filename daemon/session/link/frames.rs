@@ -1,7 +1,7 @@
 //! Finds the file and method of each frame.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use autofl::text::some_of;
@@ -28,8 +28,9 @@ pub struct FrameLinker<'a> {
 }
 
 impl<'a> FrameLinker<'a> {
-    pub fn new(snapshot: &'a Snapshot, repo: &'a Path) -> Self {
-        let (renamed, unindexed) = (RenamedFrames::new(snapshot, repo), UnindexedFrames::new(snapshot, repo));
+    pub fn new(snapshot: &'a Snapshot, repo: &'a Path, line_maps: &'a HashMap<String, String>) -> Self {
+        let (renamed, unindexed) =
+            (RenamedFrames::new(snapshot, repo, line_maps), UnindexedFrames::new(snapshot, repo));
         Self { snapshot, shifted: BTreeSet::new(), renamed, unindexed }
     }
 

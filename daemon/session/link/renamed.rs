@@ -1,6 +1,6 @@
 //! Links the frames of a compiler that renames methods and inlines functions, as Kotlin's does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -27,6 +27,8 @@ pub struct Site<'a> {
 pub struct RenamedFrames<'a> {
     snapshot: &'a Snapshot,
     repo: &'a Path,
+    /// By class.
+    given: &'a HashMap<String, String>,
     /// By file and class.
     maps: FxHashMap<(&'a str, String), Option<LineMap>>,
     /// Files with inlined lines that no class file explains.
@@ -34,8 +36,8 @@ pub struct RenamedFrames<'a> {
 }
 
 impl<'a> RenamedFrames<'a> {
-    pub fn new(snapshot: &'a Snapshot, repo: &'a Path) -> Self {
-        Self { snapshot, repo, maps: FxHashMap::default(), unmapped: BTreeSet::new() }
+    pub fn new(snapshot: &'a Snapshot, repo: &'a Path, given: &'a HashMap<String, String>) -> Self {
+        Self { snapshot, repo, given, maps: FxHashMap::default(), unmapped: BTreeSet::new() }
     }
 
     /// Innermost first: a frame in inlined code stands for the function and its caller. `None` for other compilers.
@@ -48,10 +50,10 @@ impl<'a> RenamedFrames<'a> {
             return Some(vec![Site { file, member: member_of(file, frame, &names), line: Some(frame.line) }]);
         }
 
-        let (snapshot, repo) = (self.snapshot, self.repo);
+        let (snapshot, repo, given) = (self.snapshot, self.repo, self.given.get(&frame.class));
         let map = self.maps.entry((file.path(), frame.class.clone())).or_insert_with(|| {
-            let mut maps =
-                project::class_files(repo, file.path(), &frame.class).filter_map(|it| LineMap::in_class(&it));
+            let built = project::class_files(repo, file.path(), &frame.class).filter_map(|it| LineMap::in_class(&it));
+            let mut maps = given.and_then(|text| LineMap::parse(text)).into_iter().chain(built);
             maps.find(|map| is_copy || map.fits(last_line))
         });
         let site = |origin: Option<Origin>| site_at(snapshot, origin?, file.path());

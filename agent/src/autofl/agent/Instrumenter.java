@@ -6,6 +6,7 @@ import autofl.agent.bytecode.LineMap;
 import autofl.agent.bytecode.Method;
 import autofl.agent.bytecode.Snippet;
 import autofl.agent.frameworks.Hook;
+import autofl.agent.recording.LineMaps;
 import autofl.agent.recording.Output;
 import autofl.agent.recording.Probes;
 import java.io.IOException;
@@ -65,6 +66,7 @@ final class Instrumenter implements ClassFileTransformer {
             output.note("classes loaded by " + loader.getClass().getName() + " have no coverage: it hides the agent");
             return null;
         }
+        LineMaps.add(name.replace('/', '.'), lines.text);
         for (Method method : file.methodsWithCode()) {
             if (isOwn && !method.isBridge()) {
                 addProbes(file, method, path, lines, loadedFrom);

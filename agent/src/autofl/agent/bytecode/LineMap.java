@@ -34,10 +34,12 @@ public final class LineMap {
         int count;
     }
 
+    public final String text;
     private final Map<String, Origin> files = new HashMap<>();
     private final List<Run> runs = new ArrayList<>();
 
     LineMap(String text) {
+        this.text = text;
         int start = text.indexOf("*S Kotlin\n");
         if (start < 0) {
             return;

@@ -84,8 +84,10 @@ public final class Recorder {
     public synchronized void threw(Object failure) {
         if (thrown == null && failure instanceof Throwable) {
             Throwable root = (Throwable) failure;
+            LineMaps.record(root, output);
             for (int depth = 0; depth < DEEPEST_CAUSE && root.getCause() != null; depth++) {
                 root = root.getCause();
+                LineMaps.record(root, output);
             }
             String message = String.valueOf(root.getMessage());
             thrown = "\"thrown\":{\"exception\":" + Json.quote(failure.getClass().getName())
