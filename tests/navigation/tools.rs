@@ -7,12 +7,8 @@ use super::{Bank, SPECTRUM};
 
 impl Bank {
     async fn call_raw(&mut self, scope: &Option<Scope>, name: &str, arguments: &str, paper: bool) -> CallToolResponse {
-        let request = v1::CallToolRequest {
-            scope: scope.clone(),
-            name: name.into(),
-            arguments_json: arguments.into(),
-            paper,
-        };
+        let request =
+            v1::CallToolRequest { scope: scope.clone(), name: name.into(), arguments_json: arguments.into(), paper };
         self.client.call_tool(request).await.unwrap().into_inner()
     }
 
