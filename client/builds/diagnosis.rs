@@ -90,7 +90,8 @@ fn trouble(
     if !errors.is_empty() {
         return Some(Trouble::DoesNotCompile(errors));
     }
-    if recording.ran.is_empty() && !recording.has_empty_runner && has_reports {
+    // A disabled test is in the reports and not in the recording, but its JVM is.
+    if recording.ran.is_empty() && recording.jvms.is_empty() && !recording.has_empty_runner && has_reports {
         return Some(Trouble::Broke(NOT_ATTACHED.into()));
     }
     if !has_failed {

@@ -10,7 +10,7 @@ use super::commits::{self, Tests};
 use super::finding::{Note, Tally, Verdict};
 use super::pool::{Grain, Pool};
 use super::search::Search;
-use super::subject::Seen;
+use super::subject::{Seen, Why};
 
 /// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
 const MOST_GUESSES: usize = 8;
@@ -75,6 +75,10 @@ pub async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_
         let (seen, set) = search.repaired(pool, member, &companions).await?;
         if seen == Seen::Passed {
             return narrowed(search, pools.swap_remove(at).0, set).await;
+        }
+        // The base shows how long a pass takes, and so spares the next trial that loops this long wait.
+        if only_cheap && seen == Seen::NotRun(Why::TimedOut) {
+            break;
         }
         if seen == Seen::SameFailure {
             ruled_out += 1;

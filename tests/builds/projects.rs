@@ -33,6 +33,7 @@ fn what_is_missing_is_named() {
     assert_error(&run_tests(&sandbox, &[]), &["no Maven, Gradle or Bazel build", "--test-command"]);
     assert_error(&run_tests(&sandbox, &["--module", ".."]), &["--module .. is not a folder of"]);
 
+    std::fs::remove_file(sandbox.home.root().join("agent")).unwrap();
     let without_tools =
         || Outcome::of(sandbox.client().args(["locate", "--run-tests"]).env("PATH", "").env_remove("JAVA_HOME"));
     sandbox.write("pom.xml", "<project/>");

@@ -143,7 +143,8 @@ fn trials_that_loop_exit_or_skip_the_test_prove_nothing_and_new_code_is_ranked()
         "return product();\n}\n// c\nstatic int product() {\nreturn 6 * 9;\n}\n",
     );
     sandbox.edit(TEST, "@Disabled\n", "");
-    let report = prove(&sandbox, &["p.SumTest#adds"], &[]);
+    // Until the test has passed, a loop is waited for as long as this.
+    let report = prove(&sandbox, &["p.SumTest#adds"], &["--test-timeout=25s"]);
     assert_undoes(&report["proofs"][0], &[("Sum.java", 6)]);
     assert!(report["proofs"][0]["notes"].to_string().contains("calls new code"), "{report:#}");
     assert_eq!(report["suspects"][1]["name"], "p.Sum.product()");

@@ -145,7 +145,7 @@ fn a_slow_pass_is_waited_for_and_a_hang_is_named() {
 
     sandbox.edit(&main_file("Slow"), "return 0;", "Thread.sleep(600_000);");
     let mut command = proving(&sandbox, &["p.SumTest#adds"], "Timeout");
-    let hung = Outcome::of(command.arg("--test-timeout=20s")).json();
+    let hung = Outcome::of(command.arg("--test-timeout=25s")).json();
     assert_undoes(&hung["proofs"][0], &[("Slow.java", 4)]);
     assert_notes(&hung["proofs"][0], "It hangs");
 }

@@ -17,6 +17,8 @@ public enum Hook {
     JUNIT4_STARTED(JUnit4.NOTIFIER, "fireTestStarted", JUnit4.DESCRIPTION),
     JUNIT4_FAILED(JUnit4.NOTIFIER, "fireTestFailure", JUnit4.FAILURE),
     JUNIT4_SKIPPED(JUnit4.NOTIFIER, "fireTestAssumptionFailed", JUnit4.FAILURE),
+    /** Only shows that the agent is there, where every test is ignored. */
+    JUNIT4_IGNORED(JUnit4.NOTIFIER, "fireTestIgnored", JUnit4.DESCRIPTION),
     JUNIT4_FINISHED(JUnit4.NOTIFIER, "fireTestFinished", JUnit4.DESCRIPTION),
     JUNIT3_STARTED(JUnit3.RESULT, "startTest", JUnit3.TEST),
     JUNIT3_FAILED(JUnit3.RESULT, "addFailure", JUnit3.TEST, "junit.framework.AssertionFailedError"),
