@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 
+use super::pool::{union, without};
+
 /// Sets are places among the items, in order.
 pub trait Question {
     async fn holds(&mut self, set: &[usize]) -> Result<bool>;
 
-    /// Gives a set that holds, if there is one among this set and those that add what it cannot be tried without.
-    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<Option<Vec<usize>>> {
-        Ok(self.holds(&set).await?.then_some(set))
+    /// Adds what the set cannot be tried without. Gives the larger set, and whether that holds.
+    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<(bool, Vec<usize>)> {
+        Ok((self.holds(&set).await?, set))
     }
 }
 
@@ -16,21 +18,27 @@ pub trait Question {
 pub async fn minimal(count: usize, question: &mut impl Question) -> Result<Vec<usize>> {
     let mut best: Vec<_> = (0..count).collect();
     let (mut needed, mut rest) = (Vec::new(), best.clone());
+    // The last sets that held and that did not.
+    let (mut enough, mut too_little) = (best.clone(), Vec::new());
     // The shortest start of the rest that is enough ends in an item that is needed.
     while best.len() > 1 && !rest.is_empty() {
         let (mut low, mut high) = (0, rest.len());
         while high - low > 1 {
             let middle = low.midpoint(high).min(4 * low + 1);
-            match question.holds_with_more([&rest[..middle], &needed].concat()).await? {
-                Some(set) => (high, best) = (middle, smaller(set, best)),
-                None => low = middle,
+            match question.holds_with_more(union(&rest[..middle], &needed)).await? {
+                (true, set) => (high, best, enough) = (middle, smaller(set.clone(), best), set),
+                (false, set) => (low, too_little) = (middle, set),
             }
         }
-        rest.truncate(high);
-        needed.splice(..0, rest.pop());
-        if let Some(set) = question.holds_with_more(needed.clone()).await? {
-            best = smaller(set, best);
-            break;
+        // Or that item only brought one along, which it may not do in other company.
+        needed = union(&union(&needed, &rest[low..high]), &without(&enough, &too_little));
+        rest = without(&rest[..low], &needed);
+        match question.holds_with_more(needed.clone()).await? {
+            (true, set) => {
+                best = smaller(set, best);
+                break;
+            }
+            (false, set) => too_little = set,
         }
     }
     without_spare(best, question).await

@@ -184,9 +184,9 @@ impl<O: Oracle> Question for Undoing<'_, '_, '_, O> {
         Ok(self.search.seen(self.pool.edits(&self.hunks(set))).await? == Seen::Passed)
     }
 
-    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<Option<Vec<usize>>> {
+    async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<(bool, Vec<usize>)> {
         let (seen, hunks) = self.search.repaired(self.pool, self.hunks(&set), self.groups).await?;
         let is_undone = |at: &usize| hunks.binary_search(&self.groups[*at][0]).is_ok();
-        Ok((seen == Seen::Passed).then(|| (0..self.groups.len()).filter(is_undone).collect()))
+        Ok((seen == Seen::Passed, (0..self.groups.len()).filter(is_undone).collect()))
     }
 }

@@ -29,7 +29,12 @@ impl Found {
 }
 
 pub async fn find<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span) -> Result<Option<Found>> {
-    if let Some(found) = guess(search, span, false).await? {
+    // One quick trial may show that no guess is worth a build.
+    let mut only_cheap = false;
+    if span.guesses.iter().any(|guess| !search.is_cheap(&guess.edit)) {
+        only_cheap = commits::seen_at(search, &span.base, Tests::OfTheCommit).await? == Seen::Passed;
+    }
+    if let Some(found) = guess(search, span, only_cheap).await? {
         return Ok(Some(found));
     }
     if let Some(good) = commits::last_good(search, &span.commits, Tests::OfTheCommit).await?
@@ -67,9 +72,11 @@ pub async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_
     let (start, mut ruled_out) = (search.spent, 0);
     for (tried, (_, at, member)) in members.into_iter().enumerate() {
         let pool = &pools[at].0;
-        let is_left_for_later = only_cheap && !pool.edits(&member).iter().all(|edit| search.is_cheap(edit));
-        if is_left_for_later || tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
+        if tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
             break;
+        }
+        if only_cheap && !pool.edits(&member).iter().all(|edit| search.is_cheap(edit)) {
+            continue;
         }
         let companions = pool.groups(&pool.places(|it| search.is_cheap(&it.edit)), Grain::Member);
         let (seen, set) = search.repaired(pool, member, &companions).await?;
