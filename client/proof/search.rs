@@ -103,6 +103,7 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         }
         let members = self.cut_down(pool, &passing, Grain::Member).await?;
         let hunks = self.cut_down(pool, &members, Grain::Hunk).await?;
+        let hunks = self.without_spare_clusters(pool, hunks).await?;
         let mut hunks = self.without_lucky_failures(pool, hunks).await?;
         // If the rest of a member makes the test pass too, one of the two may do so only by leaving it half undone.
         for member in pool.groups(&members, Grain::Member) {
@@ -126,6 +127,23 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         let mut undoing = Undoing { search: self, pool, groups: &groups };
         let needed = minimal(groups.len(), &mut undoing).await?;
         Ok(undoing.hunks(&needed))
+    }
+
+    /// Hunks that need each other to compile can only be left out together.
+    async fn without_spare_clusters(&mut self, pool: &Pool, mut set: Vec<usize>) -> Result<Vec<usize>> {
+        let mut open = pool.groups(&set, Grain::Hunk);
+        while set.len() > 2
+            && let Some(group) = open.pop()
+        {
+            if matches!(self.seen(pool.edits(&without(&set, &group))).await?, Seen::NotRun(_)) {
+                let (_, cluster) = self.repaired(pool, group, &pool.groups(&set, Grain::Hunk)).await?;
+                let fewer = without(&set, &cluster);
+                if self.seen(pool.edits(&fewer)).await? == Seen::Passed {
+                    (open, set) = (pool.groups(&fewer, Grain::Hunk), fewer);
+                }
+            }
+        }
+        Ok(set)
     }
 
     async fn without_lucky_failures(&mut self, pool: &Pool, mut set: Vec<usize>) -> Result<Vec<usize>> {

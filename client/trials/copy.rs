@@ -36,7 +36,7 @@ impl Copy {
         let root = folder.join("tree").join(snapshot.original.strip_prefix("/")?);
         let (temporary, original) = (folder.join("tmp"), snapshot.original.clone());
         [&root, &temporary].into_iter().try_for_each(fs::create_dir_all)?;
-        let lend = |history: &Frozen| GitFolder::keep(history.lend_to(&root)?, folder.join("git"));
+        let lend = |history: &Frozen| GitFolder::keep(history.lend_to(&root)?, folder.join("spare.git"));
         let git =
             snapshot.history.as_ref().map(lend).transpose().context("cannot give the scratch copy a Git repository")?;
         Ok(Self { root, temporary, original, made: SystemTime::now(), placed: HashMap::new(), git })
