@@ -5,7 +5,9 @@ use std::fs;
 use serde_json::json;
 
 use super::locate;
-use super::proving::{assert_undoes, expecting, files_in, project, proof_of, prove, prove_failing, wrap};
+use super::proving::{
+    assert_notes, assert_undoes, assert_verdict, expecting, files_in, project, proof_of, prove, prove_failing, wrap,
+};
 use crate::support::{Outcome, Sandbox, fixture};
 
 const TEST: &str = "src/test/java/p/SumTest.java";
@@ -125,11 +127,12 @@ fn two_causes_are_found_among_a_thousand_hunks_that_need_each_other() {
     let report = prove(&sandbox, &["p.SumTest#adds"], &[]);
     assert_eq!(report["change"]["hunks"], 1000);
     assert_undoes(&report["proofs"][0], &[("C16.java", 31), ("C17.java", 9), ("C40.java", 41), ("C41.java", 19)]);
+    assert_notes(&report["proofs"][0], "calls new code");
 }
 
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
-fn trials_that_loop_exit_or_skip_the_test_prove_nothing_and_new_code_is_ranked() {
+fn trials_that_loop_exit_or_skip_the_test_prove_nothing() {
     let old = "class Sum {\nstatic int of() {\nwhile (Math.abs(1) > 0) {}\n// a\nSystem.exit(3);\n// b\nreturn 42;\n}\n// c\n}";
     let test = expecting("42", "Sum.of()");
     let sandbox = project(&[("Sum", old), ("SumTest", &test.replace("@Test", "@Disabled\n@Test"))]);
@@ -145,9 +148,9 @@ fn trials_that_loop_exit_or_skip_the_test_prove_nothing_and_new_code_is_ranked()
     sandbox.edit(TEST, "@Disabled\n", "");
     // Until the test has passed, a loop is waited for as long as this.
     let report = prove(&sandbox, &["p.SumTest#adds"], &["--test-timeout=25s"]);
-    assert_undoes(&report["proofs"][0], &[("Sum.java", 6)]);
-    assert!(report["proofs"][0]["notes"].to_string().contains("calls new code"), "{report:#}");
-    assert_eq!(report["suspects"][1]["name"], "p.Sum.product()");
+    // Line 6 alone would make it pass, in a method that nobody wrote: the test has never passed on a whole one.
+    assert_verdict(&report["proofs"][0], "unknown", None);
+    assert_notes(&report["proofs"][0], "No undo was found");
 }
 
 #[test]
