@@ -32,6 +32,10 @@ impl Sources {
         Self { repo, files, declared_in }
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file.path == path)
+    }
+
     /// The files of a top-level class. Of namesakes in several modules, those that failed are meant.
     pub fn files_of(&self, class: &str) -> Vec<&str> {
         let all = self.matching(class);

@@ -3,13 +3,12 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use autofl::v1::Failure;
 
 use super::options::Options;
-use crate::builds::{Build, Purpose, Report, Sources, reports};
+use crate::builds::{Build, Purpose, Sources, reports};
 use crate::daemon::{Session, Workspace};
 use crate::processes::Limits;
 use crate::proof::{Test, top_level};
@@ -63,16 +62,12 @@ impl<'a> Bench<'a> {
         let mut reports = reports::of_user(&self.repo)?;
         let given = session.inputs.failures.iter().filter_map(|source| source.path());
         reports.extend(given.filter(|it| it.is_dir() && !it.starts_with(&self.repo)).flat_map(reports::scan));
-        let limits = self.options.limits_of_a_proof(slowest(&reports, workspace).await?);
+        let summaries = reports::summarize(reports.iter(), workspace).await?;
+        let limits = self.options.limits_of_a_proof(reports::slowest(&summaries));
         let setup =
             Setup { failures, reports, hidden_variables, ..self.setup(workspace, build, Purpose::Proof, limits) };
         Trials::new(snapshot, setup).await
     }
-}
-
-/// The longest time that a report gives for a class.
-pub async fn slowest(all: &[Report], workspace: &Workspace) -> Result<Option<Duration>> {
-    Ok(reports::summarize(all.iter(), workspace).await?.iter().map(reports::duration).max())
 }
 
 /// `None` for a bare trace.

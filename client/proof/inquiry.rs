@@ -17,7 +17,7 @@ use super::subject::{Seen, Subject, Why};
 use super::{change, older, order, patch};
 
 /// More would not fit in one argument of a build.
-const MOST_TESTS_AT_ONCE: usize = 200;
+pub const MOST_TESTS_AT_ONCE: usize = 200;
 
 /// A test, and its failures with their places.
 type Reports<'a> = (Test, Vec<(u32, &'a Reported)>);

@@ -33,6 +33,6 @@ pub use case::{Candidate, Case, Changes, Lack, Oracle, Reported, Revision, Span,
 pub use edit::{Action, Edit, File, FileKind};
 pub use experiment::{Check, Experiment, Fidelity, Test, top_level};
 pub use finding::{Finding, Note, Tally, Verdict};
-pub use inquiry::prove;
+pub use inquiry::{MOST_TESTS_AT_ONCE, prove};
 pub use run::{CompileError, Failure, Outcome, Ran, Run, Trouble};
 pub use subject::{Seen, Subject, Why};

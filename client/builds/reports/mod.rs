@@ -6,4 +6,4 @@ mod reading;
 
 pub use finding::{kept_folder, of_user, scan};
 pub use last_run::LastRun;
-pub use reading::{duration, read_failures, summarize};
+pub use reading::{duration, read_failures, slowest, summarize};

@@ -32,3 +32,8 @@ pub async fn read_failures(workspace: &Workspace, reports: &mut Vec<Source>) -> 
 pub fn duration(summary: &ReportSummary) -> Duration {
     Duration::try_from_secs_f64(summary.seconds).unwrap_or_default()
 }
+
+/// The longest time that a report gives for a class.
+pub fn slowest(summaries: &[ReportSummary]) -> Option<Duration> {
+    summaries.iter().map(duration).max()
+}

@@ -11,12 +11,12 @@ use autofl::v1::Failure;
 use super::edits::Patch;
 use crate::experiments::bench::test_of;
 use crate::experiments::nearby;
-use crate::proof::{Edit, Experiment, Fidelity, Outcome, Run, Seen, Subject, Test, Trouble, Why, top_level};
+use crate::proof::{
+    Edit, Experiment, Fidelity, MOST_TESTS_AT_ONCE, Outcome, Run, Seen, Subject, Test, Trouble, Why, top_level,
+};
 use crate::terminal;
 use crate::trials::{Observation, Trials};
 
-/// More would not fit in one argument of the build.
-const MOST_TESTS: usize = 200;
 const MOST_QUICK_TESTS: usize = 5;
 const MOST_LISTED: usize = 10;
 const LONGEST_ERRORS: usize = 4000;
@@ -52,7 +52,8 @@ impl Accepted {
 impl Workshop {
     pub async fn open(mut trials: Trials, all: &[Failure], budget: Duration) -> Result<Self> {
         terminal::note("Building a scratch copy for the model's patches");
-        let tests = Vec::from_iter(BTreeSet::from_iter(all.iter().filter_map(test_of)).into_iter().take(MOST_TESTS));
+        let tests =
+            Vec::from_iter(BTreeSet::from_iter(all.iter().filter_map(test_of)).into_iter().take(MOST_TESTS_AT_ONCE));
         if tests.is_empty() {
             bail!("a bare trace names no test to run");
         }

@@ -16,7 +16,7 @@ pub fn shown(edits: &[&Edit], trials: &Trials) -> String {
     let tracked = history::tracked(&trials.snapshot.original, edits.iter().map(|edit| edit.path.as_str()));
     let mut diff = String::new();
     for edit in edits.iter().take(MOST_HUNKS_SHOWN) {
-        let is_source = trials.real.sources.files.iter().any(|file| file.path == edit.path);
+        let is_source = trials.real.sources.has(&edit.path);
         diff += &format!("@@ {}:{} @@", edit.path.replace('\n', " "), edit.named_lines().0);
         diff += &match &edit.action {
             Action::Lines(_) if is_source || tracked.contains(&edit.path) => lines(edit, trials, is_source),

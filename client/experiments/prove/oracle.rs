@@ -128,8 +128,7 @@ impl Oracle for RealOracle<'_> {
     }
 
     async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>> {
-        let sources = &self.trials.real.sources.files;
-        let is_source = |path: &&String| sources.binary_search_by(|file| file.path.cmp(path)).is_ok();
+        let is_source = |path: &&String| self.trials.real.sources.has(path);
         let mut files = BTreeSet::from_iter(edits.iter().map(|edit| &edit.path).filter(is_source));
         if files.is_empty() {
             files.extend(self.ran.keys());

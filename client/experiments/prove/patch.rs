@@ -55,7 +55,7 @@ fn private_files(edits: &[Edit], patch: &[u8], trials: &Trials) -> Vec<String> {
     let (snapshot, patch) = (&trials.snapshot, decode(patch));
     let shown: HashSet<_> = patch.lines().filter_map(|line| line.get(1..)).collect();
     let mut edited = snapshot.edited(edits);
-    edited.retain(|path, _| trials.real.sources.files.iter().all(|source| source.path != *path));
+    edited.retain(|path, _| !trials.real.sources.has(path));
     let tracked = history::tracked(&snapshot.original, edited.keys().map(String::as_str));
     edited.retain(|path, old| {
         let now = snapshot.file(path);

@@ -85,7 +85,7 @@ async fn rerun(
     let summaries = reports::summarize(reports.iter(), workspace).await?;
     let sources = Sources::new(repo.into(), workspace.sources().await?, earlier);
     let Plan { build, check, description } = Plan::new(args, bench, earlier, last_reports, &sources)?;
-    let limits = args.options.limits(summaries.iter().map(reports::duration).max());
+    let limits = args.options.limits(reports::slowest(&summaries));
     let setup = Setup { failures: earlier, reports, ..bench.setup(workspace, build, Purpose::Recording, limits) };
     let mut trials = Trials::new(bench.snapshot()?, setup).await?;
 
