@@ -41,6 +41,12 @@ impl Build {
         Ok(Self { project: Project { name, root: root.into(), program, is_module: tool.module_test() }, tool })
     }
 
+    /// The same build in a copy of the repository, with a tool that has learnt nothing yet. `None` for a command.
+    pub fn anew_in(&self, repo: &Path, copy: &Path) -> Option<Self> {
+        let tool = tools().into_iter().find(|tool| tool.name() == self.tool.name())?;
+        Some(Self { tool, project: self.project.clone().in_copy(repo, copy) })
+    }
+
     /// A command of the user's own, in place of any tool.
     pub fn of_command(repo: &Path, line: &str) -> Self {
         let tool = Box::new(Shell::new(line, tools()));

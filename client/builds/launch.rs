@@ -28,6 +28,7 @@ pub enum Purpose {
 }
 
 /// What all runs in one copy of the repository share.
+#[derive(Clone)]
 pub struct Settings {
     pub purpose: Purpose,
     pub build_args: Vec<String>,
@@ -43,6 +44,8 @@ pub struct Settings {
     pub scratch: PathBuf,
     /// Where a proof's JVMs make their temporary files.
     pub temporary: PathBuf,
+    /// While this file is there, no JVM runs the repository's code.
+    pub gate: Option<PathBuf>,
     pub guard: Rc<Guard>,
 }
 
@@ -76,6 +79,7 @@ impl Launch<'_> {
         if self.is_proof() {
             options.push(format!("-Djava.io.tmpdir={}", self.settings.temporary.display()));
         }
+        options.extend(self.settings.gate.iter().map(|gate| format!("-Dautofl.gate={}", gate.display())));
         Ok(options)
     }
 

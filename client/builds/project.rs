@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use autofl::home::Home;
 
+#[derive(Clone)]
 pub struct Project {
     pub name: &'static str,
     /// The folder of the outermost build file.

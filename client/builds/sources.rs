@@ -8,6 +8,7 @@ use globset::Glob;
 
 use crate::proof::top_level;
 
+#[derive(Clone)]
 pub struct Sources {
     pub repo: PathBuf,
     pub files: Vec<SourceFile>,

@@ -80,6 +80,16 @@ pub trait Tool {
         false
     }
 
+    /// Whether builds of two copies leave each other alone, but for their tests. The reports are the user's.
+    fn can_run_twice_at_once(&self, _reports: &[Report]) -> bool {
+        false
+    }
+
+    /// The modules whose output these files cannot change. A tool that has a cache of its own names none.
+    fn modules_unaffected_by(&self, _project: &Project, _files: &[PathBuf]) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     fn log_rules(&self) -> Vec<LogRules>;
 
     /// Whether a build's output lies in the project's folders, and so can be kept while another build runs.
@@ -117,6 +127,10 @@ pub struct LogRules {
 pub struct Layout {
     /// What the jar of its main code is made from, below the module.
     pub jar_contents: &'static [&'static str],
+    /// What spares a module's compilation in another folder, below the module.
+    pub compiled: &'static [&'static str],
+    /// Whether one of those files names the sources by their whole paths.
+    pub lists_sources: fn(&Path) -> bool,
     pub is_main_jar: fn(&Path) -> bool,
     /// Whether an output folder is for a source set, such as `main`.
     pub is_output_for: fn(&Path, &str) -> bool,

@@ -7,4 +7,4 @@ mod worker;
 
 pub use jdk::Jdk;
 pub use recording::{Jvm, Keep, NO_MATCH, Recording};
-pub use worker::{Reply, Worker};
+pub use worker::{QUICK_START, Reply, Worker};

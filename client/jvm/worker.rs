@@ -16,7 +16,7 @@ use crate::processes::{Guard, Log, Process};
 
 const ANSWER: &[u8] = b"autofl-answer ";
 /// A short life is over before the optimizing compiler has paid for itself.
-const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
+pub const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
 /// Parts of the options that serve a debugger or a coverage tool. The worker uses the class path alone.
 #[rustfmt::skip]
 const FOREIGN_OPTIONS: [&str; 8] = [

@@ -1,6 +1,6 @@
 //! How the tests fare on a true checkout of the base, in a clean real build.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use anyhow::Result;
 
@@ -27,9 +27,13 @@ pub enum AtBase {
 
 /// The builds of old revisions. One serves all the failing tests.
 #[derive(Default)]
-pub struct OldBuilds(HashMap<Vec<Edit>, Run>);
+pub struct OldBuilds(Vec<(HashSet<Edit>, Run)>);
 
 impl OldBuilds {
+    pub fn add(&mut self, edits: &[Edit], run: Run) {
+        self.0.push((edits.iter().cloned().collect(), run));
+    }
+
     pub async fn consult<O: Oracle>(
         &mut self,
         study: &mut Study<'_, O>,
@@ -55,15 +59,17 @@ impl OldBuilds {
     }
 
     async fn build<O: Oracle>(&mut self, study: &mut Study<'_, O>, edits: &[Edit]) -> Result<&Run> {
-        if !self.0.contains_key(edits) {
+        let wanted: HashSet<_> = edits.iter().cloned().collect();
+        let at = self.0.iter().position(|(known, _)| *known == wanted).unwrap_or(self.0.len());
+        if at == self.0.len() {
             let run = if edits.is_empty() {
                 study.first.clone()
             } else {
                 study.oracle.announce("Building the base");
                 study.run(&Experiment::new(edits, &study.failing_tests(), Fidelity::Build)).await?
             };
-            self.0.insert(edits.into(), run);
+            self.add(edits, run);
         }
-        Ok(&self.0[edits])
+        Ok(&self.0[at].1)
     }
 }

@@ -76,6 +76,11 @@ pub enum Lack {
 pub trait Oracle {
     async fn run(&mut self, experiment: &Experiment) -> Result<Run>;
 
+    /// Runs the first, and the other meanwhile if that costs no time.
+    async fn run_beside(&mut self, first: &Experiment, _other: &Experiment) -> Result<(Run, Option<Run>)> {
+        Ok((self.run(first).await?, None))
+    }
+
     /// `Warm` if no build is needed, and `NewJvm` if one build will do for any number of runs.
     fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity;
 

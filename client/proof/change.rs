@@ -7,7 +7,6 @@ use super::case::{Oracle, Span};
 use super::commits::{self, Tests};
 use super::confirmation::find_cause;
 use super::edit::Edit;
-use super::experiment::Fidelity;
 use super::finding::{Note, Verdict};
 use super::pairs::Claim;
 use super::run::Failure;
@@ -27,11 +26,7 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
         }
         return Ok(());
     };
-    // Warm trials cost little, and give the user something to read while the base is built.
-    let mut guessed = None;
-    if quickest_fidelity(study).await? == Fidelity::Warm {
-        guessed = strategy::guess(&mut Search::new(study, Fidelity::Warm, Vec::new()), span, true).await?;
-    }
+    let mut guessed = strategy::guess_while_warm(study, span).await?;
     let subject = study.subject.clone();
     let mut at_base = old_builds.consult(study, &span.base, &subject).await?;
     if matches!(at_base, AtBase::Fails { .. }) {
@@ -43,8 +38,7 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
         }
     }
     if matches!(at_base, AtBase::Fails { .. } | AtBase::Unclear(_)) {
-        study.finding.verdict = Verdict::Unknown;
-        study.finding.notes.retain(|note| !matches!(note, Note::EitherPartPasses | Note::RuledOut(_)));
+        study.finding.withdraw();
     }
     match at_base {
         AtBase::DoesNotFail => find_cause(study, old_builds, span, guessed).await,

@@ -53,6 +53,11 @@ impl Experiment {
         Self { edits: edits.into(), check: Check::Tests(tests.into()), fidelity }
     }
 
+    /// On the snapshot as it is.
+    pub fn of(check: Check, fidelity: Fidelity) -> Self {
+        Self { edits: Vec::new(), check, fidelity }
+    }
+
     pub fn runs_first(&self, test: &Test) -> bool {
         matches!(&self.check, Check::Tests(tests) if tests.first() == Some(test))
     }

@@ -92,6 +92,12 @@ impl Finding {
         }
     }
 
+    /// Takes back what a search has suggested.
+    pub fn withdraw(&mut self) {
+        self.verdict = Verdict::Unknown;
+        self.notes.retain(|note| !matches!(note, Note::EitherPartPasses | Note::RuledOut(_)));
+    }
+
     /// The hunks that a patch should undo.
     pub fn undo_in_patch(&self) -> &[Candidate] {
         match &self.verdict {

@@ -73,14 +73,15 @@ async fn prove_batch(
     batch: &[Reports<'_>],
     findings: &mut Vec<Finding>,
 ) -> Result<()> {
-    let (first, mut open, mut builds) = first_build(case, oracle, batch).await?;
+    let mut old_builds = OldBuilds::default();
+    let (first, mut open, mut builds) = first_build(case, oracle, batch, &mut old_builds).await?;
     set_aside_what_is_not_reproduced(case, &first, &mut open, findings);
     // Those that fail come first, the quickest to run first. Within a JVM, a later failure may only echo an earlier.
     open.sort_by_cached_key(|it| {
         let place = first.ran.iter().position(|ran| it.test.covers(&ran.test));
         (it.failure.is_none(), first.jvm_of(&it.test).map(|jvm| first.time_of_jvm(jvm)), place)
     });
-    let (mut old_builds, mut old_failures) = (OldBuilds::default(), Vec::new());
+    let mut old_failures = Vec::new();
     while !open.is_empty() {
         let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
         study.finding.trials = std::mem::take(&mut builds);
@@ -129,14 +130,26 @@ fn add_older_cause(findings: &mut Vec<Finding>, at: usize, mut older: Finding) {
     findings.push(older);
 }
 
-/// Also gives the subjects, and how many builds it took.
-async fn first_build(case: &Case, oracle: &mut impl Oracle, batch: &[Reports<'_>]) -> Result<(Run, Vec<Subject>, u32)> {
+/// Also gives the subjects, and how many builds it took. The base may be built meanwhile.
+async fn first_build(
+    case: &Case,
+    oracle: &mut impl Oracle,
+    batch: &[Reports<'_>],
+    old_builds: &mut OldBuilds,
+) -> Result<(Run, Vec<Subject>, u32)> {
     let tests: Vec<_> = batch.iter().map(|(test, _)| test.clone()).collect();
     oracle.announce(&format!("Building, and running {}", some_of(&tests)));
+    let base = case.change.as_ref().map(|span| &span.base).or(case.older.first());
+    let to_base =
+        base.and_then(|base| oracle.changes_since(base).ok()).map(|it| it.edits(|_| true)).unwrap_or_default();
+    let [today, at_base] = [&[][..], &to_base].map(|edits| Experiment::new(edits, &tests, Fidelity::Build));
     let mut builds = 0;
     loop {
         builds += 1;
-        let run = oracle.run(&Experiment::new(&[], &tests, Fidelity::Build)).await?;
+        let (run, beside) = match builds == 1 && !to_base.is_empty() {
+            true => oracle.run_beside(&today, &at_base).await?,
+            false => (oracle.run(&today).await?, None),
+        };
         let subjects =
             Vec::from_iter(batch.iter().flat_map(|(test, reports)| Subject::of_reports(test, reports, &run)));
         let differs = subjects.iter().any(|it| other_failure(case, it).is_some());
@@ -145,6 +158,9 @@ async fn first_build(case: &Case, oracle: &mut impl Oracle, batch: &[Reports<'_>
         let is_tried_again = lacks_tests && oracle.build_further(Lack::Tests)
             || lacks_artifacts && oracle.build_further(Lack::Artifacts);
         if !is_tried_again {
+            // It ran in another folder, which may be why it did not pass.
+            let passes = |beside: &Run| subjects.iter().all(|it| it.judge(beside) == Seen::Passed);
+            beside.into_iter().filter(passes).for_each(|beside| old_builds.add(&to_base, beside));
             return Ok((run, subjects, builds));
         }
     }

@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::base::{AtBase, OldBuilds};
 use super::case::{Oracle, Revision};
 use super::commits::{self, Tests};
-use super::confirmation;
 use super::experiment::Fidelity;
 use super::finding::Note;
 use super::search::{Search, quickest_fidelity};
 use super::study::Study;
 use super::subject::{Seen, Why};
+use super::{confirmation, strategy};
 
 /// Takes all that came after that commit for the change, and proves from there.
 pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBuilds) -> Result<()> {
@@ -22,12 +22,13 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
     fidelities.dedup();
     for fidelity in fidelities {
         let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new())).await? else { continue };
-        let subject = study.subject.clone();
+        let (subject, span) = (study.subject.clone(), study.oracle.span_since(&good).await?);
+        let guessed = strategy::guess_while_warm(study, &span).await?;
         if old_builds.consult(study, &good, &subject).await? == AtBase::DoesNotFail {
-            study.finding.note(Note::LastPassedAt(good.clone()));
-            let span = study.oracle.span_since(&good).await?;
-            return confirmation::find_cause(study, old_builds, &span, None).await;
+            study.finding.note(Note::LastPassedAt(good));
+            return confirmation::find_cause(study, old_builds, &span, guessed).await;
         }
+        study.finding.withdraw();
     }
     study.finding.note(Note::NeverPassed);
     Ok(())

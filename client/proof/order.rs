@@ -16,8 +16,7 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, mut earlier: Vec<Test>
     let test = study.subject.test.clone();
     let classes = [study.oracle.reported_before(&test), vec![Test::class(top_level(&test.class))]].concat();
     // The reports may be incomplete, or their times may have been lost in copying.
-    let whole_module =
-        Experiment { edits: Vec::new(), check: Check::ModuleOf(test.clone()), fidelity: Fidelity::Build };
+    let whole_module = Experiment::of(Check::ModuleOf(test.clone()), Fidelity::Build);
     for replay in [Experiment::new(&[], &classes, study.faithful), whole_module.clone()] {
         if !earlier.is_empty() {
             break;

@@ -7,9 +7,11 @@ use autofl::text::{first_chars, some_of};
 
 use super::case::{Candidate, Oracle, Revision, Span};
 use super::commits::{self, Tests};
+use super::experiment::Fidelity;
 use super::finding::{Note, Tally, Verdict};
 use super::pool::{Grain, Pool};
-use super::search::Search;
+use super::search::{Search, quickest_fidelity};
+use super::study::Study;
 use super::subject::{Seen, Why};
 
 /// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
@@ -45,8 +47,16 @@ pub async fn find<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span) -> Res
     undo_all_since(search, &span.base, None).await
 }
 
+/// Warm trials cost little, and give the user something to read while the base is built.
+pub async fn guess_while_warm<O: Oracle>(study: &mut Study<'_, O>, span: &Span) -> Result<Option<Found>> {
+    if quickest_fidelity(study).await? != Fidelity::Warm {
+        return Ok(None);
+    }
+    guess(&mut Search::new(study, Fidelity::Warm, Vec::new()), span, true).await
+}
+
 /// Undoes what one commit did to one member, for each of the likeliest.
-pub async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_cheap: bool) -> Result<Option<Found>> {
+async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_cheap: bool) -> Result<Option<Found>> {
     search.study.oracle.announce("Undoing the likeliest hunks");
     let (guesses, mut by_commit) = (&span.guesses, BTreeMap::<_, Vec<_>>::new());
     for (rank, guess) in guesses.iter().enumerate() {

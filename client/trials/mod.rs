@@ -1,5 +1,6 @@
 //! Runs experiments on one snapshot, in a copy that is reset for each, and says what it saw.
 
+mod borrowed;
 mod classes;
 mod compiler;
 mod copy;

@@ -30,9 +30,17 @@ pub struct Output {
 }
 
 impl Output {
-    /// Moves it out of the copy, just after the build.
-    pub fn take(copy: &Copy, store: TempDir, build: &Build, edits: &[Edit], seen: &Observation) -> Result<Self> {
-        let (mut files, recording) = (Layer::new(), &seen.recording);
+    /// Moves it out of the copy, just after the build. `files` are the output that the build started from.
+    pub fn take(
+        copy: &Copy,
+        store: TempDir,
+        build: &Build,
+        edits: &[Edit],
+        mut files: Layer,
+        seen: &Observation,
+    ) -> Result<Self> {
+        let recording = &seen.recording;
+        files.retain(|path, _| copy.root.join(path).exists());
         let reports = HashSet::<_>::from_iter(seen.reports.iter().map(|report| &report.path));
         for (number, (path, metadata)) in copy.written_since().into_iter().enumerate() {
             let file = copy.root.join(&path);

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use autofl::folders::is_build_output;
 use autofl::text::{count, some_of};
 use autofl::v1::Failure as Reported;
 
+use super::borrowed::Borrowed;
 use super::compiler::Compiler;
 use super::copy::Copy;
 use super::files::{Entry, Layer};
@@ -51,6 +53,9 @@ pub struct Trials {
     /// The build of the snapshot as it is, and the last few of any edits, newest last.
     unedited: Option<Rc<Output>>,
     recent: Vec<Rc<Output>>,
+    borrowed: Borrowed,
+    /// What the first of those ran.
+    first_check: Option<Check>,
     compiler: Option<Compiler>,
     testers: Testers,
     /// The files that tests have written on the snapshot as it is.
@@ -64,11 +69,9 @@ impl Trials {
         let Setup { workspace, build, purpose, failures, reports, build_args, hidden_variables, limits } = setup;
         let (original, guard) = (snapshot.original.clone(), snapshot.guard.clone());
         let (scratch, logs) = (guard.subfolder()?.keep(), folder_in_home("builds", &original)?);
-        fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
         let copy = Copy::new(snapshot, &scratch)?;
         let build = Build { project: build.project.in_copy(&original, &copy.root), ..build };
         let sources = Sources::new(copy.root.clone(), workspace.sources().await?, failures);
-        let (testers, temporary) = (Testers::new(&guard, &logs.join("worker.log")), copy.temporary.clone());
         let settings = Settings {
             purpose,
             build_args,
@@ -76,26 +79,78 @@ impl Trials {
             reports,
             original,
             scratch,
-            temporary,
+            temporary: copy.temporary.clone(),
+            gate: None,
             guard,
             runs_whole_classes: false,
         };
-        let mut trials = Self {
+        Self::in_copy(
+            snapshot,
+            copy,
+            RealBuild { build, settings, sources, workspace: workspace.clone() },
+            logs,
+            limits,
+        )
+    }
+
+    fn in_copy(
+        snapshot: &Rc<Snapshot>,
+        mut copy: Copy,
+        real: RealBuild,
+        logs: PathBuf,
+        limits: Limits,
+    ) -> Result<Self> {
+        fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
+        copy.set(&[&snapshot.files])?;
+        Ok(Self {
             snapshot: snapshot.clone(),
-            real: RealBuild { build, settings, sources, workspace: workspace.clone() },
+            real,
             record: Log::create(&logs.join("trials.log"))?,
+            testers: Testers::new(&snapshot.guard, &logs.join("worker.log")),
             logs,
             copy,
             limits,
             patience: Patience::default(),
             unedited: None,
             recent: Vec::new(),
+            borrowed: Borrowed::default(),
+            first_check: None,
             compiler: None,
-            testers,
             written_by_tests: BTreeSet::new(),
-        };
-        trials.copy.set(&[&snapshot.files])?;
-        Ok(trials)
+        })
+    }
+
+    /// Trials in another copy, whose tests wait at a gate. `None` if the tool cannot build two copies at once.
+    pub fn twin(&self) -> Result<Option<Self>> {
+        let RealBuild { build, settings, sources, workspace } = &self.real;
+        if !build.tool.can_run_twice_at_once(&settings.reports) {
+            return Ok(None);
+        }
+        let scratch = self.snapshot.guard.subfolder()?.keep();
+        let (copy, gate) = (Copy::new(&self.snapshot, &scratch)?, scratch.join("gate"));
+        let Some(build) = build.anew_in(&self.copy.root, &copy.root) else { return Ok(None) };
+        fs::File::create(&gate)?;
+        let settings = Settings { scratch, temporary: copy.temporary.clone(), gate: Some(gate), ..settings.clone() };
+        let (mut sources, workspace) = (sources.clone(), workspace.clone());
+        sources.repo.clone_from(&copy.root);
+        let real = RealBuild { build, settings, sources, workspace };
+        let mut twin = Self::in_copy(&self.snapshot, copy, real, self.logs.join("beside"), self.limits)?;
+        twin.borrow_output(&self.borrowed.spared_by)?;
+        Ok(Some(twin))
+    }
+
+    /// Starts builds from the user's own output of the modules that these files cannot reach.
+    pub fn borrow_output(&mut self, files: &[String]) -> Result<()> {
+        let Some(layout) = self.real.build.tool.layout().filter(|_| !files.is_empty()) else { return Ok(()) };
+        let (modules, store) = (self.unaffected_by(files), self.snapshot.guard.subfolder()?.keep());
+        let borrowed = Borrowed::take(&self.snapshot.original, &self.copy.root, modules, layout, &store)?;
+        self.borrowed = Borrowed { spared_by: files.into(), ..borrowed };
+        Ok(())
+    }
+
+    fn unaffected_by<'f>(&self, files: impl IntoIterator<Item = &'f String>) -> Vec<PathBuf> {
+        let files: Vec<_> = files.into_iter().map(|file| self.copy.root.join(file)).collect();
+        self.real.build.tool.modules_unaffected_by(&self.real.build.project, &files)
     }
 
     pub fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity {
@@ -114,9 +169,41 @@ impl Trials {
             Lack::Artifacts => self.real.build.tool.build_further(),
         };
         if does_more {
-            (self.unedited, self.recent, self.compiler) = (None, Vec::new(), None);
+            self.forget_output();
         }
         does_more
+    }
+
+    fn forget_output(&mut self) {
+        (self.unedited, self.recent, self.compiler, self.borrowed) = Default::default();
+    }
+
+    /// Stale output must not be in one arm only, so edits that reach a borrowed module end the loan.
+    async fn end_loan_if_reached(&mut self, files: &BTreeMap<String, Option<File>>) -> Result<()> {
+        if self.borrowed.modules.is_empty() {
+            return Ok(());
+        }
+        let unaffected = self.unaffected_by(files.keys());
+        if self.borrowed.modules.iter().any(|module| !unaffected.contains(module)) {
+            self.forget_output();
+            if let Some(check) = self.first_check.clone() {
+                self.by_build(&Experiment::of(check, Fidelity::Build), &BTreeMap::new()).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The output that a build with these files edited need not make again.
+    fn reusable(&self, files: &BTreeMap<String, Option<File>>) -> Layer {
+        let modules = BTreeSet::from_iter(self.unaffected_by(files.keys()));
+        let Some(unedited) = self.unedited.as_ref().filter(|_| !files.is_empty()) else {
+            return self.borrowed.files.clone();
+        };
+        let is_spared = |path: &Path| {
+            let module = path.ancestors().find(|folder| !is_build_output(folder)).filter(|it| *it != path);
+            module.is_some_and(|module| modules.contains(&self.copy.root.join(module)))
+        };
+        unedited.files.iter().filter(|(path, _)| is_spared(path)).map(|(path, it)| (path.clone(), it.clone())).collect()
     }
 
     /// For a test that has not been seen to pass.
@@ -135,6 +222,7 @@ impl Trials {
 
     pub async fn run(&mut self, experiment: &Experiment) -> Result<Observation> {
         let (start, files) = (Instant::now(), self.snapshot.edited(&experiment.edits));
+        self.end_loan_if_reached(&files).await?;
         let (mut seen, fidelity) = match self.without_build(experiment, &files).await? {
             Some(seen) => seen,
             None => (self.by_build(experiment, &files).await?, Fidelity::Build),
@@ -221,23 +309,24 @@ impl Trials {
             Check::Tests(tests) => limits.one_test = self.patience.limit_for(tests).unwrap_or(limits.one_test),
             _ => {}
         }
-        let nothing = Layer::new();
-        self.copy.set(&[&self.snapshot.files, earlier.as_ref().map_or(&nothing, |it| &it.files), &layer_of(files)])?;
+        let reused = earlier.as_ref().map_or_else(|| self.reusable(files), |output| output.files.clone());
+        self.copy.set(&[&self.snapshot.files, &reused, &layer_of(files)])?;
         let seen = self.real.run(check, limits, &self.log_for(check)).await?;
+        self.first_check.get_or_insert_with(|| check.clone());
         if earlier.is_none() {
-            self.keep_output(edits, &seen)?;
+            self.keep_output(edits, reused, &seen)?;
         }
         Ok(seen)
     }
 
-    fn keep_output(&mut self, edits: &[Edit], seen: &Observation) -> Result<()> {
+    fn keep_output(&mut self, edits: &[Edit], reused: Layer, seen: &Observation) -> Result<()> {
         let kept = if self.real.build.tool.builds_in_place() { OUTPUTS_KEPT - 1 } else { 0 };
         self.recent.drain(..self.recent.len().saturating_sub(kept));
         if seen.recording.jvms.is_empty() {
             return Ok(());
         }
         let store = self.snapshot.guard.subfolder()?;
-        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, seen)?);
+        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, reused, seen)?);
         self.recent.push(output.clone());
         // A later build may take its classes from a cache, and so not show how they are compiled.
         if !edits.is_empty() || self.unedited.is_some() {

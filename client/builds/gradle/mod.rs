@@ -81,6 +81,11 @@ impl Tool for Gradle {
         run(launch).boxed_local()
     }
 
+    /// Before the tests of another task, a build may start servers.
+    fn can_run_twice_at_once(&self, reports: &[Report]) -> bool {
+        reports.iter().all(|report| report.tool != Some(NAME) || report.folder_name() == "test")
+    }
+
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
             compile_error: None,
@@ -104,6 +109,8 @@ impl Tool for Gradle {
                 "build/classes/groovy/main",
                 "build/resources/main",
             ],
+            compiled: &[],
+            lists_sources: |_| false,
             is_main_jar: |jar| {
                 let is_of_tests = ["-tests.jar", "-test-fixtures.jar"].iter().any(|end| name_of(jar).ends_with(end));
                 jar.parent().is_some_and(|folder| folder.ends_with("libs")) && !is_of_tests

@@ -3,6 +3,7 @@
 mod arguments;
 mod local_repository;
 mod pom;
+mod reactor;
 mod reports;
 
 use std::cell::{Cell, OnceCell};
@@ -21,7 +22,9 @@ use super::project::{Project, within};
 use super::report::{Report, Stamp, name_of};
 use super::sources::{Sources, TestClass};
 use super::tool::{Layout, LogRules, Tool};
+use crate::jvm::QUICK_START;
 use crate::processes::Ending;
+use reactor::Reactor;
 
 const POM: &str = "pom.xml";
 
@@ -31,6 +34,7 @@ pub struct Maven {
     packages: Cell<bool>,
     /// The options for a stand-in, once a proof has needed something that the user's local repository lacks.
     stand_in: OnceCell<Vec<String>>,
+    reactor: OnceCell<Reactor>,
 }
 
 impl Maven {
@@ -39,6 +43,7 @@ impl Maven {
         let mut command = launch.project.command();
         command.args(arguments::of(launch, self.packages.get()));
         launch.record_every_jvm(&mut command)?;
+        command.env("MAVEN_OPTS", format!("{QUICK_START} {}", std::env::var("MAVEN_OPTS").unwrap_or_default()));
         let is_offline = launch.is_proof() && self.stand_in.get().is_none();
         if is_offline {
             command.arg("--offline");
@@ -109,6 +114,15 @@ impl Tool for Maven {
         !self.packages.replace(true)
     }
 
+    /// Before Failsafe's tests, a build may start servers.
+    fn can_run_twice_at_once(&self, reports: &[Report]) -> bool {
+        !reports.iter().any(reports::is_of_failsafe)
+    }
+
+    fn modules_unaffected_by(&self, project: &Project, files: &[PathBuf]) -> Vec<PathBuf> {
+        self.reactor.get_or_init(|| Reactor::read(&project.root)).unaffected_by(files)
+    }
+
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
             compile_error: Some(r"^\[ERROR\] (?:file://)?(?<path>/.*?\.(?:java|kts?)):[ (\[]*(?<line>\d+)"),
@@ -122,6 +136,14 @@ impl Tool for Maven {
     fn layout(&self) -> Option<Layout> {
         Some(Layout {
             jar_contents: &["target/classes"],
+            compiled: &[
+                "target/classes",
+                "target/test-classes",
+                "target/generated-sources",
+                "target/generated-test-sources",
+                "target/maven-status",
+            ],
+            lists_sources: |file| name_of(file) == "inputFiles.lst",
             is_main_jar: |jar| {
                 jar.parent().is_some_and(|folder| folder.ends_with("target")) && !name_of(jar).ends_with("-tests.jar")
             },

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 
 use crate::builds::project::{Project, within};
+use crate::builds::report::text_of;
 use crate::builds::sources::{Sources, TestClass};
 
 /// Whether the pom in `folder` lists the one in `module`.
@@ -70,6 +71,9 @@ fn as_class_glob(pattern: &str) -> String {
 
 /// Each text of the folder's pom, with the element that holds it.
 fn texts_in(folder: &Path) -> Vec<(String, String)> {
-    let pom = autofl::text::decode(&std::fs::read(folder.join("pom.xml")).unwrap_or_default());
-    autofl::pom::texts(&pom).into_iter().map(|text| (text.tag().to_owned(), text.value)).collect()
+    read(folder).into_iter().map(|text| (text.tag().to_owned(), text.value)).collect()
+}
+
+pub fn read(folder: &Path) -> Vec<autofl::pom::Text> {
+    autofl::pom::texts(&text_of(folder.join("pom.xml")))
 }

@@ -1,5 +1,6 @@
 //! `--prove`: gives `proof` its case and its oracle, and puts its findings into words.
 
+mod beside;
 mod candidates;
 mod diff;
 mod oracle;
@@ -31,12 +32,16 @@ pub async fn prove(session: &Session, bench: &Bench<'_>, interrupt: &Cancellatio
     for suspect in suspects.iter().take(SUSPECTS_SHOWN) {
         terminal::note(&terminal::excerpt(&format!("- {} at line {}", suspect.name, suspect.start_line), 200));
     }
-    let trials = match bench.trials(session, &failures, Vec::new()).await {
+    let mut trials = match bench.trials(session, &failures, Vec::new()).await {
         Ok(trials) => trials,
         Err(trouble) => return Ok(nothing_tried(&failures, format!("{trouble:#}"))),
     };
 
-    let snapshot = trials.snapshot.clone();
+    let (snapshot, hunks) = (trials.snapshot.clone(), &session.inputs.change.hunks);
+    if !hunks.is_empty() && !session.inputs.is_outdated {
+        let tests = failures.iter().filter_map(|failure| Some(&failure.test.as_ref()?.path));
+        trials.borrow_output(&Vec::from_iter(hunks.iter().map(|hunk| &hunk.path).chain(tests).cloned()))?;
+    }
     let evidence = Evidence::new(suspects, &session.inputs.change, &snapshot);
     let case = case_of(session, &failures, &evidence, &snapshot)?;
     let mut oracle = RealOracle::new(trials, session, evidence, bench.options, started, interrupt);

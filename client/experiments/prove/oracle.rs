@@ -11,6 +11,7 @@ use indicatif::ProgressBar;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::beside;
 use super::candidates::Evidence;
 use crate::builds::Report;
 use crate::daemon::{RankOptions, Session};
@@ -69,27 +70,45 @@ impl<'a> RealOracle<'a> {
             spinner,
         }
     }
-}
 
-impl Oracle for RealOracle<'_> {
-    async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
+    async fn run_within_budget(
+        &mut self,
+        first: &Experiment,
+        other: Option<&Experiment>,
+    ) -> Result<(Run, Option<Run>)> {
         self.runs += 1;
         self.spinner.set_prefix(format!("Trial {}: ", self.runs));
-        let (budget, began) = (self.options.prove_budget, Instant::now());
-        let seen = tokio::select! {
+        let (budget, began, trials) = (self.options.prove_budget, Instant::now(), &mut self.trials);
+        let running = async {
+            match other {
+                Some(other) => beside::run(trials, first, other).await,
+                None => Ok((trials.run(first).await?, None)),
+            }
+        };
+        let (seen, beside) = tokio::select! {
             biased;
             () = self.interrupt.cancelled() => bail!("It was interrupted."),
             () = tokio::time::sleep(budget.saturating_sub(self.started.elapsed())) => {
                 let (budget, step, last) = (humantime::format_duration(budget), self.spinner.message(), began.elapsed().as_secs());
                 bail!("The budget of {budget} ran out, {last} s into a trial of this step: {step}. --prove-budget allows more.")
             }
-            seen = self.trials.run(experiment) => seen?,
+            ended = running => ended?,
         };
-        if experiment.edits.is_empty() && self.ran.is_empty() {
+        if first.edits.is_empty() && self.ran.is_empty() {
             self.ran = seen.recording.run_by_failing;
         }
         self.first_build.get_or_insert(seen.run.time);
-        Ok(seen.run)
+        Ok((seen.run, beside))
+    }
+}
+
+impl Oracle for RealOracle<'_> {
+    async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
+        Ok(self.run_within_budget(experiment, None).await?.0)
+    }
+
+    async fn run_beside(&mut self, first: &Experiment, other: &Experiment) -> Result<(Run, Option<Run>)> {
+        self.run_within_budget(first, Some(other)).await
     }
 
     fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity {

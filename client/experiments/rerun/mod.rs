@@ -117,5 +117,5 @@ async fn run(trials: &mut Trials, check: Check, description: &str) -> Result<Obs
     let log = trials.log_for(&check);
     terminal::note(&format!("Running {description}, in a scratch copy; the output goes to {}", log.display()));
     let _spinner = terminal::spinner("Running the tests");
-    trials.run(&Experiment { edits: Vec::new(), check, fidelity: Fidelity::Build }).await
+    trials.run(&Experiment::of(check, Fidelity::Build)).await
 }

@@ -9,6 +9,7 @@ import autofl.agent.frameworks.Hook;
 import autofl.agent.recording.LineMaps;
 import autofl.agent.recording.Output;
 import autofl.agent.recording.Probes;
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.net.URISyntaxException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Puts a probe before each line of the repository's classes, and hooks into the test frameworks.
@@ -25,6 +27,8 @@ import java.util.TreeMap;
  * <p>It adds no field or method, so reflection, serialization and Mockito's retransformation see the class unchanged.
  */
 final class Instrumenter implements ClassFileTransformer {
+    private static final String GATE = System.getProperty("autofl.gate");
+
     private final Sources sources;
     private final Output output;
 
@@ -66,6 +70,9 @@ final class Instrumenter implements ClassFileTransformer {
             output.note("classes loaded by " + loader.getClass().getName() + " have no coverage: it hides the agent");
             return null;
         }
+        if (isOwn) {
+            waitAtGate();
+        }
         LineMaps.add(name.replace('/', '.'), lines.text);
         for (Method method : file.methodsWithCode()) {
             if (isOwn && !method.isBridge()) {
@@ -78,6 +85,13 @@ final class Instrumenter implements ClassFileTransformer {
             }
         }
         return file.toBytes();
+    }
+
+    /** The tests of a build that runs beside another wait for that one's to end. */
+    private static void waitAtGate() {
+        while (GATE != null && new File(GATE).exists()) {
+            LockSupport.parkNanos(20_000_000);
+        }
     }
 
     private String pathOf(LineMap.Origin origin, String loadedFrom) {
