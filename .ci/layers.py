@@ -13,8 +13,8 @@ Name = tuple[str, ...]
 LAYERS = {
     "daemon": "error cache roots options frameworks languages words inputs index project graph session names"
     " ranking tools service server",
-    "client": "proof terminal templates network history daemon processes jvm builds repository trials experiments llm"
-    " investigation report config commands",
+    "client": "proof terminal templates network history daemon processes conditions jvm builds repository trials"
+    " experiments llm investigation report config commands",
 }
 # In the client: what it is, how it shows in code, and the modules that may have it.
 KEPT_IN = [

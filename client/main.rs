@@ -3,6 +3,7 @@
 
 mod builds;
 mod commands;
+mod conditions;
 mod config;
 mod daemon;
 mod experiments;

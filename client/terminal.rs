@@ -100,6 +100,17 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
+/// One line for a shell. Only the words that need quotes get them.
+pub fn shell_words(words: &[String]) -> Option<String> {
+    let is_plain = |word: &str| {
+        word.starts_with(|it: char| it != '#')
+            && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_./:=,@#+".contains(it))
+    };
+    let quoted =
+        |word: &String| if is_plain(word) { Some(word.clone()) } else { shlex::try_quote(word).ok().map(Into::into) };
+    Some(words.iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" "))
+}
+
 fn steers_terminal(character: char) -> bool {
     let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     reorders_text || (character.is_control() && !matches!(character, '\n' | '\t'))

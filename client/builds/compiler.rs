@@ -11,6 +11,7 @@ use crate::proof::CompileError;
 
 const JAVAC: &str = r"^\s*(?<path>\S.*?\.java):(?<line>\d+): error";
 const KOTLINC: &str = r"^e: (?:file://)?(?<path>.*?\.kts?):[ (]*(?<line>\d+)";
+pub const HEADS: [&str; 2] = [JAVAC, KOTLINC];
 /// javac quotes the line, points into it, and then names the symbol and the candidates.
 const MOST_LINES_AN_ERROR: usize = 8;
 const LONGEST_LINE: usize = 400;
@@ -19,9 +20,10 @@ const LONGEST_LINE: usize = 400;
 pub fn compile_errors(log: &str, wordings: &[&str], repo: &Path, folder: &Path) -> Vec<CompileError> {
     // Details are indented or name the symbol, under any prefix of the build tool's.
     static DETAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\[\w+\])?\s{2,}\S"));
-    let heads: Vec<_> = [JAVAC, KOTLINC].iter().chain(wordings).map(|it| pattern(it)).collect();
+    static PLACE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\d,:\])\s]*"));
+    let heads: Vec<_> = HEADS.iter().chain(wordings).map(|it| pattern(it)).collect();
     let (mut errors, mut room, prefix) = (Vec::<CompileError>::new(), 0, format!("{}/", repo.display()));
-    for line in log.lines() {
+    for line in log.lines().map(str::trim_end) {
         let shown = || first_chars(&line.replace(&prefix, ""), LONGEST_LINE).to_owned();
         if let Some(head) = heads.iter().find_map(|head| head.captures(line)) {
             let file = folder.join(head["path"].replace("%20", " "));
@@ -30,6 +32,7 @@ pub fn compile_errors(log: &str, wordings: &[&str], repo: &Path, folder: &Path) 
                 path,
                 line: head["line"].parse().unwrap_or(1),
                 symbols: Vec::new(),
+                complaint: PLACE_END.replace(&line[head.get(0).map_or(0, |it| it.end())..], "").into(),
                 text: shown(),
             });
             room = MOST_LINES_AN_ERROR;
@@ -45,7 +48,8 @@ pub fn compile_errors(log: &str, wordings: &[&str], repo: &Path, folder: &Path) 
     errors.iter_mut().for_each(|error| error.symbols = symbols_in(&error.text));
     // A build tool may repeat them in its summary.
     let mut seen = HashSet::new();
-    errors.retain(|error| seen.insert((error.path.clone(), error.line, error.symbols.clone())));
+    errors
+        .retain(|error| seen.insert((error.path.clone(), error.line, error.symbols.clone(), error.complaint.clone())));
     errors
 }
 

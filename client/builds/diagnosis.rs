@@ -5,13 +5,15 @@ use std::path::Path;
 use autofl::text::pattern;
 use regex::Regex;
 
+use super::breakages::{self, Breakage};
 use super::compiler::compile_errors;
 use super::discovery::Build;
+use super::outages;
 use super::tool::LogRules;
 use crate::jvm::Recording;
 use crate::processes::Ending;
-use crate::proof::{Outcome, Trouble};
-use crate::terminal::excerpt;
+use crate::proof::{Nature, Outcome, Step, Trouble};
+use crate::terminal::{excerpt, plain};
 
 const QUOTED_LINES: usize = 12;
 const QUOTED_WIDTH: usize = 300;
@@ -64,11 +66,35 @@ impl Diagnosis {
                 let first_lines = quote(errors.iter().filter_map(|error| error.text.lines().next()));
                 Some(format!("the code does not compile; fix that first:\n{first_lines}"))
             }
-            Some(Trouble::Broke(problem)) => Some(problem.clone()),
+            Some(Trouble::Broke(problem) | Trouble::Failed { message: problem, .. }) => Some(problem.clone()),
             None if recording.ran.iter().any(|ran| ran.outcome != Outcome::Skipped) => None,
             None => Some(if recording.attached { NO_TEST } else { NO_JVM }.into()),
         };
         Self { trouble, problem, printed }
+    }
+
+    /// For a run whose check is a step. Of several that failed, that one counts.
+    pub fn of_step(build: &Build, repo: &Path, log: &str, ending: Ending, step: &Step) -> Self {
+        let trouble = match ending {
+            Ending::TimedOut(limit) => Some(Trouble::TimedOut(limit)),
+            _ if ending.is_success() => None,
+            _ => {
+                let mut all = breakages::read(&plain(log), repo, &build.project.root);
+                all.sort_by_key(|it| it.step.name != step.name);
+                let compiled = all.iter().filter(|it| it.step.nature == Nature::Compile);
+                let Breakage { step, message, .. } =
+                    all.first().cloned().unwrap_or_else(|| Breakage::unknown(&Account::read(log, &[]).tail));
+                Some(match step.nature {
+                    Nature::Compile => Trouble::DoesNotCompile(compiled.flat_map(|it| it.errors.clone()).collect()),
+                    _ => Trouble::Failed {
+                        step: step.name,
+                        outage: outages::find(&message, "").map(|it| it.0.what),
+                        message,
+                    },
+                })
+            }
+        };
+        Self { trouble, ..Self::default() }
     }
 }
 

@@ -7,9 +7,14 @@ use autofl::text::some_of;
 use ignore::WalkBuilder;
 
 use super::command::Shell;
+use super::launch::Settings;
 use super::project::{Project, has_any, within};
+use super::selection::Chosen;
+use super::sources::Sources;
 use super::tool::Tool;
 use super::tools::tools;
+use crate::proof::Test;
+use crate::terminal::shell_words;
 
 /// How deep to look for a build when the repository's root has none.
 const SEARCH_DEPTH: usize = 4;
@@ -47,6 +52,23 @@ impl Build {
         Some(Self { tool, project: self.project.clone().in_copy(repo, copy) })
     }
 
+    /// The line with which a person runs one test, from the repository's folder. `prefix` comes before the tool's program.
+    pub fn plain_command(&self, test: &Test, prefix: &str, sources: &Sources, settings: &Settings) -> Option<String> {
+        let (project, chosen) = (&self.project, Chosen::test(test, &self.project, sources, settings));
+        let module = project.module_of(&sources.repo.join(chosen.files.first()?))?;
+        let mut words = self.tool.plain_arguments(project, &chosen, module.strip_prefix(&project.root).ok()?)?;
+        words.extend_from_slice(&settings.build_args);
+        let name = project.program.file_name()?.to_str()?;
+        let ups =
+            project.root.strip_prefix(project.program.parent()?).ok().map(|below| "../".repeat(below.iter().count()));
+        let runner = if which::which(&project.program).is_err() { "sh " } else { "" };
+        let program = ups.map_or(name.into(), |ups| format!("{runner}./{ups}{name}"));
+        let folder = project.root.strip_prefix(&sources.repo).ok()?.to_str()?;
+        let change =
+            if folder.is_empty() { String::new() } else { format!("cd {} && ", shlex::try_quote(folder).ok()?) };
+        Some(format!("{change}{prefix}{program} {}", shell_words(&words)?))
+    }
+
     /// A command of the user's own, in place of any tool.
     pub fn of_command(repo: &Path, line: &str) -> Self {
         let tool = Box::new(Shell::new(line, tools()));
@@ -54,6 +76,13 @@ impl Build {
             Project { name: tool.name(), root: repo.into(), program: "sh".into(), is_module: tool.module_test() };
         Self { tool, project }
     }
+}
+
+/// What trials need of a command of the user's, if its program is a build tool. Else `None`.
+pub fn build_args_of(words: &[String]) -> Option<Vec<String>> {
+    let program = Path::new(words.first()?).file_name()?.to_str()?;
+    let tool = tools().into_iter().find(|it| it.programs().contains(&program) || wrapper_of(&**it) == program)?;
+    Some(tool.options_in(&words[1..]))
 }
 
 /// Whether a folder has the files of any tool.

@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::project::Project;
 use super::report::Report;
 use super::sources::Sources;
+use crate::conditions::Effect;
 use crate::history;
 use crate::jvm::agent;
 use crate::processes::{self, Ending, Guard, Limits, Log};
@@ -55,6 +56,7 @@ pub struct Launch<'a> {
     /// Those of the copy.
     pub sources: &'a Sources,
     pub check: &'a Check,
+    pub effect: &'a Effect,
     /// Source files that must be compiled, whether or not the tests need them.
     pub also_compile: &'a [String],
     /// The agent records into it.
@@ -80,6 +82,7 @@ impl Launch<'_> {
             options.push(format!("-Djava.io.tmpdir={}", self.settings.temporary.display()));
         }
         options.extend(self.settings.gate.iter().map(|gate| format!("-Dautofl.gate={}", gate.display())));
+        options.extend_from_slice(&self.effect.options);
         Ok(options)
     }
 
@@ -89,6 +92,14 @@ impl Launch<'_> {
         all.push(agent::quoted(&self.jvm_options()?));
         command.env(JVM_OPTIONS_VARIABLE, all);
         Ok(())
+    }
+
+    /// Runs a line of the shell in the repository's folder, with every JVM recorded.
+    pub fn shell(&self, line: &str) -> Result<Command> {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(&self.sources.repo);
+        self.record_every_jvm(&mut shell)?;
+        Ok(shell)
     }
 
     /// Forgets what an attempt has printed and recorded, before another.
@@ -106,6 +117,7 @@ impl Launch<'_> {
         for name in &self.settings.hidden_variables {
             command.env_remove(name);
         }
+        self.effect.set_variables(&mut command);
         history::confine(&mut command, &self.settings.guard.folder);
         processes::run(command, stdout, self.folder, &mut self.log.borrow_mut(), self.limits, &self.settings.guard)
             .await

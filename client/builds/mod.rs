@@ -2,13 +2,16 @@
 //! holds all that is known of that tool.
 
 mod bazel;
+pub mod breakages;
 mod command;
 mod compiler;
 mod diagnosis;
 mod discovery;
 mod gradle;
 mod launch;
+pub mod logs;
 mod maven;
+pub mod outages;
 mod project;
 mod report;
 pub mod reports;
@@ -19,9 +22,9 @@ mod tools;
 
 pub use compiler::compile_errors;
 pub use diagnosis::Diagnosis;
-pub use discovery::{Build, holds_a_build};
+pub use discovery::{Build, build_args_of, holds_a_build};
 pub use launch::{Launch, Purpose, Settings};
 pub use project::folder_in_home;
 pub use report::Report;
 pub use sources::{Sources, source_set};
-pub use tool::Layout;
+pub use tool::{Layout, Wanted};

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::launch::Launch;
+use super::launch::{Launch, Settings};
+use super::project::Project;
 use super::report::Report;
+use super::sources::Sources;
 use crate::proof::{Check, Test, top_level};
 
 /// More classes than this do not fit in one argument, so their whole modules run.
@@ -37,10 +39,12 @@ impl<'a> Selection<'a> {
             Check::Tests(tests)
             | Check::Rerun { tests, .. }
             | Check::TestsAndUsers { tests, .. }
-            | Check::TestsWithin { tests, .. } => {
-                (tests.iter().map(|it| Chosen::test(it, launch)).collect(), Vec::new())
-            }
-            Check::ModuleOf(test) => (vec![Chosen::test(test, launch)], Vec::new()),
+            | Check::TestsWithin { tests, .. } => (
+                tests.iter().map(|it| Chosen::test(it, project, launch.sources, launch.settings)).collect(),
+                Vec::new(),
+            ),
+            Check::ModuleOf(test) => (vec![Chosen::test(test, project, launch.sources, launch.settings)], Vec::new()),
+            Check::Step(_) | Check::Command(_) => Default::default(),
             Check::Suite { patterns, modules } => (
                 patterns.iter().map(|it| Chosen::pattern(it, launch)).collect(),
                 modules.iter().map(|it| repo.join(it)).collect(),
@@ -71,21 +75,20 @@ impl<'a> Selection<'a> {
 }
 
 impl<'a> Chosen<'a> {
-    fn test(test: &Test, launch: &'a Launch) -> Self {
-        let (class, repo) = (top_level(&test.class), &launch.sources.repo);
-        let files = launch.sources.files_of(class);
-        let modules: Vec<_> = files.iter().filter_map(|file| launch.project.module_of(&repo.join(file))).collect();
+    pub fn test(test: &Test, project: &Project, sources: &'a Sources, settings: &'a Settings) -> Self {
+        let (class, repo) = (top_level(&test.class), &sources.repo);
+        let files = sources.files_of(class);
+        let modules: Vec<_> = files.iter().filter_map(|file| project.module_of(&repo.join(file))).collect();
         let is_in_its_module = |report: &Report| {
             modules.is_empty() || modules.iter().any(|module| repo.join(&report.place).starts_with(module))
         };
         let is_its = |report: &&Report| report.class().map(top_level) == Some(class) && is_in_its_module(report);
-        let mut reports: Vec<_> = launch.settings.reports.iter().filter(is_its).collect();
+        let mut reports: Vec<_> = settings.reports.iter().filter(is_its).collect();
         if reports.is_empty() {
-            reports
-                .extend(launch.settings.reports.iter().filter(|it| is_in_its_module(it) && it.is_of_suite_with(class)));
+            reports.extend(settings.reports.iter().filter(|it| is_in_its_module(it) && it.is_of_suite_with(class)));
         }
         reports.sort_by_key(|report| report.written);
-        let pattern = if launch.settings.runs_whole_classes { test.class.clone() } else { test.to_string() };
+        let pattern = if settings.runs_whole_classes { test.class.clone() } else { test.to_string() };
         Self { pattern, is_users_own: false, files, reports }
     }
 

@@ -1,11 +1,13 @@
 //! The repository's source files, as the daemon lists them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use autofl::v1::{Failure, SourceFile};
 use globset::Glob;
 
+use crate::jvm::agent;
 use crate::proof::top_level;
 
 #[derive(Clone)]
@@ -31,6 +33,10 @@ impl Sources {
             declared_in.entry(top_level(class).to_owned()).or_default().insert(test.path.clone());
         }
         Self { repo, files, declared_in }
+    }
+
+    pub fn brief_agent(&self, folder: &Path, conditions: Option<&str>) -> Result<()> {
+        agent::brief(folder, &self.repo, self.files.iter().map(|file| &*file.path), conditions)
     }
 
     pub fn has(&self, path: &str) -> bool {

@@ -8,13 +8,16 @@ use anyhow::Result;
 use autofl::v1::ReportSummary;
 use futures_util::future::LocalBoxFuture;
 use ignore::DirEntry;
+use regex::Captures;
 
 use super::launch::Launch;
 use super::project::Project;
 use super::report::{Report, Stamp};
+use super::selection::Chosen;
 use super::sources::{Sources, TestClass};
 use crate::jvm::{Jvm, Recording};
 use crate::processes::Ending;
+use crate::proof::{Library, Step};
 
 /// One is made for each project, and may keep what it learns from run to run.
 pub trait Tool {
@@ -90,6 +93,41 @@ pub trait Tool {
         Vec::new()
     }
 
+    /// The same for a step that was not reached.
+    fn reach_further(&self) -> bool {
+        false
+    }
+
+    /// Whether the log of a build that passed shows that this step was among those that ran.
+    fn has_run(&self, _step: &Step, _log: &str) -> bool {
+        true
+    }
+
+    /// The words after its program with which a person runs the launch's one test. `None` if there are none as plain.
+    fn plain_arguments(&self, _project: &Project, _test: &Chosen, _module: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Those words of a command of the user's that trials need too, such as profiles and properties.
+    fn options_in(&self, _words: &[String]) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The published library that an entry of a class path is.
+    fn library_at(&self, _jar: &Path) -> Option<Library> {
+        None
+    }
+
+    /// Asks the build's repositories about a library, by its `group:artifact`.
+    fn fetch<'a>(
+        &'a self,
+        _launch: &'a Launch<'a>,
+        _name: &'a str,
+        _wanted: Wanted<'a>,
+    ) -> LocalBoxFuture<'a, Result<Vec<String>>> {
+        Box::pin(async { anyhow::bail!("{} cannot be asked for other releases", self.name()) })
+    }
+
     fn log_rules(&self) -> Vec<LogRules>;
 
     /// Whether a build's output lies in the project's folders, and so can be kept while another build runs.
@@ -108,10 +146,27 @@ pub trait Tool {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// All that are published, in any order.
+    Versions,
+    /// The path of one.
+    Jar { version: &'a str, sources: bool },
+    /// A sentence for each way by which this module gets the library.
+    Paths { module: &'a Path },
+}
+
 /// How to read a tool's output. The patterns are regular expressions for one line.
 pub struct LogRules {
     /// A compiler's error, with the groups `path` and `line`, if the tool words them in its own way.
     pub compile_error: Option<&'static str>,
+    /// The line that begins its account of a failed step, and one that comes after that.
+    pub failed_step: &'static str,
+    pub end_of_step: &'static str,
+    /// Gives the step's name and target, from that line and the account.
+    pub name_step: fn(&Captures, &str) -> (String, Option<String>),
+    /// In the name or the account of a step that only ran tests.
+    pub test_step: &'static str,
     /// What it prints just before the cause of a failed build.
     pub build_error: &'static str,
     /// Errors before this line were about single tests.

@@ -1,5 +1,6 @@
-//! `locate`: evidence, then the model's investigation, then the ranking and its reports.
+//! `locate`: evidence, then experiments, then the model's investigation, then the ranking and its reports.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -8,11 +9,13 @@ use futures_util::future::OptionFuture;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use super::evidence::RedBuild;
 use super::{EXIT_NOTHING, evidence, showing};
+use crate::conditions::Machine;
 use crate::config::{Config, Settings};
 use crate::daemon::{self, JobInputs, Session, Workspace};
-use crate::experiments::{self, Bench, Patching, Verdicts};
-use crate::investigation::{Findings, Investigation, PromptStyle, save_transcripts};
+use crate::experiments::{self, Bench, Inspector, Patching};
+use crate::investigation::{Aids, Findings, Investigation, PromptStyle, RunRecord, save_transcripts};
 use crate::llm::Model;
 use crate::report::{Extent, Format, Output, Ranker, Report, View};
 use crate::terminal::EXIT_ERROR;
@@ -55,14 +58,17 @@ pub struct Args {
     signals: bool,
 }
 
-pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
+pub async fn run(mut args: Args, daemon: &daemon::Args, red: Option<RedBuild>) -> Result<ExitCode> {
     let root = args.repo.root()?;
     let mut config = Config::load(&args.settings, &root)?;
     let model = args.model(&mut config)?;
     args.prepare_outputs()?;
 
     let workspace = Workspace::connect(daemon, root).await?;
-    let given = args.evidence.open(&workspace)?;
+    let mut given = args.evidence.open(&workspace)?;
+    if let Some(red) = red {
+        red.add_to(&mut given, &mut args.build.options, &workspace).await?;
+    }
     let interrupt = watch_for_interrupt()?;
     let bench = Bench::new(&args.build.options, workspace.root());
     let gathering = interrupt.run_until_cancelled(args.gather(given, &bench, &workspace));
@@ -114,7 +120,7 @@ impl Args {
     }
 
     async fn gather(&self, given: JobInputs, bench: &Bench<'_>, workspace: &Workspace) -> Result<JobInputs> {
-        let inputs = match self.build.run_tests {
+        let inputs = match self.build.run_tests && given.breakages.is_empty() {
             true => experiments::run_tests(&self.build, bench, workspace, given).await?,
             false => evidence::or_last_build(given, workspace).await?,
         };
@@ -136,28 +142,34 @@ impl Args {
         interrupt: &CancellationToken,
     ) -> Result<ExitCode> {
         let (mut findings, mut patch) = (Findings::default(), None);
-        if session.opened.failure_count == 0 {
+        let mut proofs = experiments::verdicts(session, bench, self.build.prove && !self.dry_run, interrupt).await?;
+        if session.opened.failure_count == 0 || proofs.is_settled() {
             config.warnings.retain(|warning| warning != NO_MODEL);
-        } else if let Some(model) = model {
+        }
+        if let Some(model) = model.filter(|_| session.opened.failure_count > 0 && !interrupt.is_cancelled()) {
             let (patcher, patching) = self.build.try_patches.then(|| Patching::new(variables_with_keys(model))).unzip();
-            let investigation = Investigation::prepare(session, model, config.plan, patcher).await?;
+            let may_run = self.build.prove || self.build.run_tests;
+            let aids =
+                Aids { patcher, inspector: may_run.then_some(Inspector { session, bench, follows_edits: false }) };
+            let investigation = Investigation::prepare(session, model, config.plan, aids, &proofs).await?;
             if self.dry_run {
                 terminal::warn_all(&[config.warnings, session.warnings()].concat());
                 terminal::note(&format!("This would be sent to {}:", model.endpoint().address()));
                 return terminal::print_json(&investigation.first_request()).map(|()| ExitCode::SUCCESS);
             }
-            // The user may go on editing while the model works. A proof tells of any trouble with the snapshot.
-            if self.build.prove || self.build.try_patches {
+            // The user may go on editing while the model works.
+            if may_run || self.build.try_patches {
                 let _ = bench.snapshot();
             }
             let serving = OptionFuture::from(patching.map(|it| it.serve(session, bench, interrupt)));
             (findings, patch) = tokio::join!(async move { investigation.conduct(interrupt).await }, serving);
+            let runs = Vec::from_iter(findings.runs.iter().map(RunRecord::for_ranking));
+            proofs = experiments::follow_up(session, bench, proofs, &runs, interrupt).await?;
+            let contradicted = findings.runs.iter().flat_map(|run| bench.contradictions_in(&run.explanation));
+            findings.warnings.extend(BTreeSet::from_iter(contradicted));
         }
         let saved = self.transcripts.as_ref().map_or(Ok(()), |folder| save_transcripts(&findings, folder));
         findings.warnings.extend(config.warnings);
-        let proves = self.build.prove && session.opened.failure_count > 0;
-        let mut proofs =
-            if proves { experiments::prove(session, bench, interrupt).await? } else { Verdicts::default() };
         match patch {
             Some(Ok(patch)) => proofs = proofs.with_patch(patch),
             Some(Err(warning)) => findings.warnings.push(warning),
@@ -188,11 +200,9 @@ impl Args {
 }
 
 fn variables_with_keys(model: &Model) -> Vec<String> {
-    let variables =
-        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let is_secret =
         |(name, value): &(String, String)| name == "AUTOFL_API_KEY" || model.endpoint().redact(value) != *value;
-    variables.filter(is_secret).map(|(name, _)| name).collect()
+    Machine::of_this_process().variables.into_iter().filter(is_secret).map(|(name, _)| name).collect()
 }
 
 /// The first Ctrl-C or SIGTERM ends the work, so that what is known is reported. The second ends the program.

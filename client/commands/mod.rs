@@ -6,6 +6,8 @@ mod evidence;
 mod locate;
 mod lookup;
 mod mcp;
+mod reproduce;
+mod run;
 mod status;
 mod tool;
 
@@ -21,7 +23,7 @@ use crate::{repository, terminal};
 /// There was no failure to locate, a tool found nothing, or a check failed.
 const EXIT_NOTHING: u8 = 1;
 
-/// Names the cause of a failing Java test, with or without a language model.
+/// Names the cause of a red JVM build, with or without a language model.
 #[derive(clap::Parser)]
 #[command(name = "autofl-client", version = autofl::VERSION, max_term_width = 120)]
 #[command(after_help = include_str!("examples/main.txt"))]
@@ -37,6 +39,10 @@ enum Command {
     /// Name what may have made the tests fail
     #[command(after_help = include_str!("examples/locate.txt"))]
     Locate(Box<locate::Args>),
+    /// Run a build as it is, and explain it if it is red
+    Run(Box<run::Args>),
+    /// Run one test under the conditions that make it fail; exit with 1 if it does
+    Reproduce(reproduce::Args),
     /// Find the method that a loosely written name means
     Resolve(lookup::ResolveArgs),
     /// Search names, signatures and Javadoc
@@ -72,7 +78,9 @@ impl Cli {
     pub async fn run(self) -> Result<ExitCode> {
         let daemon = &self.daemon;
         match self.command {
-            Command::Locate(args) => return locate::run(*args, daemon).await,
+            Command::Locate(args) => return locate::run(*args, daemon, None).await,
+            Command::Run(args) => return run::run(*args, daemon).await,
+            Command::Reproduce(args) => return reproduce::run(args, daemon).await,
             Command::Tool(args) => return tool::run(args, daemon).await,
             Command::Doctor(args) => return doctor::run(*args, daemon).await,
             Command::Resolve(args) => lookup::resolve(args, daemon).await?,

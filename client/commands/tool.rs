@@ -2,16 +2,18 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use autofl::v1::Tool;
 use serde_json::{Map, Value};
 
 use super::{EXIT_NOTHING, connect, evidence, showing};
 use crate::daemon::{self, Session};
+use crate::experiments::{self, Bench, Inspector};
 use crate::{repository, terminal};
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(group(clap::ArgGroup::new("running").args(["allow_run"])))]
 pub struct Args {
     /// The tool [default: list them]
     name: Option<String>,
@@ -21,15 +23,22 @@ pub struct Args {
     repo: repository::Args,
     #[command(flatten)]
     evidence: evidence::Args,
+    /// Also offer inspect, which builds a scratch copy and runs the failing test
+    #[arg(long)]
+    allow_run: bool,
+    #[command(flatten)]
+    options: experiments::Options,
 }
 
 pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     let workspace = connect(&args.repo, daemon).await?;
-    let tools = workspace.tools().await?;
+    let mut tools = workspace.tools().await?;
+    tools.extend(args.allow_run.then(Inspector::tool));
     let Some(name) = &args.name else {
         terminal::print_lines(tools.iter().map(|tool| format!("{}\n    {}", usage(tool), tool.description)))?;
         return Ok(ExitCode::SUCCESS);
     };
+    ensure!(args.allow_run || !Inspector::is_called(name), "{name} runs the failing test; pass --allow-run");
     let tool = tools.iter().find(|tool| tool.name == name.replace('-', "_"));
     let tool = tool.with_context(|| format!("there is no tool {name}; `autofl-client tool` lists them"))?;
     let arguments = arguments_json(tool, &args.arguments)?;
@@ -39,7 +48,13 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
         let inputs = evidence::or_last_build(args.evidence.open(&workspace)?, &workspace).await?;
         let session = showing("Indexing, and reading the failures", Session::open(workspace, inputs)).await?;
         terminal::warn_all(&session.warnings());
-        let response = session.call_tool(&tool.name, &arguments, false).await;
+        let response = if Inspector::is_called(&tool.name) {
+            let bench = &Bench::new(&args.options, session.workspace.root());
+            let inspector = Inspector { session: &session, bench, follows_edits: false };
+            Ok(showing("Building, and running the test", inspector.inspect(&arguments, 0)).await)
+        } else {
+            session.call_tool(&tool.name, &arguments, false).await
+        };
         session.close().await;
         response?
     } else {

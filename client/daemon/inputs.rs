@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use autofl::folders::has_extension;
-use autofl::v1::{Folder, Input, UploadRequest, input};
+use autofl::v1::{Breakage, Condition, Folder, Input, UploadRequest, input};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
 use super::Client;
 use crate::history::Change;
+use crate::proof::Step;
 
 /// What one list of inputs may carry in the request itself. A request has two lists and holds 4 MiB.
 const INLINE_BYTES: u64 = 1 << 20;
@@ -26,6 +27,10 @@ const LARGEST_SPOOL: u64 = 2 << 30;
 #[derive(Default)]
 pub struct JobInputs {
     pub failures: Vec<Source>,
+    /// The failures with no test. The daemon lists them last, in this order.
+    pub breakages: Vec<(Breakage, Step)>,
+    /// How the machine of the reports differs from this one.
+    pub differences: Vec<Condition>,
     pub coverage: Vec<Source>,
     pub change: Change,
     /// By class, if the failures come from class files that the repository does not have.
@@ -36,6 +41,10 @@ pub struct JobInputs {
 }
 
 impl JobInputs {
+    pub fn has_failures(&self) -> bool {
+        !self.failures.is_empty() || !self.breakages.is_empty()
+    }
+
     /// As many as a request has room for.
     pub(super) fn line_maps_to_send(&self) -> HashMap<String, String> {
         let mut bytes = 0;
@@ -49,7 +58,7 @@ impl JobInputs {
 
 /// A file or folder that can be read again, should the session have to be reopened.
 pub struct Source {
-    name: String,
+    pub name: String,
     place: Place,
 }
 
@@ -102,7 +111,7 @@ impl Source {
         Ok(Self { name: name.into(), place: Place::Spool(copy) })
     }
 
-    fn files_in(&self, folder: &Path, extensions: &[&str]) -> Vec<Self> {
+    pub fn files_in(&self, folder: &Path, extensions: &[&str]) -> Vec<Self> {
         let mut walk = ignore::WalkBuilder::new(folder);
         let walk = walk.standard_filters(false).hidden(true).sort_by_file_path(Path::cmp).build();
         let source = |file: PathBuf| Self {
@@ -125,7 +134,7 @@ impl Source {
         Ok(Input { name: self.name.clone(), source: Some(source) })
     }
 
-    fn rewound(&self) -> io::Result<(File, u64)> {
+    pub fn rewound(&self) -> io::Result<(File, u64)> {
         let mut file = match &self.place {
             Place::Disk(path) => File::open(path)?,
             Place::Spool(copy) => copy.try_clone()?,

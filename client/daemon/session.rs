@@ -62,6 +62,8 @@ impl Session {
         let copies = |sources: &[super::Source]| sources.iter().map(super::Source::try_clone).collect::<Result<_>>();
         let inputs = JobInputs {
             failures: copies(&self.inputs.failures)?,
+            breakages: self.inputs.breakages.clone(),
+            differences: self.inputs.differences.clone(),
             coverage: copies(&self.inputs.coverage)?,
             change: crate::history::Change::read(self.workspace.root(), Some(base), &[])?,
             line_maps: self.inputs.line_maps.clone(),
@@ -201,6 +203,8 @@ async fn open_on_daemon(workspace: &Workspace, inputs: &JobInputs) -> Result<Ope
             hunks: inputs.change.files(),
             commits: inputs.change.commits.clone(),
             line_maps: inputs.line_maps_to_send(),
+            breakages: inputs.breakages.iter().map(|(breakage, _)| breakage.clone()).collect(),
+            differences: inputs.differences.clone(),
         };
         client.open_session(request).await
     });

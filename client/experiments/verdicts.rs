@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use autofl::v1::{Proof, ProofVerdict};
+use serde::Serialize;
 
+use super::values::Fact;
 use crate::proof::Tally;
 
 #[derive(Default)]
@@ -33,9 +35,47 @@ pub struct Proven {
     pub diff: String,
     /// Whether those are only the likely cause.
     pub is_likely: bool,
+    /// A command that was seen to fail as reported.
+    pub reproduce: Option<String>,
+    pub dependency: Option<Update>,
+    pub divergence: Option<Divergence>,
+    /// From that to the failure, or else what the frames held. A phrase each.
+    pub values: Vec<String>,
+    pub facts: Vec<Fact>,
+}
+
+/// A version is `None` if that build lacks the library.
+#[derive(Serialize)]
+pub struct Update {
+    pub name: String,
+    pub passes: Option<String>,
+    pub fails: Option<String>,
+    pub classes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Divergence {
+    pub path: String,
+    pub line: u32,
+    pub name: String,
+    pub passing: String,
+    pub failing: String,
 }
 
 impl Verdicts {
+    /// How many failures have none.
+    pub fn open_failures(&self) -> usize {
+        self.all
+            .iter()
+            .filter(|it| it.proof.verdict() == ProofVerdict::Unspecified)
+            .map(|it| it.proof.failures.len())
+            .sum()
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.all.is_empty() && self.open_failures() == 0
+    }
+
     /// A model's patch gives the verdict only where `--prove` has none. Undoing a proven change is preferred to it.
     pub fn with_patch(mut self, mut patched: Self) -> Self {
         let Some(patch) = patched.all.first().filter(|_| !self.all.is_empty()) else { return patched };
@@ -45,7 +85,8 @@ impl Verdicts {
         {
             match proven.proof.verdict() {
                 // Such a test may have passed by chance.
-                ProofVerdict::Flaky | ProofVerdict::Passes => continue,
+                ProofVerdict::Flaky | ProofVerdict::Passes | ProofVerdict::Infrastructure => continue,
+                ProofVerdict::Environment if proven.unchanged.passes > 0 => continue,
                 ProofVerdict::Unspecified if !proven.is_likely => {
                     proven.summary.clone_from(&patch.summary);
                     proven.proof.set_verdict(ProofVerdict::Patch);

@@ -88,6 +88,10 @@ impl Frozen {
         (holders.len() == 1).then(|| holders[0].into())
     }
 
+    pub fn time_of(&self, commit: &str) -> Option<i64> {
+        self.git.text(&["log", "-1", "--no-show-signature", "--format=%ct", commit, "--"]).ok()?.trim().parse().ok()
+    }
+
     pub fn describe(&self, commit: &str) -> Option<Commit> {
         let format = ["log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%H%x00%aN%x00%s", commit, "--"];
         let text = self.git.text(&format).ok()?;

@@ -16,7 +16,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::daemon::{RankOptions, Session};
-use crate::experiments::Patcher;
+use crate::experiments::{Inspector, Patcher, Verdicts};
 use crate::llm::{Ask, Model};
 use crate::terminal;
 use prompt::Briefing;
@@ -27,6 +27,7 @@ use run::Inquiry;
 const STAGGER: Duration = Duration::from_millis(3);
 /// If so many agree, and the user has not asked for a number of runs, no more are made.
 const FIRST_RUNS: usize = 2;
+const CALLS_AFTER_A_PROOF: usize = 4;
 /// It is not offered when nothing has changed.
 const DIFF_TOOL: &str = "get_diff";
 /// Under a token cap, a run is worth starting if it can afford its first prompt this many times.
@@ -59,9 +60,15 @@ pub struct Investigation<'a> {
     model: &'a Model,
     plan: Plan,
     tools: Vec<Tool>,
-    patcher: Option<Patcher>,
+    aids: Aids<'a>,
     /// One for each run.
     briefings: Vec<Briefing>,
+}
+
+/// The tools that run tests, where the user allows them.
+pub struct Aids<'a> {
+    pub patcher: Option<Patcher>,
+    pub inspector: Option<Inspector<'a>>,
 }
 
 /// What the runs found.
@@ -74,18 +81,30 @@ pub struct Findings {
 }
 
 impl<'a> Investigation<'a> {
-    pub async fn prepare(session: &'a Session, model: &'a Model, plan: Plan, patcher: Option<Patcher>) -> Result<Self> {
+    pub async fn prepare(
+        session: &'a Session,
+        model: &'a Model,
+        mut plan: Plan,
+        aids: Aids<'a>,
+        verdicts: &Verdicts,
+    ) -> Result<Self> {
+        // With a proof there is nothing left to vote on.
+        if verdicts.is_settled() && plan.style == PromptStyle::Guided {
+            plan.runs = if plan.stops_early { 1 } else { plan.runs };
+            plan.max_calls = plan.max_calls.min(if aids.patcher.is_some() { usize::MAX } else { CALLS_AFTER_A_PROOF });
+        }
         let mut tools = session.workspace.tools().await?;
         tools.retain(|tool| tool.name != DIFF_TOOL || !session.inputs.change.hunks.is_empty());
-        tools.extend(patcher.as_ref().map(|_| Patcher::tool()));
+        tools.extend(aids.patcher.as_ref().map(|_| Patcher::tool()));
+        tools.extend(aids.inspector.map(|_| Inspector::tool()));
         tools.retain(|tool| plan.max_calls > 0 && (tool.in_paper || plan.style == PromptStyle::Guided));
-        let mut briefings = prompt::brief_runs(session, &plan, patcher.is_some()).await?;
+        let mut briefings = prompt::brief_runs(session, &plan, &aids, verdicts).await?;
         if let Some(cap) = plan.max_tokens {
             // A few runs that finish are worth more than many that are cut off.
             let first_prompt = model.fit(&mut briefings[0].conversation(), &tools).max(1);
             briefings.truncate((cap / (first_prompt * PROMPTS_PER_USEFUL_RUN)).clamp(1, plan.runs as u64) as usize);
         }
-        Ok(Self { session, model, plan, tools, patcher, briefings })
+        Ok(Self { session, model, plan, tools, aids, briefings })
     }
 
     pub fn first_request(&self) -> Value {

@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use autofl::v1::{Cause, CauseKind, DescribeFailureResponse, Failure, Place, Ranker};
+use autofl::text::first_chars;
+use autofl::v1::{Cause, CauseKind, DescribeFailureResponse, Failure, FailureKind, Place, Ranker};
 use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
-use super::{Plan, PromptStyle};
+use super::{Aids, Plan, PromptStyle};
 use crate::daemon::one_of_each_first;
 use crate::daemon::{RankOptions, Session};
+use crate::experiments::{Proven, Verdicts};
 use crate::llm::Conversation;
 use crate::templates;
 use crate::terminal::excerpt;
@@ -21,6 +23,7 @@ pub const CALL_TOO_LONG: &str = include_str!("prompts/call_too_long.txt");
 const SUSPECTS: RankOptions = RankOptions { ranker: Ranker::Fused, top: 200, with_source: 0, with_signals: false };
 const SHORTLISTED: usize = 10;
 const OTHER_FAILURES_SHOWN: usize = 15;
+const PROOFS_SHOWN: usize = 3;
 const LONGEST_DIFF: usize = 12_000;
 
 struct Prompts {
@@ -67,7 +70,7 @@ pub fn final_question(style: PromptStyle) -> &'static str {
 }
 
 /// Deals the failures out to the runs, round-robin. A guided run gets one of each cause before a second of any.
-pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Result<Vec<Briefing>> {
+pub async fn brief_runs(session: &Session, plan: &Plan, aids: &Aids<'_>, verdicts: &Verdicts) -> Result<Vec<Briefing>> {
     let total = session.opened.failure_count as usize;
     let per_run = plan.tests_per_run.min(total);
     let is_guided = plan.style == PromptStyle::Guided;
@@ -86,9 +89,14 @@ pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Resu
             session.suspects(&[], &[], options).await?.suspects
         }
     };
-    let (diff, shown) = diff_excerpt(&suspects);
+    // What is proven takes the place of the guesses.
+    let is_proven = is_guided && verdicts.is_settled();
+    let suspects = if is_proven { &[] } else { &suspects[..] };
+    let (diff, shown) = diff_excerpt(suspects);
+    let proofs = Vec::from_iter(verdicts.all.iter().take(PROOFS_SHOWN).map(proof_context));
+    let (may_patch, may_inspect) = (aids.patcher.is_some(), aids.inspector.is_some());
     let shortlist: Vec<_> = suspects.iter().take(SHORTLISTED).filter(|_| is_guided).map(suspect_context).collect();
-    let shared = context! { max_calls => plan.max_calls, may_patch, shortlist, diff };
+    let shared = context! { max_calls => plan.max_calls, may_patch, may_inspect, shortlist, diff, proofs, is_proven };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
     let brief = |run: usize| {
@@ -104,13 +112,19 @@ pub async fn brief_runs(session: &Session, plan: &Plan, may_patch: bool) -> Resu
     (0..plan.runs).map(brief).collect()
 }
 
+fn proof_context(Proven { summary, diff, notes, values, .. }: &Proven) -> Value {
+    let told = Vec::from_iter([summary].into_iter().chain(values).chain(notes).map(|line| excerpt(line, 600)));
+    context! { told => told.join("\n"), diff => first_chars(diff, LONGEST_DIFF) }
+}
+
 fn failure_context(described: &DescribeFailureResponse) -> Value {
     let failure = described.failure.clone().unwrap_or_default();
     let name = failure.test.as_ref().map_or_else(|| reported_name(&failure), |test| test.signature.clone());
     let is_inherited = |class: &String| !name.replace('$', ".").starts_with(&format!("{}.", class.replace('$', ".")));
     let subclass = failure.class_name.filter(|class| failure.test.is_some() && is_inherited(class));
     let DescribeFailureResponse { test_source, trace, output, .. } = described.clone();
-    context! { name, subclass, reported_as => failure.reported_as, source => test_source, trace, output }
+    let is_step = failure.kind != FailureKind::Unspecified as i32;
+    context! { name, subclass, is_step, reported_as => failure.reported_as, source => test_source, trace, output }
 }
 
 fn reported_name(failure: &Failure) -> String {

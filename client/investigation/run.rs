@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use super::record::RunRecord;
 use super::{Investigation, PromptStyle, prompt};
-use crate::experiments::Patcher;
+use crate::experiments::{Inspector, Patcher};
 use crate::llm::{Ask, Conversation, Reply, ToolCall, ToolResult};
 use crate::terminal::excerpt;
 
@@ -121,8 +121,12 @@ impl Inquiry<'_> {
             let text = prompt::CALL_TOO_LONG.trim().into();
             return Ok(CallToolResponse { text, is_error: true, ..CallToolResponse::default() });
         }
-        if let Some(patcher) = self.job.patcher.as_ref().filter(|_| Patcher::is_called(&call.name)) {
+        if let Some(patcher) = self.job.aids.patcher.as_ref().filter(|_| Patcher::is_called(&call.name)) {
             return Ok(patcher.try_patch(&call.arguments).await);
+        }
+        let is_offered = self.job.plan.style == PromptStyle::Guided;
+        if let Some(inspector) = self.job.aids.inspector.filter(|_| is_offered && Inspector::is_called(&call.name)) {
+            return Ok(inspector.inspect(&call.arguments, self.record.failures[0]).await);
         }
         self.job.session.call_tool(&call.name, &call.arguments, self.job.plan.style == PromptStyle::Paper).await
     }

@@ -13,6 +13,8 @@ use crate::terminal;
 const JAR: &str = "autofl-agent.jar";
 /// It lies beside the agent's, and apart from it because the boot class path cannot see the compiler.
 pub const WORKER_JAR: &str = "autofl-worker.jar";
+/// A JVM that starts with this file in its folder takes conditions.
+pub const CONDITIONS: &str = "conditions";
 const MANIFEST: &str = "MANIFEST.MF";
 /// Tests that overlap in one JVM would share their coverage.
 const ONE_TEST_AT_A_TIME: &str = "-Djunit.jupiter.execution.parallel.enabled=false";
@@ -32,12 +34,27 @@ const SOURCES: &[(&str, &str)] = &java_files![
     "agent/bytecode/ClassFile",
     "agent/bytecode/Code",
     "agent/bytecode/ConstantPool",
+    "agent/bytecode/Instruction",
     "agent/bytecode/Instructions",
     "agent/bytecode/Layout",
     "agent/bytecode/LineMap",
     "agent/bytecode/Method",
     "agent/bytecode/Snippet",
     "agent/bytecode/StackMap",
+    "agent/bytecode/Variable",
+    "agent/conditions/Clock",
+    "agent/conditions/Condition",
+    "agent/conditions/Conditions",
+    "agent/conditions/Delays",
+    "agent/conditions/FileState",
+    "agent/conditions/Memento",
+    "agent/conditions/Order",
+    "agent/conditions/Patch",
+    "agent/conditions/Points",
+    "agent/conditions/Reads",
+    "agent/conditions/Seeds",
+    "agent/conditions/Site",
+    "agent/conditions/State",
     "agent/frameworks/Api",
     "agent/frameworks/Hook",
     "agent/frameworks/JUnit3",
@@ -52,6 +69,9 @@ const SOURCES: &[(&str, &str)] = &java_files![
     "agent/recording/Probes",
     "agent/recording/Recorder",
     "agent/recording/TestId",
+    "agent/values/Rendering",
+    "agent/values/Taps",
+    "agent/values/Values",
     "worker/Compiler",
     "worker/Launchers",
     "worker/LibraryCaches",
@@ -76,6 +96,18 @@ pub fn jvm_options(jar: &Path, folder: &Path) -> [String; 2] {
     [format!("-javaagent:{}={}", jar.display(), folder.display()), ONE_TEST_AT_A_TIME.into()]
 }
 
+/// Writes what the agent reads in a run's folder: the source files, and any conditions.
+pub fn brief<'a>(
+    folder: &Path,
+    repo: &Path,
+    sources: impl Iterator<Item = &'a str>,
+    conditions: Option<&str>,
+) -> Result<()> {
+    let paths = sources.filter(|path| !path.contains('\n'));
+    fs::write(folder.join("sources.txt"), paths.fold(repo.display().to_string(), |all, path| all + "\n" + path))?;
+    Ok(conditions.map_or(Ok(()), |text| fs::write(folder.join(CONDITIONS), text))?)
+}
+
 /// As the end of `JAVA_TOOL_OPTIONS`.
 pub fn quoted(options: &[String]) -> String {
     options.iter().map(|option| format!(" \"{option}\"")).collect()
@@ -92,7 +124,16 @@ fn build(jdk: &Jdk, folder: &Path) -> Result<()> {
         fs::write(path, text)?;
     }
     fs::create_dir(scratch.join("classes"))?;
-    let options = jdk.java_8_options().iter().chain(&["-nowarn", "-proc:none", "-cp", "classes", "-d", "classes"]);
+    let options = jdk.java_8_options().iter().chain(&[
+        "-encoding",
+        "UTF-8",
+        "-nowarn",
+        "-proc:none",
+        "-cp",
+        "classes",
+        "-d",
+        "classes",
+    ]);
     jdk.run("javac", scratch, options.chain(SOURCES.iter().map(|(name, _)| name)))?;
     jdk.run("jar", scratch, ["cfm", JAR, MANIFEST, "-C", "classes", "autofl/agent"])?;
     jdk.run("jar", scratch, ["cf", WORKER_JAR, "-C", "classes", "autofl/worker"])?;

@@ -31,6 +31,10 @@ impl Jdk {
         if self.version.starts_with("1.") { &[] } else { &["--release", "8"] }
     }
 
+    pub fn unpack(&self, jar: &Path, folder: &Path) -> Result<()> {
+        self.run("jar", folder, [OsStr::new("-J-XX:TieredStopAtLevel=1"), "xf".as_ref(), jar.as_ref()])
+    }
+
     /// Runs one of the JDK's tools to its end.
     pub(super) fn run(&self, tool: &str, folder: &Path, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<()> {
         output_of(Command::new(self.bin.join(tool)).current_dir(folder).args(args)).map(drop)

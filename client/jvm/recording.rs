@@ -11,7 +11,7 @@ use autofl::coverage::{self, Record};
 use serde::Deserialize;
 
 use crate::daemon::Source;
-use crate::proof::{Failure, Outcome, Ran, Test};
+use crate::proof::{Event, EventKind, Failure, Outcome, Ran, Read, Run, Test};
 
 /// The class that JUnit 4 reports as failed when a filter leaves no test.
 pub const NO_MATCH: &str = "org.junit.runner.manipulation.Filter";
@@ -38,12 +38,22 @@ pub struct Jvm {
     pub started: u64,
 }
 
+impl Jvm {
+    pub fn home(&self) -> PathBuf {
+        self.properties.get("java.home").map(PathBuf::from).unwrap_or_default()
+    }
+}
+
 /// What the agent writes besides coverage.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Extras {
     jvm: Option<Jvm>,
     javac: Option<Vec<String>>,
+    jdk: Option<PathBuf>,
+    read: Option<Read>,
+    /// The tests so far only ran first.
+    were_earlier: bool,
     line_map: Option<(String, String)>,
     thrown: Thrown,
     hung: bool,
@@ -57,6 +67,7 @@ struct Thrown {
     exception: String,
     cause: String,
     message: String,
+    frames: Vec<String>,
 }
 
 #[derive(Default)]
@@ -72,7 +83,12 @@ pub struct Recording {
     pub jvms: BTreeMap<usize, Jvm>,
     /// The options of each run of javac, likewise.
     pub compilations: Vec<Vec<String>>,
+    /// The JDK that they ran on.
+    pub compiling_jdk: Option<PathBuf>,
     pub coverage: Vec<Source>,
+    earlier: Vec<Ran>,
+    reads: Vec<Read>,
+    values: Vec<Event>,
     /// The source maps of the Kotlin classes on the failures' traces, by class.
     pub line_maps: BTreeMap<String, String>,
     /// What the agent could not record.
@@ -91,6 +107,16 @@ impl Recording {
             recording.add(file, jvm, keep).with_context(|| format!("cannot read the recording {}", file.display()))?;
         }
         Ok(recording)
+    }
+
+    /// Adds what it says of the tests to a run.
+    pub fn add_to(&mut self, run: &mut Run) {
+        run.ran.extend_from_slice(&self.ran);
+        run.earlier.extend(self.earlier.iter().map(|ran| ran.test.clone()));
+        run.earlier_passes
+            .extend(self.earlier.iter().filter(|it| it.outcome == Outcome::Passed).map(|it| it.test.clone()));
+        run.reads.append(&mut self.reads);
+        run.values.append(&mut self.values);
     }
 
     pub fn failed(&self) -> impl Iterator<Item = &Ran> {
@@ -113,6 +139,7 @@ impl Recording {
             Some("jsonl") => self.add_records(file, jvm, keep)?,
             Some("notes") => self.notes.extend(text()?.lines().map(str::to_owned)),
             Some("unfinished") => self.unfinished += &text()?,
+            None if file.ends_with("values") => self.values.extend(text()?.lines().filter_map(event_of)),
             _ => {}
         }
         Ok(())
@@ -126,7 +153,13 @@ impl Recording {
             // A JVM that was killed leaves a cut last line.
             let Ok(record) = serde_json::from_slice::<Record>(&line) else { continue };
             let mut extras: Extras = serde_json::from_slice(&line).unwrap_or_default();
-            if extras.jvm.is_some() || extras.javac.is_some() || extras.line_map.is_some() {
+            if extras.were_earlier {
+                self.earlier.append(&mut self.ran);
+                continue;
+            }
+            if extras.jvm.is_some() || extras.javac.is_some() || extras.line_map.is_some() || extras.read.is_some() {
+                self.compiling_jdk = self.compiling_jdk.take().or(extras.jdk);
+                self.reads.extend(extras.read);
                 self.jvms.extend(extras.jvm.take().map(|description| (jvm, description)));
                 self.compilations.extend(extras.javac);
                 self.line_maps.extend(extras.line_map);
@@ -174,15 +207,28 @@ impl Recording {
 
 /// A record with no outcome tells that a test has started. It stands only if the JVM ends before the test does.
 fn ran_of(record: &Record, extras: Extras, jvm: usize) -> Option<Ran> {
-    let Thrown { exception, cause, message } = extras.thrown;
+    let Thrown { exception, cause, message, frames } = extras.thrown;
     let outcome = match record.outcome {
         Some(coverage::Outcome::Passed) => Outcome::Passed,
         Some(coverage::Outcome::Skipped) => Outcome::Skipped,
         Some(coverage::Outcome::Failed) if extras.hung => Outcome::Failed(Failure::Hung),
-        Some(coverage::Outcome::Failed) => Outcome::Failed(Failure::Threw { exception, cause, message }),
+        Some(coverage::Outcome::Failed) => Outcome::Failed(Failure::Threw { exception, cause, message, frames }),
         None => Outcome::Failed(Failure::Died),
     };
     let test = Test { class: record.class.clone()?, method: record.method.clone() };
     let name = extras.row.or(record.name.clone()).unwrap_or_default();
     Some(Ran { test, name, outcome, jvm, time: Duration::from_millis(extras.millis) })
+}
+
+fn event_of(line: &str) -> Option<Event> {
+    let fields: Vec<_> = line.split('\t').collect();
+    let [kind, path, line, member, values @ ..] = &fields[..] else { return None };
+    let kind = match *kind {
+        "call" => EventKind::Call,
+        "return" => EventKind::Return,
+        "write" => EventKind::Write,
+        _ => EventKind::Line,
+    };
+    let values = values.chunks_exact(2).map(|pair| (pair[0].into(), pair[1].into())).collect();
+    Some(Event { kind, path: path.to_string(), line: line.parse().ok()?, member: member.to_string(), values })
 }

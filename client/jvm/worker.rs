@@ -12,6 +12,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use super::agent;
 use super::recording::Jvm;
+use crate::conditions::Effect;
 use crate::processes::{Guard, Log, Process};
 
 const ANSWER: &[u8] = b"autofl-answer ";
@@ -22,6 +23,8 @@ pub const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
 const FOREIGN_OPTIONS: [&str; 8] = [
     "autofl-agent.jar", "jacoco", "jdwp", "--module-path", "--patch-module", "--add-reads", "ALL-MODULE-PATH", "-Djdk.module.",
 ];
+/// The properties that a JVM sets by itself when it needs them.
+const OF_THE_JVM: [&str; 2] = ["jdk.module.", "user.timezone"];
 const LONGEST_LINE: u64 = 1 << 20;
 const OUTPUT_KEPT: usize = 64 << 10;
 
@@ -40,16 +43,30 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// One that only compiles, on the tests' JDK.
-    pub fn compiler(jvm: &Jvm, folder: &Path, guard: &Rc<Guard>, log: &Path) -> Result<Self> {
-        let mut command = java(jvm);
-        command.current_dir(folder).args(["-XX:+UseSerialGC", "-Xss8m", "-Duser.language=en"]);
+    /// One that only compiles.
+    pub fn compiler(jdk: &Path, folder: &Path, guard: &Rc<Guard>, log: &Path) -> Result<Self> {
+        let mut command = Command::new(jdk.join("bin/java"));
+        command.current_dir(folder).env_remove("JAVA_TOOL_OPTIONS");
+        command.args([QUICK_START, "-XX:+UseSerialGC", "-Xss8m", "-Duser.language=en"]);
         Self::start(command, &[], guard.subfolder()?, guard, log)
     }
 
-    /// One that is set up as the build set up its test JVM. `libraries` stay loaded for all its life.
-    pub async fn tester(jvm: &Jvm, libraries: &[PathBuf], guard: &Rc<Guard>, log: &Path) -> Result<Self> {
-        let (mut command, folder) = (java(jvm), guard.subfolder()?);
+    /// One that is set up as the build set up its test JVM, whose own options outweigh the effect's. `libraries` stay loaded
+    /// for all its life. `folder` is its agent's.
+    pub async fn tester(
+        jvm: &Jvm,
+        effect: &Effect,
+        libraries: &[PathBuf],
+        folder: TempDir,
+        guard: &Rc<Guard>,
+        log: &Path,
+    ) -> Result<Self> {
+        let mut command = Command::new(effect.java_home.clone().unwrap_or_else(|| jvm.home()).join("bin/java"));
+        // The options from the environment are among those that the JVM has told.
+        let variables =
+            jvm.environment.iter().filter(|(name, _)| !name.contains("JAVA") || !name.ends_with("_OPTIONS"));
+        effect.set_variables(command.env_clear().envs(variables));
+        command.current_dir(&jvm.folder).arg(QUICK_START).args(&effect.options);
         let is_own = |option: &&String| {
             !FOREIGN_OPTIONS.iter().any(|it| option.contains(it))
                 && (!option.starts_with("--add-modules") || option.contains("jdk."))
@@ -57,7 +74,8 @@ impl Worker {
         command.args(jvm.options.iter().filter(is_own));
         command.arg(format!("-javaagent:{}={}", agent::jar()?.display(), folder.path().display()));
         let mut worker = Self::start(command, libraries, folder, guard, log)?;
-        let properties = jvm.properties.iter().filter(|(name, _)| !name.starts_with("jdk.module."));
+        let properties =
+            jvm.properties.iter().filter(|(name, _)| !OF_THE_JVM.iter().any(|start| name.starts_with(start)));
         let words =
             ["properties".into()].into_iter().chain(properties.flat_map(|(name, value)| [name.clone(), value.clone()]));
         worker.ask(&Vec::from_iter(words), Duration::from_secs(60)).await;
@@ -112,15 +130,4 @@ impl Worker {
             }
         }
     }
-}
-
-/// The options from the environment are among those that the JVM has told.
-fn java(jvm: &Jvm) -> Command {
-    let mut command =
-        Command::new(Path::new(jvm.properties.get("java.home").map_or("", String::as_str)).join("bin/java"));
-    command
-        .env_clear()
-        .envs(jvm.environment.iter().filter(|(name, _)| !name.contains("JAVA") || !name.ends_with("_OPTIONS")));
-    command.current_dir(&jvm.folder).arg(QUICK_START);
-    command
 }

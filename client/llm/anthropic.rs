@@ -24,7 +24,8 @@ impl Dialect for Messages {
         if !ask.tools.is_empty() {
             let define = |tool: &Tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema()});
             body["tools"] = ask.tools.iter().map(define).collect();
-            if !ask.may_call {
+            // A change of `tool_choice` voids the cached messages, so the prompt's own words are tried first.
+            if !ask.may_call && request.quirks.no_tool_choice {
                 body["tool_choice"] = json!({"type": "none"});
             }
         }

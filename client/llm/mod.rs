@@ -35,6 +35,7 @@ const BYTES_PER_TOKEN: u64 = 3;
 /// Where a reply needs a limit and the user gave none.
 const PLAIN_REPLY_TOKENS: u64 = 4096;
 const REASONED_REPLY_TOKENS: u64 = 16_000;
+const RETRIES_OF_A_GARBLED_CALL: u32 = 3;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +80,11 @@ trait Dialect: Sync {
     /// The reason, if the body says that the model or a filter would not answer.
     fn declined(&self, _body: &Value) -> Option<String> {
         None
+    }
+
+    /// Whether the server says that the model wrote a call which it could not read.
+    fn is_garbled(&self, _body: &Value) -> bool {
+        false
     }
 
     /// `None` if the body is not a reply in this dialect.
@@ -149,10 +155,18 @@ impl Model {
         ask: Ask<'_>,
         on_wait: &(impl Fn(&str) + Sync),
     ) -> Result<Reply> {
+        let mut garbled = 0;
         loop {
             let estimate = self.fit(conversation, ask.tools);
             let quirks = self.learned().quirks;
             match self.http.post(&self.endpoint, &self.encode(conversation, ask, quirks), on_wait).await {
+                Ok(body) if self.endpoint.api.dialect().is_garbled(&body) => {
+                    garbled += 1;
+                    ensure!(
+                        garbled <= RETRIES_OF_A_GARBLED_CALL,
+                        "the model wrote a malformed tool call {garbled} times in a row"
+                    );
+                }
                 Ok(body) => {
                     // Servers may leave earlier reasoning out of their count.
                     let plain = estimate.saturating_sub(conversation.reasoning_bytes() as u64 / BYTES_PER_TOKEN);

@@ -43,6 +43,12 @@ impl Dialect for ChatCompletions {
         choice["message"]["refusal"].as_str().filter(|words| !words.is_empty()).or(stopped).map(String::from)
     }
 
+    /// Gemini's endpoint says so, at times after `function_call_filter: `.
+    fn is_garbled(&self, body: &Value) -> bool {
+        let reason = body["choices"][0]["finish_reason"].as_str().unwrap_or_default().to_uppercase();
+        reason.contains("MALFORMED_FUNCTION_CALL") || reason.contains("UNEXPECTED_TOOL_CALL")
+    }
+
     fn decode(&self, body: &Value) -> Option<Reply> {
         let choice = &body["choices"][0];
         let mut message = Value::Object(choice["message"].as_object()?.clone());

@@ -2,10 +2,12 @@
 
 mod guard;
 mod log;
+mod passing;
 mod process;
 mod tree;
 
 pub use guard::{GUARD_COMMAND, Guard, delete_folder, serve_guard};
 pub use log::Log;
+pub use passing::pass_through;
 pub use process::{Ending, Limits, Process, run};
 pub use tree::{RUN_VARIABLE, Tree};

@@ -103,14 +103,19 @@ pub async fn run(
         File::create(folder.join("cut-off"))?;
     }
     process.tree.end();
-    // A process that has escaped may hold the pipe open, so only what is in it by now is read.
+    drain(&process.output, |bytes| log.append(bytes));
+    Ok(ending)
+}
+
+/// A process that lives on may hold the pipe open, so only what is in it by now is read.
+pub(super) fn drain(pipe: &Receiver, mut take: impl FnMut(&[u8])) {
+    let mut buffer = vec![0; 1 << 16];
     for _ in 0..PIPE_READS {
-        match rustix::io::read(&process.output, &mut buffer) {
-            Ok(length @ 1..) => log.append(&buffer[..length]),
+        match rustix::io::read(pipe, &mut buffer) {
+            Ok(length @ 1..) => take(&buffer[..length]),
             _ => break,
         }
     }
-    Ok(ending)
 }
 
 /// The agent appends a plus to a JVM's file when a test starts, and a minus when it ends.

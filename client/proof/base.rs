@@ -62,14 +62,21 @@ impl OldBuilds {
         let wanted: HashSet<_> = edits.iter().cloned().collect();
         let at = self.0.iter().position(|(known, _)| *known == wanted).unwrap_or(self.0.len());
         if at == self.0.len() {
-            let run = if edits.is_empty() {
-                study.first.clone()
-            } else {
-                study.oracle.announce("Building the base");
-                study.run(&Experiment::new(edits, &study.failing_tests(), Fidelity::Build)).await?
-            };
+            let run = if edits.is_empty() { study.first.clone() } else { build_base(study, edits).await? };
             self.add(edits, run);
         }
         Ok(&self.0[at].1)
     }
+}
+
+/// That the base compiles needs no more than the compiler.
+async fn build_base<O: Oracle>(study: &mut Study<'_, O>, edits: &[Edit]) -> Result<Run> {
+    study.oracle.announce("Building the base");
+    if study.subject.step.is_some() && study.fails_when_warm == Some(true) {
+        let run = study.run(&study.alone(edits, Fidelity::Warm)).await?;
+        if run.trouble.is_none() || study.oracle.lowest_fidelity(edits) != Fidelity::Warm {
+            return Ok(run);
+        }
+    }
+    study.run(&Experiment::new(edits, &study.failing_tests(), Fidelity::Build)).await
 }

@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::condition::{Condition, Stage};
+use super::dependency::Releases;
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity, Test};
 use super::run::Run;
+use super::step::{Outage, Step};
 
 #[derive(Default)]
 pub struct Case {
@@ -32,8 +35,12 @@ pub struct Span {
 /// A failure, as the user's build reported it.
 #[derive(Clone, Default)]
 pub struct Reported {
-    /// `None` for a bare trace.
+    /// `None` for a bare trace, and for a step.
     pub test: Option<Test>,
+    pub step: Option<Step>,
+    pub outage: Option<Outage>,
+    /// The deepest cause's first frame in the repository, as `class:line`.
+    pub frame: Option<String>,
     /// The types of the exceptions that the report names. Empty if any failure would fit.
     pub exceptions: Vec<String>,
     pub message: String,
@@ -50,6 +57,8 @@ pub struct Candidate {
     pub replaced: Rc<[u8]>,
     /// The first line of the method or field that it lies in.
     pub member: Option<u32>,
+    /// Whether it lies between the first and the last line of a method or constructor.
+    pub is_in_body: bool,
     pub commit: Option<Revision>,
     /// Whether it belongs to the tests.
     pub is_test: bool,
@@ -70,10 +79,12 @@ pub enum Lack {
     Tests,
     /// It broke, or a test failed in another way, as one does that reads another module's jar.
     Artifacts,
+    /// It ended before the step that was to be checked.
+    Steps,
 }
 
 /// Any error ends the proof, with what has been learnt. So does the end of the budget.
-pub trait Oracle {
+pub trait Oracle: Releases {
     async fn run(&mut self, experiment: &Experiment) -> Result<Run>;
 
     /// Runs the first, and the other meanwhile if that costs no time.
@@ -112,8 +123,29 @@ pub trait Oracle {
     /// The classes that the user's build ran before this test's, as far as its reports tell.
     fn reported_before(&self, test: &Test) -> Vec<Test>;
 
+    /// The sets of conditions to try, likeliest first. `observed` tells what the test reads.
+    fn settings(&self, stage: Stage, test: &Test, observed: &Run) -> Vec<Vec<Condition>>;
+
+    /// The same condition, with the value that it has on this machine now.
+    fn as_here(&self, condition: &Condition) -> Condition;
+
+    /// The version of the JDK that the test failed on, if that is not installed.
+    fn missing_jdk(&self, test: &Test) -> Option<String>;
+
+    /// The commands that run a test under these conditions, plainest first, each with the experiment that it is.
+    fn reproductions(&self, test: &Test, conditions: &[Condition]) -> Vec<(Option<String>, Experiment)>;
+
     /// Tells the user what happens next.
     fn announce(&mut self, step: &str);
+}
+
+impl Reported {
+    /// Whether it names either of these exceptions, or none at all.
+    pub fn may_be(&self, exception: &str, cause: &str) -> bool {
+        let simple = |name: &'_ str| name.rsplit(['.', '$']).next().map(str::to_owned);
+        let is_named = |name: &String| simple(name) == simple(exception) || simple(name) == simple(cause);
+        self.exceptions.is_empty() || self.exceptions.iter().any(is_named)
+    }
 }
 
 impl Changes {

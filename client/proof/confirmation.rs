@@ -1,6 +1,7 @@
 //! From a base that passes to a proven undo: search, try what was found, and search again if it does not hold.
 
 use anyhow::Result;
+use autofl::folders::is_build_file;
 
 use super::base::{AtBase, OldBuilds};
 use super::case::{Oracle, Revision, Span, edits_of};
@@ -13,7 +14,7 @@ use super::search::{Search, quickest_fidelity};
 use super::strategy::{self, Found};
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject};
-use super::{branches, leftovers, neighbours, stability};
+use super::{branches, dependency, divergence, leftovers, neighbours, stability};
 
 /// A search is made again, with more guards, whenever its undo breaks a nearby test.
 const MOST_OBJECTIONS: u32 = 3;
@@ -49,6 +50,7 @@ pub async fn find_cause<O: Oracle>(
             if let Verdict::Change(undo) = study.finding.verdict.clone() {
                 leftovers::examine(study, &edits_of(&undo)).await?;
                 branches::examine(study, &undo, fidelity).await?;
+                explain(study, &edits_of(&undo)).await?;
             }
             return Ok(());
         }
@@ -77,6 +79,22 @@ pub async fn find_cause<O: Oracle>(
     }
 }
 
+/// Goes below the proven lines: to the library that they bring, and to the values that they change.
+async fn explain<O: Oracle>(study: &mut Study<'_, O>, undo: &[Edit]) -> Result<()> {
+    if !study.conditions.is_empty() || study.subject.ends_its_jvm() || study.faithful == Fidelity::Build {
+        return Ok(());
+    }
+    if undo.iter().any(|edit| is_build_file(&edit.path)) {
+        dependency::examine(study, undo).await?;
+    }
+    if study.subject.step.is_some() {
+        return Ok(());
+    }
+    let fidelity = if study.fails_when_warm == Some(true) { Fidelity::Warm } else { Fidelity::NewJvm };
+    let fidelity = fidelity.max(study.oracle.lowest_fidelity(undo));
+    divergence::examine(study, study.alone(&[], fidelity), study.alone(undo, fidelity)).await
+}
+
 async fn confirm<O: Oracle>(
     study: &mut Study<'_, O>,
     old_builds: &mut OldBuilds,
@@ -88,8 +106,8 @@ async fn confirm<O: Oracle>(
     let nearby = neighbours::build(study, &mut found).await?;
     let undo = found.pool.edits(&found.set);
     let mut real = nearby.run;
-    // The nearby tests may have got in its way.
-    if study.subject.judge(&real) != Seen::Passed {
+    // The nearby tests may have got in its way, and they run under no condition.
+    if study.subject.judge(&real) != Seen::Passed && study.subject.step.is_none() || !study.conditions.is_empty() {
         real = study.run(&study.alone(&undo, Fidelity::Build)).await?;
     }
     if study.subject.judge(&real) != Seen::Passed {

@@ -4,12 +4,15 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::condition::Condition;
 use super::edit::Edit;
+use super::step::Step;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Experiment {
     /// None for the snapshot as it is.
     pub edits: Vec<Edit>,
+    pub conditions: Vec<Condition>,
     pub check: Check,
     /// The least that will do. Some edits and tests can only be tried at a higher one.
     pub fidelity: Fidelity,
@@ -29,6 +32,10 @@ pub enum Check {
     ModuleOf(Test),
     /// The user's choice. An empty list sets no bounds.
     Suite { patterns: Vec<String>, modules: Vec<PathBuf> },
+    /// The build, as far as this step.
+    Step(Step),
+    /// A shell command that a report gives, in the repository's folder.
+    Command(String),
 }
 
 /// From the quickest to the most faithful.
@@ -50,22 +57,33 @@ pub struct Test {
 
 impl Experiment {
     pub fn new(edits: &[Edit], tests: &[Test], fidelity: Fidelity) -> Self {
-        Self { edits: edits.into(), check: Check::Tests(tests.into()), fidelity }
+        Self { edits: edits.into(), ..Self::of(Check::Tests(tests.into()), fidelity) }
     }
 
     /// On the snapshot as it is.
     pub fn of(check: Check, fidelity: Fidelity) -> Self {
-        Self { edits: Vec::new(), check, fidelity }
+        Self { edits: Vec::new(), conditions: Vec::new(), check, fidelity }
+    }
+
+    pub fn under(mut self, conditions: &[Condition]) -> Self {
+        self.conditions.extend_from_slice(conditions);
+        self
     }
 
     pub fn runs_first(&self, test: &Test) -> bool {
-        matches!(&self.check, Check::Tests(tests) if tests.first() == Some(test))
+        self.conditions.is_empty() && matches!(&self.check, Check::Tests(tests) if tests.first() == Some(test))
     }
 }
 
 impl Test {
     pub fn class(name: &str) -> Self {
         Self { class: name.into(), method: None }
+    }
+
+    /// The reverse of its display.
+    pub fn named(name: &str) -> Self {
+        let (class, method) = name.split_once('#').map_or((name, None), |(class, method)| (class, Some(method.into())));
+        Self { class: class.into(), method }
     }
 
     /// Whether the other is this test, one of this class's, or the set-up of this test's class.

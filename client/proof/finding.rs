@@ -1,9 +1,13 @@
 //! What the experiments showed of some failures.
 
 use super::case::{Candidate, Revision};
+use super::condition::{Condition, Site};
+use super::dependency::Dependency;
+use super::divergence::Difference;
 use super::edit::Edit;
 use super::experiment::Test;
-use super::run::{Failure, Trouble};
+use super::run::{Event, Failure, Trouble};
+use super::step::{Outage, Step};
 use super::subject::{Seen, Why};
 
 #[derive(Default)]
@@ -12,18 +16,53 @@ pub struct Finding {
     pub failures: Vec<u32>,
     /// The one that was studied.
     pub test: Option<Test>,
+    /// Set if that is no test.
+    pub step: Option<Step>,
     pub verdict: Verdict,
     pub notes: Vec<Note>,
     pub trials: u32,
     /// The test's runs alone, with nothing changed.
     pub unchanged: Tally,
+    pub setting: Option<Setting>,
+    /// The sets of conditions that were tried, and under which it passed.
+    pub passed_under: Vec<Vec<Condition>>,
+    pub dependency: Option<Dependency>,
+    /// From the first value that differs in a passing run, towards the failure.
+    pub divergence: Vec<Difference>,
+    /// With no passing run, what the repository's frames held at the failure.
+    pub frames: Vec<Event>,
+}
+
+/// What must hold for a test to fail every time.
+pub struct Setting {
+    pub conditions: Vec<Shown>,
+    /// A command that was seen to fail as reported.
+    pub reproduce: Option<String>,
+    /// The hunks that brought the dependence in. Empty if the base has it too, and `None` if neither was shown.
+    pub undo: Option<Vec<Candidate>>,
+}
+
+pub struct Shown {
+    pub condition: Condition,
+    /// The value with which it passes.
+    pub passes: String,
+    /// The line that depends on it.
+    pub place: Option<Site>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub enum Verdict {
+    /// It is cleared if it passes here, or fails at the base too.
+    Infrastructure {
+        outage: Outage,
+        is_cleared: bool,
+    },
     Flaky,
     /// It passes alone and fails after these, none of which can be left out.
     Order(Vec<Test>),
+    /// It fails alone, and passes after these.
+    Needs(Vec<Test>),
+    Environment,
     Passes,
     Change(Vec<Candidate>),
     AlreadyFailing {
@@ -81,6 +120,10 @@ pub enum Note {
     FailsOnlyInItsModule,
     /// Its runner ran other tests before it, though it was to run alone.
     NeverAlone,
+    /// Under its conditions, a test that is new fails on the base's code too.
+    NewTestFailsOnOldCode,
+    /// What could not be tried, and why.
+    Untried(String),
     /// Why the experiments ended early.
     Stopped(String),
 }
@@ -89,6 +132,18 @@ impl Finding {
     pub fn note(&mut self, note: Note) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
+        }
+    }
+
+    /// Says why the experiments ended, if that leaves a question open.
+    pub fn note_end(&mut self, examined: &anyhow::Result<()>) {
+        let is_open = match self.verdict {
+            Verdict::Change(_) => self.dependency.is_some(),
+            Verdict::AlreadyFailing { .. } => false,
+            _ => true,
+        };
+        if let (Err(reason), true) = (examined, is_open) {
+            self.note(Note::Stopped(format!("{reason:#}")));
         }
     }
 
@@ -103,7 +158,7 @@ impl Finding {
         match &self.verdict {
             _ if self.notes.contains(&Note::LeftOutOfPatch) => &[],
             Verdict::Change(undo) | Verdict::AlreadyFailing { cause: undo, .. } => undo,
-            _ => &[],
+            _ => self.setting.as_ref().and_then(|setting| setting.undo.as_deref()).unwrap_or_default(),
         }
     }
 }

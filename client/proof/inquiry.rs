@@ -14,7 +14,7 @@ use super::run::{Failure, Run, Trouble};
 use super::stability::{self, Alone};
 use super::study::Study;
 use super::subject::{Seen, Subject, Why};
-use super::{change, older, order, patch};
+use super::{change, divergence, older, patch, settings, steps};
 
 /// More would not fit in one argument of a build.
 pub const MOST_TESTS_AT_ONCE: usize = 200;
@@ -24,30 +24,36 @@ type Reports<'a> = (Test, Vec<(u32, &'a Reported)>);
 
 /// Every failure is in one finding. Those with the most failures come first.
 pub async fn prove(case: &Case, oracle: &mut impl Oracle) -> Vec<Finding> {
-    let (mut findings, mut stop) = (Vec::new(), None);
-    for batch in by_test(case).chunks(MOST_TESTS_AT_ONCE) {
-        if let Err(reason) = prove_batch(case, oracle, batch, &mut findings).await {
-            stop = Some(Note::Stopped(format!("{reason:#}")));
-            break;
+    let mut findings = Vec::<Finding>::new();
+    let all = async {
+        for (step, failures) in steps::by_step(case) {
+            steps::prove(case, oracle, step, failures, &mut findings).await?;
         }
-    }
+        for batch in by_test(case).chunks(MOST_TESTS_AT_ONCE) {
+            prove_batch(case, oracle, batch, &mut findings).await?;
+        }
+        anyhow::Ok(())
+    };
+    let stop = all.await.err().map(|reason| Note::Stopped(format!("{reason:#}")));
     findings.retain(|finding| !finding.failures.is_empty());
     for finding in &mut findings {
         // The test that was studied may have left for a finding of its own.
         let tests = Vec::from_iter(finding.failures.iter().map(|&at| &case.failures[at as usize].test));
-        if !tests.contains(&&finding.test) {
+        if finding.step.is_none() && !tests.contains(&&finding.test) {
             finding.test.clone_from(tests[0]);
         }
     }
     let mut is_open = vec![true; case.failures.len()];
     findings.iter().flat_map(|it| &it.failures).for_each(|&at| is_open[at as usize] = false);
     let open = (0..case.failures.len() as u32).filter(|&at| is_open[at as usize]);
-    let (untried, bare): (Vec<_>, Vec<_>) = open.partition(|&at| case.failures[at as usize].test.is_some());
+    let (untried, bare): (Vec<_>, Vec<_>) =
+        open.partition(|&at| case.failures[at as usize].test.is_some() || case.failures[at as usize].step.is_some());
     for (failures, note) in [(untried, stop), (bare, Some(Note::BareTrace))] {
         if !failures.is_empty() {
             findings.push(Finding { failures, notes: Vec::from_iter(note), ..Finding::default() });
         }
     }
+    steps::settle_outages(case, &mut findings);
     let is_change = |it: &Finding| matches!(it.verdict, Verdict::Change(_));
     findings.sort_by_key(|it| (Reverse(it.failures.len()), !is_change(it)));
     patch::check(oracle, &mut findings).await;
@@ -86,14 +92,9 @@ async fn prove_batch(
         let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
         study.finding.trials = std::mem::take(&mut builds);
         let examined = examine(&mut study, &mut old_builds).await;
-        match (&examined, &study.finding.verdict) {
-            (Err(reason), Verdict::Unknown | Verdict::Likely(..)) => {
-                study.finding.note(Note::Stopped(format!("{reason:#}")))
-            }
-            (_, Verdict::AlreadyFailing { .. }) => {
-                old_failures.push((findings.len(), study.faithful, [vec![study.subject], study.included].concat()))
-            }
-            _ => {}
+        study.finding.note_end(&examined);
+        if matches!(study.finding.verdict, Verdict::AlreadyFailing { .. }) {
+            old_failures.push((findings.len(), study.faithful, [vec![study.subject], study.included].concat()));
         }
         findings.push(study.finding);
         examined?;
@@ -104,6 +105,7 @@ async fn prove_batch(
         while !open.is_empty() {
             let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
             (study.faithful, study.finding.unchanged) = (faithful, findings[at].unchanged);
+            study.has_tried_relief = true;
             let examined = older::examine(&mut study, &mut OldBuilds::default()).await;
             add_older_cause(findings, at, study.finding);
             examined?;
@@ -170,10 +172,9 @@ async fn first_build(
 fn other_failure<'s>(case: &Case, subject: &'s Subject) -> Option<&'s Failure> {
     let failure = subject.failure.as_ref()?;
     let Failure::Threw { exception, cause, .. } = failure else { return None };
-    let simple = |name: &'_ str| name.rsplit(['.', '$']).next().map(str::to_owned);
-    let is_named = |name: &String| simple(name) == simple(exception) || simple(name) == simple(cause);
     let names_none = subject.failures.iter().any(|&at| case.failures[at as usize].exceptions.is_empty());
-    (!names_none && !case.failures.iter().flat_map(|it| &it.exceptions).any(is_named)).then_some(failure)
+    let is_named = case.failures.iter().any(|it| !it.exceptions.is_empty() && it.may_be(exception, cause));
+    (!names_none && !is_named).then_some(failure)
 }
 
 /// Nothing can be shown of a test that did not run, or that fails here for some other reason than it did for the user.
@@ -206,10 +207,25 @@ async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBuilds
         return change::examine(study, old_builds).await;
     }
     match stability::examine(study).await? {
+        // With no change known, history may be searched at great cost for what only the date has brought.
+        Alone::Fails
+            if study.case.change.is_none()
+                && !older::passes_lately(study).await?
+                && settings::of_failing(study, false).await? => {}
         Alone::Fails => change::examine(study, old_builds).await?,
-        Alone::Passes(earlier) => study.finding.verdict = order::examine(study, earlier).await?,
+        Alone::Passes(earlier) => settings::of_passing(study, earlier).await?,
         Alone::Flaky => study.finding.verdict = Verdict::Flaky,
-        Alone::Unknown => {}
+        Alone::Unknown => return Ok(()),
+    }
+    match study.finding.verdict {
+        Verdict::Flaky if study.finding.setting.is_none() => settings::of_flaky(study).await?,
+        Verdict::Unknown | Verdict::AlreadyFailing { .. } if study.finding.unchanged.passes == 0 => {
+            let fails_at_base = matches!(study.finding.verdict, Verdict::AlreadyFailing { test_is_new: false, .. });
+            if !settings::of_failing(study, fails_at_base).await? {
+                divergence::examine_frames(study).await?;
+            }
+        }
+        _ => {}
     }
     Ok(())
 }

@@ -2,11 +2,15 @@
 //! each `Experiment`, and says what it saw and how long that took.
 
 mod base;
+mod bodies;
 mod branches;
 mod case;
 mod change;
 mod commits;
+mod condition;
 mod confirmation;
+mod dependency;
+mod divergence;
 mod edit;
 mod experiment;
 mod finding;
@@ -22,7 +26,10 @@ mod pool;
 mod repair;
 mod run;
 mod search;
+mod settings;
 mod stability;
+mod step;
+mod steps;
 mod strategy;
 mod study;
 mod subject;
@@ -30,9 +37,13 @@ mod subject;
 mod tests;
 
 pub use case::{Candidate, Case, Changes, Lack, Oracle, Reported, Revision, Span, edits_of};
+pub use condition::{Condition, IDENTITY, Kind, Read, Site, Stage, UNSET};
+pub use dependency::{Dependency, Library, Releases};
+pub use divergence::Difference;
 pub use edit::{Action, Edit, File, FileKind};
 pub use experiment::{Check, Experiment, Fidelity, Test, top_level};
-pub use finding::{Finding, Note, Tally, Verdict};
+pub use finding::{Finding, Note, Setting, Shown, Tally, Verdict};
 pub use inquiry::{MOST_TESTS_AT_ONCE, prove};
-pub use run::{CompileError, Failure, Outcome, Ran, Run, Trouble};
+pub use run::{CompileError, Event, EventKind, Failure, Outcome, Ran, Run, Trouble};
+pub use step::{Nature, Outage, Step};
 pub use subject::{Seen, Subject, Why};

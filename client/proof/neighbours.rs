@@ -29,14 +29,19 @@ pub struct Neighbours {
 /// Builds the undo with the failing tests and those near it. Hunks that other modules need to compile are added to it.
 pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Result<Neighbours> {
     let test = study.subject.test.clone();
-    let tests = [study.failing_tests(), study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?].concat();
+    let mut tests = study.failing_tests();
+    if study.subject.step.is_none() {
+        tests.extend(study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?);
+    } else if let Some(run) = study.passed_build(&found.pool.edits(&found.set)) {
+        return Ok(Neighbours { run, broken: Vec::new() });
+    }
     let (mut repair, all) = (Repair::new(&found.pool), found.pool.places(|_| true));
     let (mut set, mut rounds) = (found.set.clone(), 0);
     let run = loop {
         let edits = found.pool.edits(&set);
         let files = BTreeSet::from_iter(edits.iter().map(|edit| edit.path.clone())).into_iter().collect();
         let check = Check::TestsAndUsers { tests: tests.clone(), files };
-        let run = study.run(&Experiment { edits, check, fidelity: Fidelity::Build }).await?;
+        let run = study.run(&Experiment { edits, ..Experiment::of(check, Fidelity::Build) }).await?;
         let Some(Trouble::DoesNotCompile(errors)) = &run.trouble else {
             found.set = set;
             break run;

@@ -34,6 +34,14 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
     Ok(())
 }
 
+/// Whether the test passes at the commit before this one, as far as a warm JVM can tell.
+pub async fn passes_lately<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
+    let Some(last) = study.case.older.first() else { return Ok(false) };
+    let fidelity = quickest_fidelity(study).await?;
+    let mut search = Search::new(study, fidelity, Vec::new());
+    Ok(fidelity != Fidelity::Warm || !commits::seen_at(&mut search, last, Tests::OfTheCommit).await?.is_failure())
+}
+
 /// It goes in doubling steps. Where the test is too young to be there, today's tests go on.
 async fn passing_commit<O: Oracle>(search: &mut Search<'_, '_, O>) -> Result<Option<Revision>> {
     let older = &search.study.case.older;

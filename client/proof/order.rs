@@ -10,27 +10,37 @@ use super::pairs::{self, Pair};
 use super::study::Study;
 use super::subject::Seen;
 
-/// `earlier` are the tests that it has been seen to fail after, if any.
-pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, mut earlier: Vec<Test>) -> Result<Verdict> {
+/// Runs it after the classes that the reports have before it. Gives the tests that it then fails after.
+pub async fn replay<O: Oracle>(study: &mut Study<'_, O>) -> Result<Vec<Test>> {
     study.oracle.announce("It passes alone; replaying the reported order");
     let test = study.subject.test.clone();
     let classes = [study.oracle.reported_before(&test), vec![Test::class(top_level(&test.class))]].concat();
-    // The reports may be incomplete, or their times may have been lost in copying.
+    let run = study.run(&Experiment::new(&[], &classes, study.faithful)).await?;
+    let earlier = run.before(&test);
+    if !study.subject.judge(&run).is_failure() {
+        return Ok(Vec::new());
+    }
+    study.finding.unchanged.fails += u32::from(earlier.is_empty());
+    Ok(earlier)
+}
+
+/// `earlier` are the tests that it has been seen to fail after, if any.
+pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, mut earlier: Vec<Test>) -> Result<Verdict> {
+    let test = study.subject.test.clone();
     let whole_module = Experiment::of(Check::ModuleOf(test.clone()), Fidelity::Build);
-    for replay in [Experiment::new(&[], &classes, study.faithful), whole_module.clone()] {
-        if !earlier.is_empty() {
-            break;
-        }
-        let run = study.run(&replay).await?;
+    // The reports may be incomplete, or their times may have been lost in copying.
+    if earlier.is_empty() {
+        study.oracle.announce("Running its whole module");
+        let run = study.run(&whole_module).await?;
+        earlier = run.before(&test);
         match study.subject.judge(&run) {
-            Seen::Passed if replay == whole_module => return Ok(Verdict::Passes),
-            Seen::NotRun(why) if replay == whole_module => {
+            Seen::Passed => return Ok(Verdict::Passes),
+            Seen::NotRun(why) => {
                 study.finding.note(Note::NotRun(why));
                 return Ok(Verdict::Unknown);
             }
-            Seen::Passed | Seen::NotRun(_) => {}
-            _ if run.before(&test).is_empty() => return Ok(by_chance(study)),
-            _ => earlier = run.before(&test),
+            _ if earlier.is_empty() => return Ok(by_chance(study)),
+            _ => {}
         }
     }
 

@@ -24,6 +24,11 @@ const ORDER: [Arm; 8] = {
     [Treatment, Control, Control, Treatment, Control, Treatment, Treatment, Control]
 };
 
+/// Whether each run in turn is of the control.
+pub fn turns() -> [bool; 8] {
+    ORDER.map(|arm| arm == Arm::Control)
+}
+
 /// The subjects fail in the control.
 pub struct Pair {
     pub control: Experiment,
@@ -44,7 +49,7 @@ pub struct Arms {
 pub async fn compare<O: Oracle>(study: &mut Study<'_, O>, pair: &Pair, subjects: &[Subject]) -> Result<Vec<Arms>> {
     let mut all = vec![Arms::default(); subjects.len()];
     let is_studied = subjects.first().is_some_and(|first| first.failures == study.subject.failures);
-    for arm in ORDER {
+    for arm in ORDER.into_iter().take(if study.subject.is_steady() { 0 } else { ORDER.len() }) {
         if all.iter().all(|arms| arms.is_refuted) || is_studied && all[0].is_refuted {
             break;
         }

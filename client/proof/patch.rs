@@ -1,7 +1,7 @@
 //! One patch undoes all the proven changes, which were each proven alone.
 
 use super::case::{Oracle, edits_of};
-use super::experiment::{Experiment, Fidelity};
+use super::experiment::{Check, Experiment, Fidelity};
 use super::finding::{Finding, Note};
 use super::subject::Subject;
 
@@ -29,7 +29,17 @@ async fn work_together(oracle: &mut impl Oracle, findings: &[Finding], chosen: &
             edits.push(edit);
         }
     }
-    let tests: Vec<_> = chosen.iter().filter_map(|&at| findings[at].test.clone()).collect();
+    let of_tests = chosen.iter().filter(|&&at| findings[at].step.is_none());
+    let tests: Vec<_> = of_tests.filter_map(|&at| findings[at].test.clone()).collect();
+    for step in chosen.iter().filter_map(|&at| findings[at].step.clone()) {
+        let experiment = Experiment { edits: edits.clone(), ..Experiment::of(Check::Step(step), Fidelity::Build) };
+        if oracle.run(&experiment).await.is_ok_and(|run| run.trouble.is_some()) {
+            return false;
+        }
+    }
+    if tests.is_empty() {
+        return true;
+    }
     let Ok(run) = oracle.run(&Experiment::new(&edits, &tests, Fidelity::Build)).await else { return true };
     tests.iter().all(|test| Subject::passing_rows(test, &run).is_some())
 }

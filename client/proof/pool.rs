@@ -110,5 +110,6 @@ pub fn union(a: &[usize], b: &[usize]) -> Vec<usize> {
 }
 
 pub fn without(set: &[usize], left_out: &[usize]) -> Vec<usize> {
+    let left_out: HashSet<_> = left_out.iter().collect();
     set.iter().copied().filter(|at| !left_out.contains(at)).collect()
 }

@@ -10,16 +10,19 @@ use super::edit::{Action, Edit};
 use super::pool::Pool;
 use super::run::CompileError;
 
+const FINE_ROUNDS: u32 = 5;
+
 /// The repairs of one set of hunks.
 pub struct Repair<'a> {
     pool: &'a Pool,
     /// How often each error has come, by its file and symbols. One that comes back is sought twice as far.
     seen: HashMap<(String, Vec<String>), u32>,
+    rounds: u32,
 }
 
 impl<'a> Repair<'a> {
     pub fn new(pool: &'a Pool) -> Self {
-        Self { pool, seen: HashMap::new() }
+        Self { pool, seen: HashMap::new(), rounds: 0 }
     }
 
     /// Those of `allowed` to add to the set.
@@ -41,10 +44,7 @@ impl<'a> Repair<'a> {
 
             let undone = set.iter().map(|&at| edit(at)).filter(|it| it.path == *path);
             let (line, is_restored) = line_in_snapshot(error.line.saturating_sub(1), undone);
-            let distance = |at: &usize| {
-                let lines = &edit(*at).lines;
-                lines.start.saturating_sub(line).max((line + 1).saturating_sub(lines.end))
-            };
+            let distance = |at: &usize| distance(edit(*at), line);
             let mut nearest = by_file.get(path.as_str()).cloned().unwrap_or_default();
             nearest.sort_by_key(|at| if edit(*at).action == Action::Delete { u32::MAX } else { distance(at) });
 
@@ -59,9 +59,31 @@ impl<'a> Repair<'a> {
             found.extend(nearest.into_iter().take(if offers.is_empty() { reach } else { reach / 4 }));
             found.extend(offers.into_iter().take(reach));
         }
+        // A file whose errors will not end is undone whole, which always parses, and a renamed one needs its old names.
+        self.rounds += 1;
+        for path in BTreeSet::from_iter(keys.iter().map(|(path, _)| path)) {
+            let is_renamed = set
+                .iter()
+                .chain(&outside)
+                .any(|&at| edit(at).path == *path && matches!(edit(at).action, Action::MoveTo(_)));
+            if is_renamed || self.rounds > FINE_ROUNDS {
+                found.extend(by_file.get(path.as_str()).into_iter().flatten());
+            }
+        }
         keys.into_iter().for_each(|key| *self.seen.entry(key).or_default() += 1);
         found.into_iter().collect()
     }
+}
+
+/// The hunk of the set that lies nearest to an error, in its file.
+pub fn hunk_at(pool: &Pool, error: &CompileError, set: &[usize]) -> Option<usize> {
+    let in_file = || set.iter().map(|&at| (at, &pool.candidates[at].edit)).filter(|(_, edit)| edit.path == error.path);
+    let (line, _) = line_in_snapshot(error.line.saturating_sub(1), in_file().map(|(_, edit)| edit));
+    in_file().min_by_key(|(_, edit)| distance(edit, line)).map(|(at, _)| at)
+}
+
+fn distance(edit: &Edit, line: u32) -> u32 {
+    edit.lines.start.saturating_sub(line).max((line + 1).saturating_sub(edit.lines.end))
 }
 
 /// The names that an edit seems to bring back: a file's, an import's, or one that follows a type.

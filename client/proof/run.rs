@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::condition::Read;
 use super::experiment::Test;
 
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,35 @@ pub struct Run {
     /// Why some tests may not have run.
     pub trouble: Option<Trouble>,
     pub time: Duration,
+    /// The tests that a condition had run first, and those of them that passed.
+    pub earlier: Vec<Test>,
+    pub earlier_passes: Vec<Test>,
+    /// These two are empty unless a condition asks for them.
+    pub reads: Vec<Read>,
+    pub values: Vec<Event>,
+    /// Whether the step that was its check is known to have run.
+    pub has_run_step: bool,
+}
+
+/// Some values that the repository's code had at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub kind: EventKind,
+    pub path: String,
+    pub line: u32,
+    /// Such as `Cart.total`.
+    pub member: String,
+    /// Each with its name.
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EventKind {
+    Call,
+    Return,
+    /// Of a field.
+    Write,
+    Line,
 }
 
 /// One invocation of a test, or the failure of a class's set-up.
@@ -41,6 +71,8 @@ pub enum Failure {
         exception: String,
         cause: String,
         message: String,
+        /// The first of the deepest cause, each as `class:line`.
+        frames: Vec<String>,
     },
     Hung,
     /// Its JVM ended while it ran.
@@ -51,6 +83,12 @@ pub enum Failure {
 pub enum Trouble {
     DoesNotCompile(Vec<CompileError>),
     TimedOut(Duration),
+    /// A step that is no compilation, with the tool's words and any outage that they show.
+    Failed {
+        step: String,
+        message: String,
+        outage: Option<&'static str>,
+    },
     /// Anything else, in words for a person.
     Broke(String),
 }
@@ -63,6 +101,8 @@ pub struct CompileError {
     pub line: u32,
     /// The names that the compiler misses or cannot use.
     pub symbols: Vec<String>,
+    /// Its first line, without the place.
+    pub complaint: String,
     /// As the compiler printed it.
     pub text: String,
 }
@@ -113,7 +153,7 @@ impl fmt::Display for Trouble {
                 errors.iter().take(20).try_for_each(|error| write!(out, "\n{}", error.text))
             }
             Self::TimedOut(limit) => write!(out, "it was ended after {} s", limit.as_secs()),
-            Self::Broke(problem) => out.write_str(problem),
+            Self::Failed { message: problem, .. } | Self::Broke(problem) => out.write_str(problem),
         }
     }
 }

@@ -1,7 +1,5 @@
 //! Looks among one pool's hunks for the smallest set whose undoing makes the test pass. What it finds is only likely.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::case::Oracle;
@@ -11,11 +9,13 @@ use super::finding::Note;
 use super::minimal::{Question, minimal};
 use super::pool::{Grain, Pool, union, without};
 use super::repair::Repair;
-use super::run::{Failure, Trouble};
+use super::run::Trouble;
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject, Why};
 
-const MOST_REPAIRS: u32 = 12;
+const MOST_REPAIRS: u32 = 16;
+/// A guess that needs more is no small cause.
+pub const MOST_REPAIRS_OF_A_GUESS: u32 = 5;
 /// Each of these costs a build.
 const MOST_SLOW_REPAIRS: u32 = 2;
 /// A hunk is needed if the test fails so many more times without it, since one failure may be chance.
@@ -26,13 +26,12 @@ pub struct Search<'s, 'a, O> {
     pub fidelity: Fidelity,
     /// Nearby tests that must go on passing.
     pub guards: Vec<Subject>,
-    /// On all its trials.
-    pub spent: Duration,
+    pub most_repairs: u32,
 }
 
 impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
     pub fn new(study: &'s mut Study<'a, O>, fidelity: Fidelity, guards: Vec<Subject>) -> Self {
-        Self { study, fidelity, guards, spent: Duration::ZERO }
+        Self { study, fidelity, guards, most_repairs: MOST_REPAIRS }
     }
 
     /// Whether undoing this costs no more than undoing source does.
@@ -64,7 +63,6 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
 
     async fn try_again(&mut self, edits: &[Edit], fidelity: Fidelity) -> Result<Seen> {
         let run = self.study.run(&self.experiment(edits, fidelity)).await?;
-        self.spent += run.time;
         let mut all = [&self.study.subject].into_iter().chain(&self.guards).map(|it| it.judge(&run));
         Ok(all.find(|seen| *seen != Seen::Passed).unwrap_or(Seen::Passed))
     }
@@ -79,7 +77,7 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         let (mut repair, allowed, mut rounds) = (Repair::new(pool), groups.concat(), 0);
         loop {
             let edits = pool.edits(&set);
-            let most_rounds = if self.needs_build(&edits) { MOST_SLOW_REPAIRS } else { MOST_REPAIRS };
+            let most_rounds = if self.needs_build(&edits) { MOST_SLOW_REPAIRS } else { self.most_repairs };
             let seen = self.seen(edits).await?;
             let more = match &seen {
                 Seen::NotRun(Why::Trouble(Trouble::DoesNotCompile(errors))) if rounds < most_rounds => {
@@ -124,7 +122,7 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         groups.sort_by_cached_key(|group| {
             (pool.candidates[group[0]].is_test, group.iter().all(|&at| self.is_cheap(&pool.candidates[at].edit)))
         });
-        let mut undoing = Undoing { search: self, pool, groups: &groups };
+        let mut undoing = Undoing { search: self, pool, groups: &groups, repairs: Vec::new() };
         let needed = minimal(groups.len(), &mut undoing).await?;
         Ok(undoing.hunks(&needed))
     }
@@ -150,7 +148,10 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         for group in pool.groups(&set, Grain::Hunk).into_iter().rev() {
             let fewer = without(&set, &group);
             let edits = pool.edits(&fewer);
-            if fewer.is_empty() || matches!(self.seen(edits.clone()).await?, Seen::NotRun(_)) {
+            if fewer.is_empty()
+                || self.study.subject.is_steady()
+                || matches!(self.seen(edits.clone()).await?, Seen::NotRun(_))
+            {
                 continue;
             }
             for _ in 0..REPEATS_WITHOUT_A_HUNK {
@@ -173,11 +174,15 @@ pub async fn quickest_fidelity<O: Oracle>(study: &mut Study<'_, O>) -> Result<Fi
     }
     if study.fails_when_warm.is_none() {
         // Each of these ends its JVM, so nothing would stay warm.
-        let mut is_faithful = !matches!(study.subject.failure, Some(Failure::Hung | Failure::Died));
-        for _ in 0..2 {
+        let mut is_faithful =
+            !study.subject.ends_its_jvm() && study.conditions.iter().all(|it| it.kind.suits_a_warm_jvm());
+        for _ in 0..if study.subject.is_steady() { 1 } else { 2 } {
             is_faithful = is_faithful && study.control(Fidelity::Warm).await?.0 == Seen::SameFailure;
         }
         study.fails_when_warm = Some(is_faithful);
+    }
+    if study.fails_when_warm == Some(false) && study.subject.step.is_some() {
+        study.faithful = Fidelity::Build;
     }
     Ok(if study.fails_when_warm == Some(true) { Fidelity::Warm } else { study.faithful })
 }
@@ -187,6 +192,8 @@ struct Undoing<'u, 's, 'a, O> {
     search: &'u mut Search<'s, 'a, O>,
     pool: &'u Pool,
     groups: &'u [Vec<usize>],
+    /// The sets that were asked for, each with what it took to compile. A larger set starts from that.
+    repairs: Vec<(Vec<usize>, Vec<usize>)>,
 }
 
 impl<O> Undoing<'_, '_, '_, O> {
@@ -203,7 +210,10 @@ impl<O: Oracle> Question for Undoing<'_, '_, '_, O> {
     }
 
     async fn holds_with_more(&mut self, set: Vec<usize>) -> Result<(bool, Vec<usize>)> {
-        let (seen, hunks) = self.search.repaired(self.pool, self.hunks(&set), self.groups).await?;
+        let known = self.repairs.iter().filter(|(asked, _)| asked.iter().all(|at| set.binary_search(at).is_ok()));
+        let start = known.fold(self.hunks(&set), |all, (_, hunks)| union(&all, hunks));
+        let (seen, hunks) = self.search.repaired(self.pool, start, self.groups).await?;
+        self.repairs.push((set, hunks.clone()));
         let is_undone = |at: &usize| hunks.binary_search(&self.groups[*at][0]).is_ok();
         Ok((seen == Seen::Passed, (0..self.groups.len()).filter(is_undone).collect()))
     }

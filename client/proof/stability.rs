@@ -11,9 +11,8 @@ use super::run::Failure;
 use super::study::Study;
 use super::subject::Seen;
 
+/// Beyond so many, runs go on while they have cost less than a build.
 const FEWEST_RUNS: u32 = 5;
-/// Beyond the fewest, runs go on while they have cost less than so many builds.
-const BUILDS_FOR_REPEATS: u32 = 2;
 const MOST_RUNS: u32 = 14;
 const MOST_WARM_REPEATS: u32 = 200;
 
@@ -82,19 +81,23 @@ async fn conclude<O: Oracle>(study: &mut Study<'_, O>, alone: Seen, failed_after
             study.finding.note(Note::NotRun(why));
             Alone::Unknown
         }
-        Seen::Passed if repeat(study).await? || flips_when_warm(study).await? => Alone::Flaky,
         Seen::Passed => Alone::Passes(failed_after),
     })
 }
 
+/// For a test that has passed so far.
+pub async fn fails_now_and_then<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
+    Ok(repeat(study).await? || flips_when_warm(study).await?)
+}
+
 /// Runs it some more with nothing changed, each time in a new JVM. True if it has now both passed and failed.
 pub async fn repeat<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
-    if study.subject.failure == Some(Failure::Hung) {
+    if study.subject.failure == Some(Failure::Hung) || study.subject.is_steady() {
         return Ok(study.finding.unchanged.is_mixed());
     }
     let (Tally { passes, fails }, mut spent) = (study.finding.unchanged, Duration::ZERO);
     for done in passes + fails..MOST_RUNS {
-        let is_enough = done >= FEWEST_RUNS && spent >= study.build_time() * BUILDS_FOR_REPEATS;
+        let is_enough = done >= FEWEST_RUNS && spent >= study.build_time();
         if study.finding.unchanged.is_mixed() || is_enough {
             break;
         }
@@ -128,7 +131,7 @@ async fn flips_when_warm<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> {
             return Ok(true);
         }
         spent += run.time;
-        if spent >= study.build_time() || matches!(seen, Seen::NotRun(_)) {
+        if spent >= study.build_time() / 2 || matches!(seen, Seen::NotRun(_)) {
             break;
         }
     }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use autofl::text::{first_chars, some_of};
 
+use super::bodies;
 use super::case::{Candidate, Oracle, Revision, Span};
 use super::commits::{self, Tests};
 use super::experiment::Fidelity;
 use super::finding::{Note, Tally, Verdict};
 use super::pool::{Grain, Pool};
-use super::search::{Search, quickest_fidelity};
+use super::search::{MOST_REPAIRS_OF_A_GUESS, Search, quickest_fidelity};
 use super::study::Study;
 use super::subject::{Seen, Why};
 
@@ -79,17 +80,19 @@ async fn guess<O: Oracle>(search: &mut Search<'_, '_, O>, span: &Span, only_chea
     // One that takes a build waits for the quick ones, unless it leads.
     members.sort_by_key(|(rank, ..)| *rank > 0 && !search.is_cheap(&guesses[*rank].edit));
 
-    let (start, mut ruled_out) = (search.spent, 0);
+    let (start, mut ruled_out) = (search.study.spent, 0);
     for (tried, (_, at, member)) in members.into_iter().enumerate() {
         let pool = &pools[at].0;
-        if tried >= FEWEST_GUESSES && search.spent - start > search.study.build_time() {
+        if tried >= FEWEST_GUESSES && search.study.spent - start > search.study.build_time() {
             break;
         }
         if only_cheap && !pool.edits(&member).iter().all(|edit| search.is_cheap(edit)) {
             continue;
         }
         let companions = pool.groups(&pool.places(|it| search.is_cheap(&it.edit)), Grain::Member);
+        let usual = std::mem::replace(&mut search.most_repairs, MOST_REPAIRS_OF_A_GUESS);
         let (seen, set) = search.repaired(pool, member, &companions).await?;
+        search.most_repairs = usual;
         if seen == Seen::Passed {
             return narrowed(search, pools.swap_remove(at).0, set).await;
         }
@@ -118,6 +121,11 @@ pub async fn undo_all_since<O: Oracle>(
     candidates.sort_by_cached_key(|it| (search.study.oracle.is_idle(it), is_of_other_commit(it)));
     let pool = Pool::new(candidates);
     let cheap = pool.places(|it| search.is_cheap(&it.edit));
+    if search.fidelity != Fidelity::Build
+        && let Some(set) = bodies::passing(search, &pool, &cheap).await?
+    {
+        return narrowed(search, pool, set).await;
+    }
     let (cheap_code, code) =
         (pool.places(|it| !it.is_test && search.is_cheap(&it.edit)), pool.places(|it| !it.is_test));
     let all = pool.places(|_| true);

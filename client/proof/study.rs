@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::case::{Candidate, Case, Changes, Oracle, Revision};
+use super::condition::Condition;
 use super::edit::Edit;
-use super::experiment::{Experiment, Fidelity, Test};
+use super::experiment::{Check, Experiment, Fidelity, Test};
 use super::finding::{Finding, Tally};
 use super::run::Run;
 use super::subject::{Seen, Subject};
@@ -36,6 +37,12 @@ pub struct Study<'a, O> {
     pub ignored: Vec<Candidate>,
     /// The other subjects that have got this one's verdict.
     pub included: Vec<Subject>,
+    /// Those that make it fail every time. Every run of its test is then under them.
+    pub conditions: Vec<Condition>,
+    pub has_tried_chance: bool,
+    pub has_tried_relief: bool,
+    /// On all its trials.
+    pub spent: Duration,
 }
 
 impl<'a, O: Oracle> Study<'a, O> {
@@ -47,7 +54,8 @@ impl<'a, O: Oracle> Study<'a, O> {
         others: &'a mut Vec<Subject>,
     ) -> Self {
         let (failures, test) = (subject.failures.clone(), Some(subject.test.clone()));
-        let finding = Finding { failures, test, ..Finding::default() };
+        let finding =
+            Finding { failures, test, step: subject.step.clone().map(|(step, _)| step), ..Finding::default() };
         let faithful = oracle.lowest_fidelity(&[]).max(Fidelity::NewJvm);
         let (tallies, tried, fails_when_warm, ignored, included) = Default::default();
         Self {
@@ -63,14 +71,25 @@ impl<'a, O: Oracle> Study<'a, O> {
             fails_when_warm,
             ignored,
             included,
+            conditions: Vec::new(),
+            has_tried_chance: false,
+            has_tried_relief: false,
+            spent: Duration::ZERO,
         }
     }
 
     pub async fn run(&mut self, experiment: &Experiment) -> Result<Run> {
         self.finding.trials += 1;
-        let run = self.oracle.run(experiment).await?;
+        let mut experiment = experiment.clone();
+        if let Some((step, _)) = &self.subject.step {
+            experiment.check = Check::Step(step.clone());
+        } else if matches!(&experiment.check, Check::Tests(tests) if tests.contains(&self.subject.test)) {
+            experiment.conditions.extend(self.conditions.iter().map(|condition| condition.after(&experiment.edits)));
+        }
+        let run = self.oracle.run(&experiment).await?;
+        self.spent += run.time;
         if experiment.fidelity > Fidelity::Warm {
-            self.tallies.entry(experiment.clone()).or_default().add(&self.subject.judge(&run));
+            self.tallies.entry(experiment).or_default().add(&self.subject.judge(&run));
         }
         Ok(run)
     }
@@ -78,6 +97,14 @@ impl<'a, O: Oracle> Study<'a, O> {
     /// The runs of an experiment in which the subject has both passed and failed, if there is one.
     pub fn contradiction(&self) -> Option<Tally> {
         self.tallies.values().copied().filter(|tally| tally.is_mixed()).max_by_key(|it| (it.passes, it.fails))
+    }
+
+    /// For a step: a run that stands for the real build which has passed it with these edits already.
+    pub fn passed_build(&self, edits: &[Edit]) -> Option<Run> {
+        let is_built =
+            |it: &Experiment| it.fidelity == Fidelity::Build || self.oracle.lowest_fidelity(edits) != Fidelity::Warm;
+        let has_passed = |(it, seen): (&Experiment, &Seen)| it.edits == edits && is_built(it) && *seen == Seen::Passed;
+        self.tried.iter().any(has_passed).then(Run::default)
     }
 
     pub fn changes_since(&mut self, revision: &Revision) -> Result<Rc<Changes>> {
@@ -111,6 +138,12 @@ impl<'a, O: Oracle> Study<'a, O> {
     /// The subject's test, and those of the others that failed in the first build.
     pub fn failing_tests(&self) -> Vec<Test> {
         tests_of([&self.subject].into_iter().chain(self.others.iter().filter(|it| it.failure.is_some())))
+    }
+
+    /// Takes the verdict back from the others that had got it.
+    pub fn exclude_others(&mut self) {
+        self.finding.failures.clone_from(&self.subject.failures);
+        self.others.append(&mut self.included);
     }
 
     /// Gives this finding's verdict to other subjects too.

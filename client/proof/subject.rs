@@ -8,7 +8,8 @@ use regex::Regex;
 
 use super::case::Reported;
 use super::experiment::Test;
-use super::run::{Failure, Outcome, Ran, Run, Trouble};
+use super::run::{CompileError, Failure, Outcome, Ran, Run, Trouble};
+use super::step::Step;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Seen {
@@ -41,12 +42,14 @@ pub struct Subject {
     pub failure: Option<Failure>,
     /// Whether the row came with the change, so that the test passes without it.
     pub row_is_new: bool,
-    row: Option<Row>,
+    /// Set if it is no test, with how that fails with nothing changed.
+    pub step: Option<(Step, Option<Trouble>)>,
+    pub(super) row: Option<Row>,
     /// The rows that fail too, and are other subjects.
-    other_rows: Vec<Row>,
+    pub(super) other_rows: Vec<Row>,
     /// Whether the class failed outside any test.
-    is_set_up: bool,
-    message_varies: bool,
+    pub(super) is_set_up: bool,
+    pub(super) message_varies: bool,
 }
 
 impl Seen {
@@ -60,7 +63,36 @@ impl Subject {
     pub fn whole(test: Test) -> Self {
         let (failures, other_rows) = (Vec::new(), Vec::new());
         let (row_is_new, is_set_up, message_varies) = (false, false, false);
-        Self { test, failures, failure: None, row_is_new, row: None, other_rows, is_set_up, message_varies }
+        Self { test, failures, failure: None, row_is_new, step: None, row: None, other_rows, is_set_up, message_varies }
+    }
+
+    /// It goes by the step's title.
+    pub fn of_step(step: Step, failures: Vec<u32>, first: &Run) -> Self {
+        let test = Test::class(&step.title());
+        Self { failures, step: Some((step, first.trouble.clone())), ..Self::whole(test) }
+    }
+
+    /// Whether it ends alike in every run, so that chance need not be ruled out.
+    pub fn is_steady(&self) -> bool {
+        self.step.as_ref().is_some_and(|(step, _)| step.is_steady())
+    }
+
+    pub fn ends_its_jvm(&self) -> bool {
+        matches!(self.failure, Some(Failure::Hung | Failure::Died))
+    }
+
+    /// The same failure, or the same exception from the same line in other words, as another release may give.
+    pub fn is_much_the_same(&self, seen: &Seen) -> bool {
+        match (seen, &self.failure) {
+            (
+                Seen::OtherFailure(Failure::Threw { cause, frames, .. }),
+                Some(Failure::Threw { cause: own, frames: own_frames, .. }),
+            ) => {
+                let in_test = |frames: &[String]| frames.iter().find(|it| it.starts_with(&self.test.class)).cloned();
+                cause == own && in_test(frames) == in_test(own_frames)
+            }
+            _ => *seen == Seen::SameFailure,
+        }
     }
 
     /// The test without the rows that fail in this run. `None` if no other passes there.
@@ -105,6 +137,9 @@ impl Subject {
     }
 
     pub fn judge(&self, run: &Run) -> Seen {
+        if let Some((_, own)) = &self.step {
+            return judge_step(own.as_ref(), run.trouble.as_ref());
+        }
         let rows = self.rows(run);
         if let Some(failure) = self.failure_among(&rows) {
             return match &self.failure {
@@ -164,6 +199,33 @@ impl Subject {
     }
 }
 
+/// Code that has other errors is half undone, and says nothing of these.
+fn judge_step(own: Option<&Trouble>, now: Option<&Trouble>) -> Seen {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r":\[?\d+[,:\d\]]*|\[\d+,\d+\]|/tmp\S*|\d+(\.\d+)? ?m?s\b"));
+    let words = |text: &str| PLACE.replace_all(text, "").into_owned();
+    let is_same = |a: &CompileError, b: &CompileError| {
+        a.path == b.path
+            && if a.symbols.is_empty() { a.complaint == b.complaint } else { a.symbols.first() == b.symbols.first() }
+    };
+    match (own, now) {
+        (_, None) => Seen::Passed,
+        (Some(Trouble::DoesNotCompile(own)), Some(Trouble::DoesNotCompile(errors)))
+            if errors.iter().any(|error| own.iter().any(|it| is_same(it, error))) =>
+        {
+            Seen::SameFailure
+        }
+        (Some(Trouble::Failed { step: own, message: own_words, .. }), Some(Trouble::Failed { step, message, .. }))
+            if own == step =>
+        {
+            let (exception, cause, frames) = (step.clone(), step.clone(), Vec::new());
+            let other = Failure::Threw { exception, cause, message: message.clone(), frames };
+            if words(own_words) == words(message) { Seen::SameFailure } else { Seen::OtherFailure(other) }
+        }
+        (_, Some(trouble)) => Seen::NotRun(Why::Trouble(trouble.clone())),
+    }
+}
+
 fn has_message(failure: &Failure, reported: &str) -> bool {
     matches!(failure, Failure::Threw { message, .. } if reported.trim().starts_with(message.trim()))
 }
@@ -177,7 +239,7 @@ fn is_same(a: &Failure, b: &Failure, message_varies: bool) -> bool {
     }
 }
 
-fn without_addresses(text: &str) -> String {
+pub fn without_addresses(text: &str) -> String {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(@|0x)[0-9a-f]{4,}"));
     ADDRESS.replace_all(text, "$1").into_owned()
 }

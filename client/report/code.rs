@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use autofl::v1::{self, CoverageKind, MemberKind, Verdict};
+use autofl::v1::{self, CoverageKind, FailureKind, MemberKind, Verdict};
 use serde::Serialize;
 
 use super::non_empty;
@@ -58,6 +58,7 @@ impl From<v1::Resolution> for Resolution {
 
 #[derive(Serialize)]
 pub struct Failure {
+    pub kind: &'static str,
     pub class: Option<String>,
     pub method: Option<String>,
     pub reported_as: Option<String>,
@@ -77,6 +78,7 @@ pub struct Failure {
 
 #[derive(Serialize)]
 pub struct Frame {
+    pub path: Option<String>,
     pub class: String,
     pub method: String,
     pub line: Option<u32>,
@@ -93,11 +95,19 @@ impl Failure {
 impl From<v1::Failure> for Failure {
     fn from(failure: v1::Failure) -> Self {
         let frame = |frame: v1::Frame| Frame {
+            path: non_empty(frame.path),
             class: frame.class_name,
             method: frame.method,
             line: (frame.line > 0).then_some(frame.line),
         };
+        let kind = match failure.kind() {
+            FailureKind::Unspecified => "test",
+            FailureKind::Compile => "compile",
+            FailureKind::Check => "check",
+            FailureKind::Build => "build",
+        };
         Self {
+            kind,
             class: failure.class_name,
             method: failure.method,
             reported_as: non_empty(failure.reported_as),

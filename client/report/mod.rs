@@ -62,6 +62,8 @@ pub struct Report {
     /// Empty unless the repository is a folder of a larger Git checkout.
     #[serde(skip)]
     folder_in_checkout: std::path::PathBuf,
+    /// Whether the change is the cause of any failure. False only if it is that of none, and `None` if neither was shown.
+    pub yours: Option<bool>,
     /// Set if the confidence is low.
     pub advice: Option<String>,
     pub proofs: Vec<Proof>,
@@ -185,6 +187,10 @@ impl Report {
         let mut report = Self {
             repo: repo.into(),
             folder_in_checkout: repo.strip_prefix(checkout_of(repo).unwrap_or(repo))?.into(),
+            yours: match proven.iter().any(|it| it.yours == Some(true)) {
+                true => Some(true),
+                false => (!proven.is_empty() && proven.iter().all(|it| it.yours.is_some())).then_some(false),
+            },
             proofs: verdicts.all.into_iter().map(Proof::from).collect(),
             patch: verdicts.patch,
             patch_file: verdicts.saved_patch,
@@ -251,7 +257,7 @@ impl Report {
     /// The code may no longer fail as reported, or even compile. Only an experiment on it still counts.
     fn doubt_all(&mut self) {
         let low = band_name(ConfidenceBand::Low);
-        if !self.proofs.iter().any(|proof| matches!(proof.verdict, "change" | "order")) {
+        if !self.proofs.iter().any(|proof| matches!(proof.verdict, "change" | "order" | "environment")) {
             self.band = self.band.and(low);
         }
         self.confidence.iter_mut().zip(low).for_each(|(confidence, low)| confidence.band = low);

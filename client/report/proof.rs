@@ -1,11 +1,11 @@
 //! A proof, as the JSON has it.
 
-use autofl::v1::ProofVerdict;
+use autofl::v1::{self, ProofVerdict};
 use serde::Serialize;
 
 use super::non_empty;
 use super::suspect::Commit;
-use crate::experiments::Proven;
+use crate::experiments::{Divergence, Proven, Update};
 
 #[derive(Serialize)]
 pub struct Proof {
@@ -15,6 +15,11 @@ pub struct Proof {
     /// Places in `failures`.
     pub failures: Vec<u32>,
     pub undo: Vec<Place>,
+    pub conditions: Vec<Condition>,
+    pub reproduce: Option<String>,
+    pub dependency: Option<Update>,
+    pub divergence: Option<Divergence>,
+    pub values: Vec<String>,
     pub commit: Option<Commit>,
     pub polluter: Option<String>,
     pub patch: Option<String>,
@@ -36,9 +41,47 @@ pub struct Place {
     pub end_line: u32,
 }
 
+#[derive(Serialize)]
+pub struct Condition {
+    pub kind: String,
+    pub name: String,
+    pub fails: String,
+    pub passes: String,
+    pub place: Option<Place>,
+}
+
+impl From<v1::Place> for Place {
+    fn from(v1::Place { path, start_line, end_line }: v1::Place) -> Self {
+        Self { path, start_line, end_line }
+    }
+}
+
+impl From<v1::Condition> for Condition {
+    fn from(v1::Condition { kind, name, fails, passes, place }: v1::Condition) -> Self {
+        Self { kind, name, fails, passes, place: place.map(Place::from) }
+    }
+}
+
 impl From<Proven> for Proof {
-    fn from(Proven { proof, test, summary, notes, unchanged, diff, is_likely }: Proven) -> Self {
+    fn from(
+        Proven {
+            proof,
+            test,
+            summary,
+            notes,
+            unchanged,
+            diff,
+            is_likely,
+            reproduce,
+            dependency,
+            divergence,
+            values,
+            ..
+        }: Proven,
+    ) -> Self {
         let verdict = match proof.verdict() {
+            ProofVerdict::Infrastructure => "infrastructure",
+            ProofVerdict::Environment => "environment",
             ProofVerdict::Flaky => "flaky",
             ProofVerdict::Order => "order",
             ProofVerdict::Passes => "passes",
@@ -47,17 +90,18 @@ impl From<Proven> for Proof {
             ProofVerdict::Patch => "patch",
             ProofVerdict::Unspecified => "unknown",
         };
-        let autofl::v1::Proof { failures, undo, commit, polluter, patch, trials, yours, .. } = proof;
-        let undo = undo
-            .into_iter()
-            .map(|it| Place { path: it.path, start_line: it.start_line, end_line: it.end_line })
-            .collect();
+        let v1::Proof { failures, undo, commit, polluter, patch, trials, yours, conditions, .. } = proof;
         let (commit, diff) = (commit.map(Commit::from), non_empty(diff));
         Self {
             verdict,
             yours,
             failures,
-            undo,
+            undo: undo.into_iter().map(Place::from).collect(),
+            conditions: conditions.into_iter().map(Condition::from).collect(),
+            reproduce,
+            dependency,
+            divergence,
+            values,
             commit,
             polluter,
             patch,
@@ -79,6 +123,8 @@ impl Proof {
             "change" => "Proven: a change",
             "order" => "Proven: the order of the tests",
             "patch" => "A patch that passes",
+            "environment" => "Proven: the environment",
+            "infrastructure" => "Infrastructure",
             "flaky" => "Flaky",
             "passes" => "It passes here",
             "already_failing" => "Already failing",
@@ -91,6 +137,11 @@ impl Proof {
     pub fn remarks(&self) -> Vec<String> {
         let others = (self.failures.len() > 1 && self.verdict == "change")
             .then(|| format!("That explains {} failures.", self.failures.len()));
-        self.commit.iter().map(Commit::describe).chain(others).chain(self.notes.clone()).collect()
+        let values = self
+            .values
+            .iter()
+            .enumerate()
+            .map(|(at, it)| format!("{} {it}", if at == 0 { "Values:" } else { "       " }));
+        self.commit.iter().map(Commit::describe).chain(values).chain(others).chain(self.notes.clone()).collect()
     }
 }

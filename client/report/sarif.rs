@@ -25,7 +25,8 @@ pub fn log(report: &Report) -> Value {
     let cut = (report.listed_suspects().len() > MOST_RESULTS)
         .then(|| format!("only the first {MOST_RESULTS} suspects are results"));
     let notification = |warning: &String| json!({"level": "warning", "message": message(warning)});
-    let verdicts = report.proofs.iter().map(|proof| json!({"level": "note", "message": message(&verdict(proof))}));
+    let verdicts = report.answer().into_iter().chain(report.proofs.iter().map(verdict));
+    let verdicts = verdicts.map(|text| json!({"level": "note", "message": message(&text)}));
     let notifications: Vec<_> =
         verdicts.chain(cut.iter().chain(&report.warnings).map(notification)).take(MOST_NOTIFICATIONS).collect();
     let results: Vec<_> = report
@@ -42,6 +43,7 @@ pub fn log(report: &Report) -> Value {
             "tool": {"driver": {"name": "AutoFL", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": [rule]}},
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notifications}],
             "results": results,
+            "properties": {"yours": report.yours},
         }],
     })
 }
@@ -50,6 +52,9 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
     let mut text = format!("Suspect {} ({}): {}.", place + 1, report.score_of(suspect), suspect.name);
     if let Some(proof) = report.proofs.first().filter(|_| place == 0) {
         text = format!("{}\n\n{text}", verdict(proof));
+    }
+    if let Some(answer) = report.answer().filter(|_| place == 0) {
+        text = format!("{answer}\n\n{text}");
     }
     if !suspect.reasons.is_empty() {
         text += &format!(" Reasons: {}.", one_line(&suspect.reasons.join("; ")));
@@ -93,7 +98,14 @@ fn result(report: &Report, place: usize, suspect: &Suspect) -> Value {
 
 fn verdict(proof: &Proof) -> String {
     let head = format!("{}. {}", proof.heading(), proof.summary);
-    Vec::from_iter([head].into_iter().chain(proof.diff.clone()).chain(proof.remarks())).join("\n")
+    Vec::from_iter(
+        [head]
+            .into_iter()
+            .chain(proof.diff.clone())
+            .chain(proof.remarks())
+            .chain(proof.reproduce.iter().map(|it| format!("To see it: {it}"))),
+    )
+    .join("\n")
 }
 
 fn logical_kind(suspect: &Suspect) -> &'static str {
@@ -115,14 +127,7 @@ fn failing_test(report: &Report, id: usize, failure: &Failure) -> Option<Value> 
 
 /// Code-scanning views take paths from the top of the checkout.
 fn physical_location(report: &Report, path: &str, line: u32) -> Value {
-    let path = report.folder_in_checkout.join(path);
-    let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).into(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
-        _ => format!("%{byte:02X}"),
-    };
-    let uri: String = path.to_string_lossy().bytes().map(encode).collect();
-    json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}, "region": {"startLine": line}})
+    json!({"artifactLocation": {"uri": report.encoded(path), "uriBaseId": "%SRCROOT%"}, "region": {"startLine": line}})
 }
 
 /// Even in plain text, SARIF reads braces as placeholders and `[text](target)` as a link.

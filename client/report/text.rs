@@ -22,6 +22,9 @@ pub struct View {
 
 pub fn render(report: &Report, view: &View) -> String {
     let mut page = Page { report, view, text: String::new() };
+    if let Some(answer) = report.answer() {
+        page.line(0, Style::new().bold(), &(answer + "\n\n"));
+    }
     if let Some(advice) = &report.advice {
         page.line(0, Style::new().yellow().bold(), &(wrap(advice) + "\n\n"));
     }
@@ -79,6 +82,9 @@ impl Page<'_> {
             self.line(2, Style::new().bold(), &wrap(&one_line(&proof.summary)));
             self.diff(2, proof.diff.as_deref().unwrap_or_default());
             proof.remarks().iter().for_each(|remark| self.line(2, Style::new(), &wrap(remark)));
+            if let Some(command) = &proof.reproduce {
+                self.line(2, Style::new().bold(), &format!("To see it: {}", in_line(command)));
+            }
             self.text += "\n";
         }
         if let Some(command) = self.report.undo_command() {

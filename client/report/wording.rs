@@ -11,12 +11,40 @@ use crate::terminal::{excerpt, one_line};
 pub const FAILURES_SHOWN: usize = 3;
 pub const SUSPECTS_WITH_CODE: u32 = 3;
 pub const IF_IT_WAS_RED: &str = "If the build was red all the same, it may not have compiled, or its test JVM may have died \
-    with no report. Give the build's log to --failures.";
+    with no report. Run it through `autofl-client run`, or give its log to --failures.";
 /// Beside a verdict on every failure, a less likely suspect is only noise.
 const LEAST_BESIDE_A_VERDICT: f64 = 0.05;
 const PROSE_COLUMNS: usize = 100;
 
 impl Report {
+    /// What every format for people begins with. `None` if nothing failed.
+    pub fn answer(&self) -> Option<String> {
+        let is_doubted = |verdict: &str| !self.proofs.is_empty() && self.proofs.iter().all(|it| it.verdict == verdict);
+        let is_suspected = self.band != Some("low") && self.suspects.first().is_some_and(|first| first.changed);
+        let answer = match self.yours {
+            Some(true) if self.proofs.iter().any(|proof| proof.yours == Some(false)) => {
+                "Yes, for some of the failures."
+            }
+            Some(true) => "Yes.",
+            Some(false) => "No.",
+            None if is_doubted("infrastructure") || is_doubted("passes") => "Likely not.",
+            None if self.change.hunks == 0 => "No change is known.",
+            None if is_suspected && !self.is_settled() => "Likely, but that is not proven.",
+            None => "That is not known.",
+        };
+        (!self.failures.is_empty()).then(|| format!("Is it your change? {answer}"))
+    }
+
+    /// For a URL, from the top of the checkout.
+    pub fn encoded(&self, path: &str) -> String {
+        let encode = |byte: u8| match byte {
+            b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).into(),
+            _ if byte.is_ascii_alphanumeric() => char::from(byte).into(),
+            _ => format!("%{byte:02X}"),
+        };
+        self.folder_in_checkout.join(path).to_string_lossy().bytes().map(encode).collect::<String>()
+    }
+
     pub fn headline(&self) -> String {
         match self.failures.len() {
             0 => "No failure to locate".into(),
@@ -64,7 +92,10 @@ impl Report {
 
     /// Whether the suspects would only repeat the verdicts' diffs, or point at code that is not at fault.
     pub fn is_told_by_verdicts(&self) -> bool {
-        let leaves_a_question = self.proofs.iter().any(|proof| proof.undo.is_empty() && proof.verdict != "passes");
+        let leaves_a_question = self
+            .proofs
+            .iter()
+            .any(|proof| proof.undo.is_empty() && !matches!(proof.verdict, "passes" | "infrastructure"));
         let adds = |suspect: &Suspect| leaves_a_question || suspect.is_called_by_proven;
         self.is_settled() && !self.listed_suspects().iter().any(adds)
     }
@@ -167,7 +198,9 @@ impl Coverage {
 
 impl Failure {
     pub fn title(&self) -> String {
-        let Some(name) = self.test_name() else { return "A stack trace".into() };
+        let Some(name) = self.test_name() else {
+            return self.reported_as.clone().filter(|_| self.kind != "test").unwrap_or("A stack trace".into());
+        };
         let Some(reported) = self.reported_as.as_deref().map(|reported| excerpt(reported, 80)) else { return name };
         match self.method.as_deref().and_then(|method| reported.strip_prefix(method)) {
             Some(invocation) if invocation.starts_with(['(', '[', '{']) => name + invocation,
@@ -183,7 +216,7 @@ impl Failure {
                 false => format!("The context failed to start: {cause}: {}", excerpt(&self.root_message, 400)),
             };
         }
-        let message = excerpt(&self.message, 240);
+        let message = excerpt(&self.message, if self.kind == "test" { 240 } else { 600 });
         let parts = [self.exception.as_deref().unwrap_or_default(), &message];
         let thrown = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
         match &self.root_cause {

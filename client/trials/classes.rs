@@ -14,8 +14,11 @@ const DROPPED_PAIRS: [&str; 8] =
 
 pub struct Compilation {
     pub output: PathBuf,
-    /// Without the files and the output folders.
+    /// Without the files, the output folders and the two paths.
     pub options: Vec<String>,
+    pub class_path: Vec<PathBuf>,
+    /// As the build gave it.
+    pub source_path: String,
 }
 
 pub struct Classes {
@@ -38,11 +41,14 @@ impl Classes {
         // A javac that runs in a process of its own, or that of Java 8, is not seen.
         if all.is_empty() {
             for class_path in &classes.class_paths {
-                let path = joined(class_path);
-                let options = ["-g", "-parameters", "-implicit:none", "-nowarn", "-sourcepath", "", "-cp", &path];
-                let options = Vec::from(options.map(String::from));
+                let options = Vec::from(["-g", "-parameters"].map(String::from));
                 let folders = class_path.iter().rev().filter(|entry| classes.is_own(entry) && entry.is_dir());
-                all.extend(folders.map(|output| Compilation { output: output.clone(), options: options.clone() }));
+                all.extend(folders.map(|output| Compilation {
+                    output: output.clone(),
+                    options: options.clone(),
+                    class_path: class_path.clone(),
+                    source_path: String::new(),
+                }));
             }
         }
         for compilation in all {
@@ -111,12 +117,17 @@ impl Classes {
             let folders: Vec<_> = folders.filter(|folder| folder.is_dir()).collect();
             if folders.is_empty() { vec![entry] } else { folders }
         };
-        entries.flat_map(unpack).filter(|entry| entry.exists()).collect()
+        entries
+            .flat_map(unpack)
+            .filter(|entry| entry.exists() || self.is_own(entry) && entry.extension().is_none())
+            .collect()
     }
 
     fn compilation(&self, given: &[String]) -> Option<Compilation> {
         let output = PathBuf::from(given.iter().skip_while(|option| *option != "-d").nth(1)?);
         self.module_of(&output)?;
+        let source_path =
+            given.iter().skip_while(|option| *option != "-sourcepath").nth(1).cloned().unwrap_or_default();
         let (mut options, mut class_path, mut given) = (Vec::new(), vec![output.clone()], given.iter());
         while let Some(option) = given.next() {
             match option.as_str() {
@@ -128,9 +139,8 @@ impl Classes {
                 _ => options.push(option.clone()),
             }
         }
-        let class_path = joined(&self.unpacked(class_path.into_iter()));
-        options.extend(["-implicit:none", "-nowarn", "-sourcepath", "", "-cp", &class_path].map(String::from));
-        Some(Compilation { output, options })
+        let class_path = self.unpacked(class_path.into_iter());
+        Some(Compilation { output, options, class_path, source_path })
     }
 }
 

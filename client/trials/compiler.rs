@@ -11,18 +11,21 @@ use anyhow::{Result, bail};
 use autofl::folders::{is_build_file, is_build_output};
 use autofl::v1::SourceFile;
 
-use super::classes::Classes;
+use super::classes::{Classes, joined};
 use super::copy::Copy;
 use super::files::{Entry, read_file, walk};
 use super::output::Output;
 use super::snapshot::Snapshot;
 use crate::builds::{Layout, compile_errors};
+use crate::conditions::Effect;
 use crate::daemon::Workspace;
 use crate::jvm::{Reply, Worker};
 use crate::proof::{Action, CompileError, Edit, File};
 use crate::terminal::excerpt;
 
 const LIMIT: Duration = Duration::from_secs(300);
+/// Each round compiles the users of what the last one changed.
+const MOST_ROUNDS: usize = 20;
 
 pub struct Compiler {
     pub classes: Classes,
@@ -31,6 +34,8 @@ pub struct Compiler {
     output: Rc<Output>,
     /// The files that it compiled, each with the place of its compilation and its classes.
     compiled: HashMap<String, (usize, Vec<String>)>,
+    /// The files of the compilations that failed, which have no classes. They are compiled in every trial.
+    broken: Vec<(usize, String)>,
     /// Whether each resource is copied as it is, once that has been looked up.
     is_copied: RefCell<HashMap<String, bool>>,
     worker: Option<Worker>,
@@ -49,16 +54,21 @@ impl Compiler {
         log: PathBuf,
     ) -> Option<Self> {
         let classes = Classes::new(&copy.root, layout, output);
-        if output.jvms.is_empty() || sources.iter().any(|it| !is_java(&it.path) && classes.needs_module_of(&it.path)) {
+        let is_needed = |path: &str| classes.needs_module_of(path) || classes.compilation_for(path).is_some();
+        if classes.compilations.is_empty() || sources.iter().any(|it| !is_java(&it.path) && is_needed(&it.path)) {
             return None;
         }
         let place = |file: &SourceFile| {
             let at = classes.compilation_with(&file.path, file.classes.first()?, output)?;
             Some((file.path.clone(), (at, file.classes.clone())))
         };
-        let (compiled, snapshot, output) =
-            (sources.iter().filter_map(place).collect(), snapshot.clone(), output.clone());
-        Some(Self { classes, snapshot, output, compiled, is_copied: RefCell::default(), worker: None, log })
+        let compiled: HashMap<_, _> = sources.iter().filter_map(place).collect();
+        let unbuilt = sources
+            .iter()
+            .filter(|it| output.jvms.is_empty() && !it.classes.is_empty() && !compiled.contains_key(&it.path));
+        let broken = unbuilt.filter_map(|it| Some((classes.compilation_for(&it.path)?, it.path.clone()))).collect();
+        let (snapshot, output) = (snapshot.clone(), output.clone());
+        Some(Self { classes, snapshot, output, compiled, broken, is_copied: RefCell::default(), worker: None, log })
     }
 
     /// Only Java source, resources that the build copies as they are, and files of its output. The build may make
@@ -86,6 +96,7 @@ impl Compiler {
         &mut self,
         copy: &mut Copy,
         edited: &BTreeMap<String, Option<File>>,
+        effect: &Effect,
         workspace: &Workspace,
     ) -> Result<Vec<CompileError>> {
         let (mut pending, mut gone) = (vec![BTreeSet::new(); self.classes.compilations.len()], Vec::new());
@@ -107,15 +118,21 @@ impl Compiler {
                 (None, file) => self.copy_resource(copy, path, file.as_ref())?,
             }
         }
+        for (at, path) in self.broken.iter().filter(|(_, path)| edited.get(path) != Some(&None)) {
+            pending[*at].insert(path.clone());
+        }
         self.add_users(gone, &mut pending, edited, workspace).await?;
         for at in 0..pending.len() {
-            let mut done = 0;
-            while pending[at].len() > done {
-                done = pending[at].len();
-                match self.compile(copy, at, &pending[at]).await? {
+            for _ in 0..MOST_ROUNDS {
+                let files = std::mem::take(&mut pending[at]);
+                if files.is_empty() {
+                    break;
+                }
+                match self.compile(copy, at, &files, effect).await? {
                     Ok(changed) => self.add_users(changed, &mut pending, edited, workspace).await?,
                     Err(errors) => return Ok(errors),
                 }
+                pending[at].retain(|file| !files.contains(file));
             }
         }
         Ok(Vec::new())
@@ -152,14 +169,23 @@ impl Compiler {
         copy: &mut Copy,
         at: usize,
         files: &BTreeSet<String>,
+        effect: &Effect,
     ) -> Result<Result<Vec<String>, Vec<CompileError>>> {
         let (folder, compilation) = (self.snapshot.guard.subfolder()?, &self.classes.compilations[at]);
         let [log, classes, generated] = ["errors", "classes", "generated"].map(|name| folder.path().join(name));
         [&classes, &generated].into_iter().try_for_each(fs::create_dir)?;
         let head = [Path::new("compile"), &log, &classes, &compilation.output, Path::new("-s"), &generated];
         let paths = head.map(Path::to_owned).into_iter().chain(files.iter().map(|path| copy.root.join(path)));
-        let words: Vec<_> = paths.map(|path| path.display().to_string()).chain(compilation.options.clone()).collect();
-        let start = || Worker::compiler(&self.output.jvms[0], &copy.root, &self.snapshot.guard, &self.log);
+        // What a failed compilation had generated is found as source.
+        let is_broken = self.broken.iter().any(|(own, _)| *own == at);
+        let (sources, classes_used) = (
+            if is_broken { &*compilation.source_path } else { "" },
+            joined(&effect.class_path(&compilation.class_path)),
+        );
+        let own = ["-implicit:none", "-nowarn", "-sourcepath", sources, "-cp", &classes_used].map(String::from);
+        let words: Vec<_> =
+            paths.map(|path| path.display().to_string()).chain(compilation.options.clone()).chain(own).collect();
+        let start = || Worker::compiler(&self.output.jdk, &copy.root, &self.snapshot.guard, &self.log);
         let mut worker = self.worker.take().map_or_else(start, Ok)?;
         let reply = worker.ask(&words, LIMIT).await;
         let said = autofl::text::decode(&fs::read(&log).unwrap_or_default());

@@ -16,7 +16,7 @@ mod snapshot;
 mod testers;
 
 pub use edits::{encoded_like, has_crlf, text_of, with_endings};
-pub use files::{copy_with_time, read_file};
+pub use files::{copy_with_time, read_file, walk};
 pub use observation::Observation;
 pub use runner::{Setup, Trials};
 pub use snapshot::Snapshot;

@@ -1,6 +1,6 @@
 //! What one real build made, without what its tests left. Tests can run on it again, with no build.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -14,11 +14,15 @@ use super::files::{Entry, Layer, read_file};
 use super::observation::Observation;
 use crate::builds::Build;
 use crate::jvm::{Jvm, Recording};
-use crate::proof::{Edit, Test, top_level};
+use crate::proof::{Condition, Edit, Experiment, Test, top_level};
 
 pub struct Output {
     pub edits: Vec<Edit>,
+    /// Those that it was built under, which its JVMs have too.
+    pub conditions: Vec<Condition>,
     pub files: Layer,
+    /// That of its compiler, or else of its tests.
+    pub jdk: PathBuf,
     /// One for each class path.
     pub jvms: Vec<Jvm>,
     /// The options of each run of javac.
@@ -35,7 +39,7 @@ impl Output {
         copy: &Copy,
         store: TempDir,
         build: &Build,
-        edits: &[Edit],
+        experiment: &Experiment,
         mut files: Layer,
         seen: &Observation,
     ) -> Result<Self> {
@@ -73,8 +77,9 @@ impl Output {
                 ran_in.entry(top_level(&ran.test.class).to_owned()).or_insert(place);
             }
         }
-        let (edits, compilations) = (edits.into(), recording.compilations.clone());
-        Ok(Self { edits, files, jvms, compilations, ran_in, root: copy.root.clone(), _store: store })
+        let (Experiment { edits, conditions, .. }, compilations) = (experiment.clone(), recording.compilations.clone());
+        let jdk = recording.compiling_jdk.clone().or_else(|| Some(jvms.first()?.home())).unwrap_or_default();
+        Ok(Self { edits, conditions, jdk, files, jvms, compilations, ran_in, root: copy.root.clone(), _store: store })
     }
 
     /// The tests by the place of their JVM, in their order. `None` if one has no JVM here.
@@ -88,6 +93,17 @@ impl Output {
             }
         }
         Some(groups)
+    }
+
+    /// The entries of every class path that it compiled or ran with.
+    pub fn class_path(&self) -> BTreeSet<PathBuf> {
+        let compiled = self.compilations.iter().flatten().flat_map(std::env::split_paths);
+        self.jvms
+            .iter()
+            .flat_map(|jvm| jvm.class_path.clone())
+            .chain(compiled)
+            .filter(|it| has_extension(it, &["jar"]))
+            .collect()
     }
 
     fn jvm_of(&self, class: &str) -> Option<usize> {

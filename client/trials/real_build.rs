@@ -1,13 +1,14 @@
 //! One run of the project's own build, under the agent.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::observation::Observation;
-use crate::builds::{Build, Diagnosis, Launch, Purpose, Settings, Sources, reports};
+use crate::builds::{Build, Diagnosis, Launch, Purpose, Settings, Sources, Wanted, reports};
+use crate::conditions::Effect;
 use crate::daemon::Workspace;
 use crate::jvm::{Keep, Recording};
 use crate::processes::{Limits, Log};
@@ -23,33 +24,23 @@ pub struct RealBuild {
 
 impl RealBuild {
     /// The copy is as the build should find it.
-    pub async fn run(&self, check: &Check, limits: Limits, log: &Path) -> Result<Observation> {
+    pub async fn run(&self, check: &Check, effect: &Effect, limits: Limits, log: &Path) -> Result<Observation> {
         let (repo, tool, folder) = (&self.sources.repo, &self.build.tool, self.settings.guard.subfolder()?);
         File::create(folder.path().join("learn"))?;
-        let paths = self.sources.files.iter().map(|file| &file.path).filter(|path| !path.contains('\n'));
-        fs::write(
-            folder.path().join("sources.txt"),
-            paths.fold(repo.display().to_string(), |all, it| all + "\n" + it),
-        )?;
+        self.sources.brief_agent(folder.path(), Some(&*effect.for_agent).filter(|text| !text.is_empty()))?;
         let also_compile = match check {
             Check::TestsAndUsers { files, .. } => self.users_of(files).await?,
             _ => Vec::new(),
         };
-        let launch = Launch {
-            project: &self.build.project,
-            settings: &self.settings,
-            sources: &self.sources,
-            check,
-            also_compile: &also_compile,
-            folder: folder.path(),
-            limits,
-            log: Log::create(log)?.into(),
-        };
+        let launch = Launch { also_compile: &also_compile, ..self.launch(check, effect, folder.path(), limits, log)? };
 
         let scan = || Ok::<_, anyhow::Error>([reports::scan(repo), tool.reports_elsewhere(&launch)?].concat());
         // Comparing with the files as they were needs no trust in any clock.
         let before: HashMap<_, _> = scan()?.into_iter().map(|old| (old.path, old.written)).collect();
-        let ending = tool.run(&launch).await?;
+        let ending = match check {
+            Check::Command(line) => launch.execute(launch.shell(line)?, None).await?,
+            _ => tool.run(&launch).await?,
+        };
         let mut written = scan()?;
         written.retain(|report| before.get(&report.path) != Some(&report.written));
 
@@ -58,14 +49,39 @@ impl RealBuild {
             Purpose::Recording if launch.wants_reports() => Keep::All,
             Purpose::Recording => Keep::Passing,
         };
-        let recording = Recording::read(folder.path(), keep)?;
+        let mut recording = Recording::read(folder.path(), keep)?;
         let has_reports = recording.ran.is_empty()
             && reports::summarize(written.iter(), &self.workspace).await?.iter().any(|it| it.has_tests);
         let said = launch.log.borrow().text();
-        let Diagnosis { trouble, problem, printed } =
-            Diagnosis::of(&self.build, repo, &said, ending, &recording, has_reports);
-        let run = Run { ran: recording.ran.clone(), trouble, ..Run::default() };
+        let Diagnosis { trouble, problem, printed } = match check {
+            Check::Step(step) => Diagnosis::of_step(&self.build, repo, &said, ending, step),
+            _ => Diagnosis::of(&self.build, repo, &said, ending, &recording, has_reports),
+        };
+        let mut run = Run { trouble, ..Run::default() };
+        match check {
+            Check::Step(step) => run.has_run_step = tool.has_run(step, &said),
+            _ => recording.add_to(&mut run),
+        }
         Ok(Observation { run, recording, printed, problem, reports: written, log: log.into() })
+    }
+
+    /// Has the build tool ask its repositories about a library.
+    pub async fn fetch(&self, name: &str, wanted: Wanted<'_>, limits: Limits, log: &Path) -> Result<Vec<String>> {
+        let (check, effect, folder) = (Check::Tests(Vec::new()), Effect::default(), self.settings.guard.subfolder()?);
+        self.build.tool.fetch(&self.launch(&check, &effect, folder.path(), limits, log)?, name, wanted).await
+    }
+
+    fn launch<'a>(
+        &'a self,
+        check: &'a Check,
+        effect: &'a Effect,
+        folder: &'a Path,
+        limits: Limits,
+        log: &Path,
+    ) -> Result<Launch<'a>> {
+        let (project, settings, sources, log) =
+            (&self.build.project, &self.settings, &self.sources, Log::create(log)?.into());
+        Ok(Launch { project, settings, sources, check, effect, also_compile: &[], folder, limits, log })
     }
 
     /// The files themselves, and those that name their classes.

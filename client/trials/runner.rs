@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use autofl::folders::is_build_output;
+use autofl::secrets::masked;
 use autofl::text::{count, some_of};
 use autofl::v1::Failure as Reported;
 
@@ -21,14 +22,18 @@ use super::patience::Patience;
 use super::real_build::RealBuild;
 use super::snapshot::Snapshot;
 use super::testers::{Batch, Testers};
-use crate::builds::{Build, Purpose, Report, Settings, Sources, folder_in_home};
+use crate::builds::{Build, Purpose, Report, Settings, Sources, Wanted, folder_in_home};
+use crate::conditions::{effect_of, written};
 use crate::daemon::Workspace;
 use crate::processes::{Limits, Log};
-use crate::proof::{Check, Edit, Experiment, Failure, Fidelity, File, Lack, Outcome, Ran, Trouble};
+use crate::proof::{Check, Condition, Edit, Experiment, Failure, Fidelity, File, Kind, Lack, Nature, Outcome, Trouble};
 use crate::terminal::excerpt;
 
 /// Besides the snapshot's own: those of the base, of the likeliest undo, and of one more.
 const OUTPUTS_KEPT: usize = 3;
+
+/// Those that some edits change. `None` if one is gone.
+type Files = BTreeMap<String, Option<File>>;
 
 pub struct Setup<'a> {
     pub workspace: &'a Workspace,
@@ -166,6 +171,7 @@ impl Trials {
     pub fn build_further(&mut self, lack: Lack) -> bool {
         let does_more = match lack {
             Lack::Tests => !std::mem::replace(&mut self.real.settings.runs_whole_classes, true),
+            Lack::Steps => self.real.build.tool.reach_further(),
             Lack::Artifacts => self.real.build.tool.build_further(),
         };
         if does_more {
@@ -179,7 +185,7 @@ impl Trials {
     }
 
     /// Stale output must not be in one arm only, so edits that reach a borrowed module end the loan.
-    async fn end_loan_if_reached(&mut self, files: &BTreeMap<String, Option<File>>) -> Result<()> {
+    async fn end_loan_if_reached(&mut self, files: &Files) -> Result<()> {
         if self.borrowed.modules.is_empty() {
             return Ok(());
         }
@@ -194,7 +200,7 @@ impl Trials {
     }
 
     /// The output that a build with these files edited need not make again.
-    fn reusable(&self, files: &BTreeMap<String, Option<File>>) -> Layer {
+    fn reusable(&self, files: &Files) -> Layer {
         let modules = BTreeSet::from_iter(self.unaffected_by(files.keys()));
         let Some(unedited) = self.unedited.as_ref().filter(|_| !files.is_empty()) else {
             return self.borrowed.files.clone();
@@ -225,6 +231,9 @@ impl Trials {
         self.end_loan_if_reached(&files).await?;
         let (mut seen, fidelity) = match self.without_build(experiment, &files).await? {
             Some(seen) => seen,
+            None if experiment.conditions.iter().any(|it| matches!(it.kind, Kind::After | Kind::Library)) => {
+                self.after_a_build(experiment, &files).await?
+            }
             None => (self.by_build(experiment, &files).await?, Fidelity::Build),
         };
         // A JVM that is killed at a limit cannot tell that its test hung.
@@ -233,21 +242,44 @@ impl Trials {
             died.for_each(|ran| ran.outcome = Outcome::Failed(Failure::Hung));
         }
         seen.run.time = start.elapsed();
-        self.patience.learn(&seen.run);
+        if experiment.conditions.is_empty() {
+            self.patience.learn(&seen.run);
+        }
         self.write_down(experiment, fidelity, &seen);
         Ok(seen)
+    }
+
+    /// No build tool can order tests or swap a jar, so a JVM of ours does that on the build's output.
+    async fn after_a_build(&mut self, experiment: &Experiment, files: &Files) -> Result<(Observation, Fidelity)> {
+        let in_jvm = Experiment { fidelity: Fidelity::NewJvm, ..experiment.clone() };
+        if self.outputs_of(experiment).next().is_none() {
+            let built = self.by_build(&Experiment { conditions: Vec::new(), ..experiment.clone() }, files).await?;
+            if built.run.trouble.is_some() {
+                return Ok((built, Fidelity::Build));
+            }
+        }
+        let mut unfit = Observation::default();
+        unfit.run.trouble = Some(Trouble::Broke("these tests cannot be run in a JVM apart from the build".into()));
+        Ok(self.without_build(&in_jvm, files).await?.unwrap_or((unfit, Fidelity::Build)))
     }
 
     /// `None` if it takes the real build.
     async fn without_build(
         &mut self,
-        Experiment { edits, check, fidelity }: &Experiment,
-        files: &BTreeMap<String, Option<File>>,
+        experiment: &Experiment,
+        files: &Files,
     ) -> Result<Option<(Observation, Fidelity)>> {
-        let (Check::Tests(tests), Fidelity::Warm | Fidelity::NewJvm) = (check, fidelity) else { return Ok(None) };
+        let Experiment { edits, conditions, check, fidelity } = experiment;
         let can_compile = self.lowest_fidelity(edits) == Fidelity::Warm;
-        let is_warm = can_compile && *fidelity == Fidelity::Warm;
-        let built = self.outputs_of(edits).find(|output| !is_warm && output.by_jvm(tests).is_some());
+        let tests = match check {
+            _ if *fidelity == Fidelity::Build => return Ok(None),
+            Check::Tests(tests) => &tests[..],
+            Check::Step(step) if step.nature == Nature::Compile && can_compile => &[],
+            _ => return Ok(None),
+        };
+        let is_warm =
+            can_compile && *fidelity == Fidelity::Warm && conditions.iter().all(|it| it.kind.suits_a_warm_jvm());
+        let built = self.outputs_of(experiment).find(|it| !is_warm && !tests.is_empty() && it.by_jvm(tests).is_some());
         let Some(output) = built.clone().or(self.unedited.clone().filter(|_| can_compile)) else { return Ok(None) };
         let Some(groups) = output.by_jvm(tests) else { return Ok(None) };
         if !is_warm {
@@ -256,9 +288,10 @@ impl Trials {
         self.copy.set(&[&self.snapshot.files, &output.files, &layer_of(files)])?;
 
         let (mut seen, fidelity) = (Observation::default(), if is_warm { Fidelity::Warm } else { Fidelity::NewJvm });
-        let mut compiler = self.compiler.as_mut().filter(|_| built.is_none());
+        let (mut compiler, effect) =
+            (self.compiler.as_mut().filter(|_| built.is_none()), effect_of(conditions, is_warm));
         if let Some(warm) = &mut compiler {
-            match warm.update(&mut self.copy, files, &self.real.workspace).await {
+            match warm.update(&mut self.copy, files, &effect, &self.real.workspace).await {
                 Ok(errors) if errors.is_empty() => {}
                 Ok(errors) => {
                     seen.run.trouble = Some(Trouble::DoesNotCompile(errors));
@@ -272,67 +305,83 @@ impl Trials {
         }
         for (place, tests) in groups {
             let (jvm, classes) = (&output.jvms[place], compiler.as_ref().map(|compiler| &compiler.classes));
-            let class_path = classes.map_or(&jvm.class_path, |classes| &classes.class_paths[place]).clone();
+            let class_path = effect.class_path(classes.map_or(&jvm.class_path, |classes| &classes.class_paths[place]));
             let (own, libraries) =
                 class_path.into_iter().partition(|it| is_warm && classes.is_some_and(|all| all.is_own(it)));
-            let unknown = (self.limits.one_test * tests.len() as u32).min(self.limits.whole);
-            let (reloaded, limit) =
-                (is_warm.then_some((place, own)), self.patience.limit_for(&tests).unwrap_or(unknown));
-            let tested = self.testers.run(Batch { jvm, libraries, reloaded, tests: &tests, limit }).await?;
-            seen.run.ran.extend(tested.recording.ran.into_iter().map(|ran| Ran { jvm: place, ..ran }));
+            let unknown = (self.limits.one_test * (tests.len() + effect.earlier.len()) as u32).min(self.limits.whole);
+            let is_as_quick = effect.earlier.is_empty() && conditions.iter().all(|it| it.kind != Kind::Delay);
+            let limit = self.patience.limit_for(&tests).filter(|_| is_as_quick).unwrap_or(unknown);
+            let (reloaded, sources) = (is_warm.then_some((place, own)), &self.real.sources);
+            let batch = Batch { jvm, libraries, reloaded, tests: &tests, effect: &effect, sources, limit };
+            let mut tested = self.testers.run(batch).await?;
+            tested.recording.ran.iter_mut().for_each(|ran| ran.jvm = place);
+            tested.recording.add_to(&mut seen.run);
             seen.run.trouble = seen.run.trouble.or(tested.trouble);
             seen.printed += &tested.printed;
         }
-        if edits.is_empty() && !is_warm {
+        if edits.is_empty() && conditions.is_empty() && !is_warm && !tests.is_empty() {
             let written = self.copy.written_since().into_iter().filter(|(_, metadata)| metadata.is_file());
             self.written_by_tests.extend(written.map(|(path, _)| path));
         }
         Ok(Some((seen, fidelity)))
     }
 
-    fn outputs_of(&self, edits: &[Edit]) -> impl Iterator<Item = Rc<Output>> {
+    fn outputs_of(&self, wanted: &Experiment) -> impl Iterator<Item = Rc<Output>> {
         // Where a tool builds elsewhere, each build writes over the last.
         let unedited = self.unedited.iter().filter(|_| self.real.build.tool.builds_in_place());
-        unedited.chain(self.recent.iter().rev()).filter(move |output| output.edits == edits).cloned()
+        let fits = |it: &&Rc<Output>| {
+            it.edits == wanted.edits && it.conditions.iter().all(|own| wanted.conditions.contains(own))
+        };
+        unedited.chain(self.recent.iter().rev()).filter(fits).cloned()
     }
 
-    async fn by_build(
-        &mut self,
-        experiment: &Experiment,
-        files: &BTreeMap<String, Option<File>>,
-    ) -> Result<Observation> {
-        let Experiment { edits, check, .. } = experiment;
+    /// What the last plain build with these edits made.
+    pub fn output_with(&self, edits: &[Edit]) -> Option<Rc<Output>> {
+        self.outputs_of(&Experiment::new(edits, &[], Fidelity::Build)).next()
+    }
+
+    /// Has the build tool ask its repositories about a library.
+    pub async fn fetch(&mut self, name: &str, wanted: Wanted<'_>) -> Result<Vec<String>> {
+        self.copy.set(&[&self.snapshot.files])?;
+        self.real.fetch(name, wanted, self.limits, &self.logs.join("releases.log")).await
+    }
+
+    async fn by_build(&mut self, experiment: &Experiment, files: &Files) -> Result<Observation> {
+        let Experiment { conditions, check, .. } = experiment;
         self.testers.end_all();
         let (mut limits, mut earlier) = (self.limits, None);
         match check {
-            Check::TestsWithin { time, .. } => (limits.whole, earlier) = (*time, self.outputs_of(edits).next()),
-            Check::Tests(tests) => limits.one_test = self.patience.limit_for(tests).unwrap_or(limits.one_test),
+            Check::TestsWithin { time, .. } => (limits.whole, earlier) = (*time, self.outputs_of(experiment).next()),
+            Check::Tests(tests) if conditions.is_empty() => {
+                limits.one_test = self.patience.limit_for(tests).unwrap_or(limits.one_test)
+            }
             _ => {}
         }
         let reused = earlier.as_ref().map_or_else(|| self.reusable(files), |output| output.files.clone());
         self.copy.set(&[&self.snapshot.files, &reused, &layer_of(files)])?;
-        let seen = self.real.run(check, limits, &self.log_for(check)).await?;
-        self.first_check.get_or_insert_with(|| check.clone());
-        if earlier.is_none() {
-            self.keep_output(edits, reused, &seen)?;
+        let seen = self.real.run(check, &effect_of(conditions, false), limits, &self.log_for(check)).await?;
+        if earlier.is_none() && !matches!(check, Check::Command(_)) {
+            self.keep_output(experiment, reused, &seen)?;
         }
         Ok(seen)
     }
 
-    fn keep_output(&mut self, edits: &[Edit], reused: Layer, seen: &Observation) -> Result<()> {
+    fn keep_output(&mut self, experiment: &Experiment, reused: Layer, seen: &Observation) -> Result<()> {
         let kept = if self.real.build.tool.builds_in_place() { OUTPUTS_KEPT - 1 } else { 0 };
         self.recent.drain(..self.recent.len().saturating_sub(kept));
-        if seen.recording.jvms.is_empty() {
+        let is_compilation = matches!(&experiment.check, Check::Step(step) if step.nature == Nature::Compile);
+        if seen.recording.jvms.is_empty() && !is_compilation {
             return Ok(());
         }
         let store = self.snapshot.guard.subfolder()?;
-        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, edits, reused, seen)?);
+        let output = Rc::new(Output::take(&self.copy, store, &self.real.build, experiment, reused, seen)?);
         self.recent.push(output.clone());
         // A later build may take its classes from a cache, and so not show how they are compiled.
-        if !edits.is_empty() || self.unedited.is_some() {
+        let is_known = self.unedited.as_ref().is_some_and(|first| !first.jvms.is_empty() || output.jvms.is_empty());
+        if !experiment.edits.is_empty() || !experiment.conditions.is_empty() || is_known {
             return Ok(());
         }
-        self.unedited = Some(output.clone());
+        (self.unedited, self.first_check) = (Some(output.clone()), Some(experiment.check.clone()));
         if let (Purpose::Proof, Some(layout)) = (self.real.settings.purpose, self.real.build.tool.layout()) {
             self.copy.set(&[&self.snapshot.files, &output.files])?;
             let (sources, log) = (&self.real.sources.files, self.logs.join("compiler.log"));
@@ -346,14 +395,19 @@ impl Trials {
         let places = some_of(edits.iter().map(|edit| format!("{}:{}", edit.path, edit.named_lines().0)));
         let failed: Vec<_> =
             run.ran.iter().filter_map(|ran| Some(format!("{}: {}", ran.test, ran.failure()?))).collect();
+        let named = |it: &Condition| format!(", {}", excerpt(&masked(&written(it)), 100));
+        let under = String::from_iter(experiment.conditions.iter().take(4).map(named));
         let trouble = run.trouble.as_ref().map(Trouble::to_string).unwrap_or_default();
         let (ran, outcome) = (count(run.ran.len(), "test"), excerpt(&format!("{} {trouble}", some_of(&failed)), 600));
-        let line =
-            format!("{fidelity:?}, {:.2?}, edits [{places}]: {} of {ran} failed. {outcome}\n", run.time, failed.len());
+        let line = format!(
+            "{fidelity:?}, {:.2?}, edits [{places}]{under}: {} of {ran} failed. {outcome}\n",
+            run.time,
+            failed.len()
+        );
         self.record.append(line.as_bytes());
     }
 }
 
-fn layer_of(files: &BTreeMap<String, Option<File>>) -> Layer {
+fn layer_of(files: &Files) -> Layer {
     files.iter().map(|(path, file)| (path.into(), file.clone().map(Entry::Held))).collect()
 }

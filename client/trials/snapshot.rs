@@ -82,6 +82,22 @@ impl Snapshot {
         Ok(Difference { edits: all, missing: checkout.missing })
     }
 
+    /// The edits that the user has made since it was taken. A file with its old size and time is taken to be as it was.
+    pub fn edits_since(&self) -> Result<Vec<Edit>> {
+        let (repo, mut now) = (&self.original, BTreeMap::new());
+        let stamp = |file: &Path| file.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        for entry in walk(repo, is_source(repo, Home::from_env()?.root().canonicalize()?)) {
+            now.insert(entry.path().strip_prefix(repo)?.to_owned(), entry.into_path());
+        }
+        let is_same = |path: &&PathBuf| match (self.files.get(*path), now.get(*path)) {
+            (Some(Some(Entry::Stored(stored))), Some(file)) => stamp(stored) == stamp(file),
+            _ => false,
+        };
+        let paths = BTreeSet::from_iter(self.files.keys().chain(now.keys())).into_iter().filter(|path| !is_same(path));
+        let edits = |path: &str| edits::between(path, self.file(path), read_file(&repo.join(path)).ok());
+        Ok(paths.filter_map(|path| path.to_str()).flat_map(edits).collect())
+    }
+
     /// Edits that delete those of its files that Git ignores.
     pub fn ignored_files(&self) -> Vec<Edit> {
         let ignored: BTreeSet<_> = self.history.iter().flat_map(|history| &history.ignored).map(Path::new).collect();

@@ -144,9 +144,10 @@ impl<'a> Scored<'a> {
     }
 }
 
-/// Whether a start-up failed, or the stack overflowed, where no written method was running.
+/// Whether a step of the build or a start-up failed, or the stack overflowed, where no written method was running.
 fn is_outside_methods(clues: &Clues) -> bool {
     let mut cycle = cycle_of(clues.failure.root_cause()).peekable();
-    clues.failure.is_at_start_up() && clues.frames.is_empty()
+    clues.failure.step.is_some()
+        || clues.failure.is_at_start_up() && clues.frames.is_empty()
         || cycle.peek().is_some() && cycle.all(|frame| frame.member.is_none())
 }

@@ -176,6 +176,23 @@ pub mod odds {
         /// These two are times the reader's share.
         pub const READ: f64 = 0.2;
         pub const READ_VALUE: f64 = 1.2;
+        /// Of a reader that the test surely reaches.
+        pub const SETTING: f64 = 40.0;
+    }
+
+    /// The ties of an edit to a failure with no test.
+    pub mod step {
+        pub const OWN_LINE: f64 = 1.5;
+        pub const WROTE_THE_LINE: f64 = 20.0;
+        pub const SAME_FILE: f64 = 2.0;
+        pub const BUILD_FILE: f64 = 1.6;
+        pub const ANNOTATION: f64 = 25.0;
+        /// It declared a name that the compiler misses, or another on the error's line.
+        pub const MISSED: f64 = 40.0;
+        pub const ON_THE_LINE: f64 = 7.0;
+        /// These two are factors of those.
+        pub const IN_THE_CLASS: f64 = 4.0;
+        pub const ADDED: f64 = 0.4;
     }
 
     pub fn of_doubt(doubt: u32) -> f64 {

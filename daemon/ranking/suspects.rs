@@ -36,6 +36,8 @@ struct Origin {
 pub enum Proven {
     /// With these lines of these files put back, the test passes.
     Undoing(Vec<(String, RangeInclusive<u32>)>),
+    /// These lines depend on what makes it fail.
+    Depending(Vec<(String, RangeInclusive<u32>)>),
     /// As `Class#method`.
     Polluter(String),
 }
@@ -203,6 +205,10 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
                         "proven: the test passes with this change undone"
                     },
                 )
+            }
+            Proven::Depending(places) => {
+                let place = |(path, lines): &(String, _)| place_among(suspects, Place::at(&job.snapshot, path, lines));
+                (places.iter().map(place).collect(), "it holds the line of the condition under which the test fails")
             }
             Proven::Polluter(test) => {
                 let (class, method) = test.split_once('#').unwrap_or((test, ""));

@@ -10,14 +10,18 @@ use super::paging::{DEFAULT_SIZE, Window};
 use super::{Daemon, wire};
 use crate::error::{Error, Result};
 use crate::frameworks::spring;
-use crate::session::{self, Coverage, Opened, Session, describe};
+use crate::session::{self, Coverage, Failure, Opened, Session, Setting, Step, Thrown, describe};
 
 const MAX_FLAKY_TESTS: usize = 1_000;
+const MOST_BREAKAGES: usize = 100;
 const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<api::OpenSessionResponse> {
     let (failures, coverage) = (daemon.sources(request.failures)?, daemon.sources(request.coverage)?);
     let change = super::changes::read(request.hunks, request.commits)?;
+    let of_steps = request.breakages.into_iter().take(MOST_BREAKAGES).map(of_step).collect();
+    let setting = |it: api::Condition| Setting { kind: it.kind, there: it.fails, here: it.passes };
+    let settings = request.differences.into_iter().take(MOST_BREAKAGES).map(setting).collect();
     let synced =
         daemon.with_repository(request.repo, |root, repository| Ok((root, repository.sync()?, repository.status())));
     let (repo, snapshot, status) = synced.await?;
@@ -26,7 +30,16 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
     let opened = daemon.read(move |opener| {
         let stored_coverage = store.and_then(|store| store.source(&repo));
         let line_maps = request.line_maps;
-        let request = session::Request { repo: &repo, failures, coverage, stored_coverage, change, line_maps };
+        let request = session::Request {
+            repo: &repo,
+            failures,
+            of_steps,
+            settings,
+            coverage,
+            stored_coverage,
+            change,
+            line_maps,
+        };
         Session::open(snapshot, request, opener)
     });
     let Opened { session, mut flaky_tests, warnings } = opened.await?;
@@ -38,6 +51,17 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
         warnings: wire::warnings(&[status.notices, warnings].concat()),
         session_id: daemon.sessions.add(session)?,
     })
+}
+
+fn of_step(breakage: api::Breakage) -> Failure {
+    let step = Step {
+        is_compilation: breakage.kind() == api::FailureKind::Compile,
+        is_check: breakage.kind() == api::FailureKind::Check,
+        places: breakage.places.into_iter().take(MOST_BREAKAGES).map(|it| (it.path, it.start_line.max(1))).collect(),
+        names: breakage.names.into_iter().take(MOST_BREAKAGES).collect(),
+    };
+    let thrown = vec![Thrown { message: breakage.message, ..Thrown::default() }];
+    Failure { reported_as: breakage.step, thrown, step: Some(step), ..Failure::default() }
 }
 
 /// A stream that ends when the daemon stops, and frees the session when it is dropped.
@@ -87,7 +111,16 @@ fn failure(session: &Session, index: usize) -> api::Failure {
         path: frame.file.map(|file| snapshot.file(file).path()).or(frame.unindexed.as_deref()).unwrap_or("").into(),
         member: frame.member.map(|member| wire::method(snapshot.member(member))),
     });
+    let of_step = failure.step.as_ref().and_then(|step| step.places.first()).cloned();
+    let top_frame = top_frame.or(of_step.map(|(path, line)| api::Frame { path, line, ..Default::default() }));
+    let kind = match &failure.step {
+        None => api::FailureKind::Unspecified,
+        Some(step) if step.is_compilation => api::FailureKind::Compile,
+        Some(step) if step.is_check => api::FailureKind::Check,
+        Some(_) => api::FailureKind::Build,
+    };
     api::Failure {
+        kind: kind.into(),
         index: index as u32,
         class_name: failure.class.clone(),
         method: failure.method.clone(),

@@ -64,10 +64,10 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
 }
 
 fn standing(proof: &api::Proof) -> Standing {
-    use api::ProofVerdict::{AlreadyFailing, Flaky, Order, Passes};
+    use api::ProofVerdict::{AlreadyFailing, Environment, Flaky, Infrastructure, Order, Passes};
     match (proof.yours, proof.verdict()) {
-        (Some(false), _) | (None, Passes | AlreadyFailing) => Standing::Cleared,
-        (None, Flaky | Order) => Standing::Doubtful,
+        (Some(false), _) | (None, Passes | AlreadyFailing | Infrastructure) => Standing::Cleared,
+        (None, Flaky | Order | Environment) => Standing::Doubtful,
         _ => Standing::Suspected,
     }
 }
@@ -75,6 +75,9 @@ fn standing(proof: &api::Proof) -> Standing {
 fn proven(proof: api::Proof) -> Option<Proven> {
     match proof.verdict() {
         _ if !proof.undo.is_empty() => Some(Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect())),
+        _ if proof.conditions.iter().any(|it| it.place.is_some()) => Some(Proven::Depending(
+            proof.conditions.into_iter().filter_map(|it| it.place).map(wire::read_place).collect(),
+        )),
         api::ProofVerdict::Order => proof.polluter.map(Proven::Polluter),
         _ => None,
     }

@@ -31,6 +31,25 @@ pub struct Failure {
     pub echo_of: Option<usize>,
     /// The end of what the test printed.
     pub output: String,
+    /// Set if it is no test that failed. `reported_as` then names the step.
+    pub step: Option<Step>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    pub is_compilation: bool,
+    pub is_check: bool,
+    /// Paths and lines.
+    pub places: Vec<(String, u32)>,
+    /// What the compiler misses or cannot use.
+    pub names: Vec<String>,
+}
+
+/// One that was different where the tests failed.
+pub struct Setting {
+    pub kind: String,
+    pub there: String,
+    pub here: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -18,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use change::{Change, Commit, Difference, Hunk, HunkKind};
 pub use coverage::{Coverage, CoverageKind, CoverageMode, LineCoverage, MemberCoverage, Summary};
-pub use failure::{Failure, Frame, Thrown};
+pub use failure::{Failure, Frame, Setting, Step, Thrown};
 pub use stored::CoverageStore;
 
 use crate::error::Result;
@@ -28,6 +28,7 @@ use crate::inputs::{self, Opener, Source};
 pub struct Session {
     pub snapshot: Arc<Snapshot>,
     pub failures: Vec<Failure>,
+    pub settings: Vec<Setting>,
     pub coverage: Option<Coverage>,
     /// The repository's folder, for the files that the index does not hold.
     pub repo: PathBuf,
@@ -43,6 +44,9 @@ pub struct Session {
 pub struct Request<'a> {
     pub repo: &'a Path,
     pub failures: Vec<Source>,
+    /// Those with no test.
+    pub of_steps: Vec<Failure>,
+    pub settings: Vec<Setting>,
     pub coverage: Vec<Source>,
     /// Used if no coverage is given, and if it was recorded for these failures.
     pub stored_coverage: Option<Source>,
@@ -61,7 +65,7 @@ pub struct Opened {
 impl Session {
     pub fn open(snapshot: Arc<Snapshot>, request: Request, opener: &Opener) -> Result<Opened> {
         let inputs::Read { found: reports, mut warnings } = inputs::failures::read(&request.failures, opener)?;
-        let (failures, flaky_tests) =
+        let (mut failures, flaky_tests) =
             link::failures(&snapshot, request.repo, &request.line_maps, reports, opener, &mut warnings);
         let coverage = if request.coverage.is_empty() {
             let stored =
@@ -86,7 +90,9 @@ impl Session {
         }
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member);
         let on_traces = on_traces.filter(|&member| snapshot.member(member).is_code()).collect();
-        let session = Self { snapshot, failures, coverage, repo, change, differences, changes, on_traces };
+        failures.extend(request.of_steps);
+        let settings = request.settings;
+        let session = Self { snapshot, failures, settings, coverage, repo, change, differences, changes, on_traces };
         Ok(Opened { session, flaky_tests, warnings })
     }
 

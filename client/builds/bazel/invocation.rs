@@ -16,6 +16,7 @@ use crate::builds::launch::Launch;
 use crate::builds::selection::Selection;
 use crate::jvm::agent;
 use crate::processes::{Ending, RUN_VARIABLE};
+use crate::proof::Check;
 
 /// Plain output, and no word of this run to the files and services that follow the user's own.
 const COMMON_OPTIONS: [&str; 7] = [
@@ -57,6 +58,14 @@ impl Invocation<'_> {
         if !project.root.join("MODULE.bazel").is_file() {
             // Bazel 7 would make that file.
             options.push("--noenable_bzlmod".into());
+        }
+
+        if let Check::Step(step) = self.launch.check {
+            let mut command = self.server.starting_command(project);
+            command.arg("build").args(options).args(&TEST_OPTIONS[..1]).arg("--noremote_upload_local_results");
+            command.args(&self.launch.settings.build_args).arg("--").args(&step.targets);
+            command.args(step.targets.is_empty().then_some("//..."));
+            return self.launch.execute(command, None).await;
         }
 
         let (choice, is_nearby) = (Choice::new(self.launch, &selection), !self.launch.wants_reports());
@@ -107,7 +116,7 @@ impl Invocation<'_> {
         fs::copy(built, &jar)?;
         fs::write(
             self.launch.folder.join("jvm-options"),
-            agent::quoted(&agent::jvm_options(&jar, self.launch.folder)),
+            agent::quoted(&agent::jvm_options(&jar, self.launch.folder)) + &agent::quoted(&self.launch.effect.options),
         )?;
         fs::write(self.launch.folder.join("hook.sh"), include_str!("hook.sh"))?;
         let filters = targets.iter().filter_map(|(label, filter)| Some(format!("{label}\n{}\n", filter.as_ref()?)));
@@ -118,6 +127,7 @@ impl Invocation<'_> {
         command.arg("test").args(options).args(TEST_OPTIONS).arg(format!("--target_pattern_file={}", list.display()));
         command.args([format!("--sandbox_add_mount_pair={shared}"), format!("--sandbox_writable_path={shared}")]);
         command.args([format!("--test_env={RUN_VARIABLE}"), format!("--test_env=BASH_ENV=${RUN_VARIABLE}/hook.sh")]);
+        command.args(self.launch.effect.variables.iter().map(|(name, _)| format!("--test_env={name}")));
         command.args(&self.launch.settings.build_args);
         Ok(command)
     }

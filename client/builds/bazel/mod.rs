@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use autofl::text::pattern;
+use autofl::text::{first_chars, pattern};
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use ignore::DirEntry;
@@ -96,9 +96,24 @@ impl Tool for Bazel {
         is_explained && matches!(ending, Ending::Exited(status) if status.code() == Some(TESTS_FAILED))
     }
 
+    fn options_in(&self, words: &[String]) -> Vec<String> {
+        words
+            .iter()
+            .filter(|word| ["--config=", "--define=", "--java", "--tool_java"].iter().any(|it| word.starts_with(it)))
+            .cloned()
+            .collect()
+    }
+
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
             compile_error: None,
+            failed_step: r"^ERROR: (?:/\S*/)?\S*:\d+:\d+: (?<action>.*?) failed: ",
+            end_of_step: r"^(INFO|ERROR|Target|FAILED|Use --)",
+            name_step: |found, message| {
+                let label = pattern(r"\(from target (@*//\S+?)\)").captures(message).map(|it| it[1].to_owned());
+                (first_chars(&found["action"], 200).split(" (").next().unwrap_or_default().into(), label)
+            },
+            test_step: "^Testing ",
             build_error: r"^ERROR: (/.*:\d+:\d+: |Skipping '|no such |[Ee]rror (loading|computing))",
             summary: None,
             red_tests: None,

@@ -1,7 +1,6 @@
 //! `--test-command`: a shell command of the user's own, which chooses its tests itself and may run any tool.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 use futures_util::FutureExt;
@@ -27,9 +26,7 @@ impl Shell {
     async fn execute(&self, launch: &Launch<'_>) -> Result<Ending> {
         let copy = &launch.sources.repo;
         let line = self.line.replace(&*launch.settings.original.to_string_lossy(), &copy.to_string_lossy());
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &line]).current_dir(copy);
-        launch.record_every_jvm(&mut shell)?;
+        let mut shell = launch.shell(&line)?;
         for tool in &self.tools {
             tool.prepare_foreign(&mut shell, &line, launch)?;
         }

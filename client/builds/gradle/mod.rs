@@ -1,5 +1,8 @@
 //! Gradle, driven through an init script that reads a plan from the run's folder.
 
+mod releases;
+mod steps;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -16,9 +19,10 @@ use super::project::{Project, has_any, within};
 use super::report::{Report, is_xml_report, name_of};
 use super::selection::{Chosen, Selection};
 use super::sources::{Sources, TestClass, source_set};
-use super::tool::{Layout, LogRules, Tool};
+use super::tool::{Layout, LogRules, Tool, Wanted};
 use crate::jvm::Jvm;
 use crate::processes::Ending;
+use crate::proof::{Check, Library, Nature};
 
 const NAME: &str = "Gradle";
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
@@ -86,9 +90,45 @@ impl Tool for Gradle {
         reports.iter().all(|report| report.tool != Some(NAME) || report.folder_name() == "test")
     }
 
+    /// A daemon would keep its own settings, and a test that passed would count as up to date.
+    fn plain_arguments(&self, _: &Project, test: &Chosen, module: &Path) -> Option<Vec<String>> {
+        let task = *tasks_of(test).first()?;
+        let clean = format!("clean{}{}", task.get(..1)?.to_uppercase(), task.get(1..)?);
+        let folder = module.to_str().filter(|it| !it.is_empty()).into_iter().flat_map(|module| ["-p", module]);
+        let (own_task, pattern) = (
+            if module.as_os_str().is_empty() { format!(":{task}") } else { task.into() },
+            test.pattern.replacen('#', ".", 1),
+        );
+        let own = ["--no-daemon", "--no-build-cache", &clean, &own_task, "--tests", &pattern].map(String::from);
+        Some(folder.map(String::from).chain(own).collect())
+    }
+
+    fn options_in(&self, words: &[String]) -> Vec<String> {
+        let is_carried =
+            |word: &&String| word.len() > 2 && ["-D", "-P", "--offline"].iter().any(|it| word.starts_with(it));
+        words.iter().filter(is_carried).cloned().collect()
+    }
+
+    fn library_at(&self, jar: &Path) -> Option<Library> {
+        releases::library_at(jar)
+    }
+
+    fn fetch<'a>(
+        &'a self,
+        launch: &'a Launch<'a>,
+        name: &'a str,
+        wanted: Wanted<'a>,
+    ) -> LocalBoxFuture<'a, Result<Vec<String>>> {
+        releases::fetch(launch, name, wanted, &OPTIONS).boxed_local()
+    }
+
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
             compile_error: None,
+            failed_step: steps::FAILED,
+            end_of_step: steps::END,
+            name_step: steps::name,
+            test_step: steps::OF_TESTS,
             build_error: r"^\* What went wrong",
             summary: None,
             red_tests: Some("There were failing tests"),
@@ -127,7 +167,13 @@ async fn run(launch: &Launch<'_>) -> Result<Ending> {
     let is_in_folder =
         |class: &TestClass| selection.folders.iter().any(|it| launch.sources.repo.join(&class.path).starts_with(it));
     modules.extend(launch.sources.unit_tests().filter(is_in_folder).filter_map(|class| module_of(&class.path)));
+    let step = if let Check::Step(step) = launch.check { Some(step) } else { None };
+    if let Some(task) = step.iter().flat_map(|step| &step.targets).find(|task| !steps::may_run(task)) {
+        anyhow::bail!("The task {task} is not run in a trial, since it may reach beyond this machine.");
+    }
     let plan = json!({
+        "steps": step.map(|step| &step.targets),
+        "compilesAll": step.is_some_and(|step| step.nature == Nature::Compile),
         "modules": modules,
         "compiled": BTreeSet::from_iter(launch.also_compile.iter().filter_map(|file| module_of(file))),
         "tasks": BTreeSet::from_iter(selection.tests.iter().flat_map(tasks_of)),

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{pom, reports};
+use super::{pom, reports, steps};
 use crate::builds::launch::Launch;
+use crate::builds::project::Project;
 use crate::builds::selection::{Chosen, Selection};
+use crate::proof::{Nature, Step};
 
 const OPTIONS: [&str; 9] = [
     "--batch-mode",
@@ -39,6 +41,50 @@ const CHECKS: [&str; 12] = [
     "rat.skip",
 ];
 const MOST_CLASSES: usize = 500;
+
+/// Each has a value, which may be the next word.
+const CARRIED: [&str; 9] =
+    ["-D", "-P", "-s", "-gs", "-t", "--define", "--activate-profiles", "--settings", "--toolchains"];
+
+/// The checks run too, since one of them may be the step.
+pub fn of_step(step: &Step, further: usize, root: &Path) -> Vec<String> {
+    let others = CHECKS.iter().filter(|_| step.nature == Nature::Compile).map(|check| format!("-D{check}=true"));
+    OPTIONS.map(String::from).into_iter().chain(others).chain(steps::arguments(step, further, root)).collect()
+}
+
+pub fn plain(project: &Project, test: &Chosen, module: &Path) -> Option<Vec<String>> {
+    if test.reports.last().is_some_and(|it| reports::is_of_failsafe(it))
+        || pom::has_suite_files(&project.root, &project.root.join(module))
+    {
+        return None;
+    }
+    let mut words = vec!["test".into(), format!("-Dtest={}", with_wildcards(&test.pattern))];
+    if let Some(module) = module.to_str().filter(|module| !module.is_empty()) {
+        words.extend(
+            ["-pl", module, "-am", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
+                .map(String::from),
+        );
+    }
+    Some(words)
+}
+
+/// Profiles, settings and properties, but for those that choose or skip tests.
+pub fn carried(words: &[String]) -> Vec<String> {
+    let (mut words, mut kept) = (words.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        if CARRIED.contains(&word.as_str()) {
+            kept.push(Vec::from_iter([word].into_iter().chain(words.next()).cloned()));
+        } else if ["-D", "-P", "--settings=", "--activate-profiles=", "--offline"].iter().any(|it| word.starts_with(it))
+            || word == "-o"
+        {
+            kept.push(vec![word.clone()]);
+        }
+    }
+    let chooses_tests = |option: &Vec<String>| {
+        ["-Dtest=", "-Dit.test=", "-DskipTests"].iter().any(|it| option.concat().starts_with(it))
+    };
+    kept.into_iter().filter(|option| !chooses_tests(option)).flatten().collect()
+}
 
 pub fn of(launch: &Launch, packages: bool) -> Vec<String> {
     let mut arguments = Vec::from(OPTIONS.map(String::from));

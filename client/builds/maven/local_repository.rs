@@ -9,7 +9,7 @@ use autofl::text::pattern;
 
 use crate::builds::launch::Launch;
 
-const PROPERTY: &str = "-Dmaven.repo.local=";
+pub const PROPERTY: &str = "-Dmaven.repo.local=";
 
 /// The options that select one. From 3.9 on, Maven can read through to the user's by itself.
 pub fn stand_in(launch: &Launch) -> Result<Vec<String>> {

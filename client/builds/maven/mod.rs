@@ -4,9 +4,11 @@ mod arguments;
 mod local_repository;
 mod pom;
 mod reactor;
+mod releases;
 mod reports;
+mod steps;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
@@ -20,10 +22,12 @@ use ignore::DirEntry;
 use super::launch::Launch;
 use super::project::{Project, within};
 use super::report::{Report, Stamp, name_of};
+use super::selection::Chosen;
 use super::sources::{Sources, TestClass};
-use super::tool::{Layout, LogRules, Tool};
+use super::tool::{Layout, LogRules, Tool, Wanted};
 use crate::jvm::QUICK_START;
 use crate::processes::Ending;
+use crate::proof::{Check, Library, Step};
 use reactor::Reactor;
 
 const POM: &str = "pom.xml";
@@ -35,13 +39,21 @@ pub struct Maven {
     /// The options for a stand-in, once a proof has needed something that the user's local repository lacks.
     stand_in: OnceCell<Vec<String>>,
     reactor: OnceCell<Reactor>,
+    /// The last step that was checked, and how often its build has had to go further.
+    step: RefCell<Option<(Step, usize)>>,
 }
 
 impl Maven {
     /// A proof runs offline, so that it leaves the user's local repository alone, until it has to download.
     async fn build(&self, launch: &Launch<'_>) -> Result<Ending> {
         let mut command = launch.project.command();
-        command.args(arguments::of(launch, self.packages.get()));
+        if let Check::Step(step) = launch.check {
+            let further = self.step.take().filter(|(last, _)| last == step).map_or(0, |(_, further)| further);
+            self.step.replace(Some((step.clone(), further)));
+            command.args(arguments::of_step(step, further, &launch.project.root));
+        } else {
+            command.args(arguments::of(launch, self.packages.get()));
+        }
         launch.record_every_jvm(&mut command)?;
         command.env("MAVEN_OPTS", format!("{QUICK_START} {}", std::env::var("MAVEN_OPTS").unwrap_or_default()));
         let is_offline = launch.is_proof() && self.stand_in.get().is_none();
@@ -123,9 +135,44 @@ impl Tool for Maven {
         self.reactor.get_or_init(|| Reactor::read(&project.root)).unaffected_by(files)
     }
 
+    fn reach_further(&self) -> bool {
+        let mut last = self.step.borrow_mut();
+        let has_more = last.as_mut().filter(|(step, further)| steps::reach(step, further + 1).is_some());
+        has_more.map(|(_, further)| *further += 1).is_some()
+    }
+
+    fn has_run(&self, step: &Step, log: &str) -> bool {
+        steps::has_run(step, log)
+    }
+
+    fn plain_arguments(&self, project: &Project, test: &Chosen, module: &Path) -> Option<Vec<String>> {
+        arguments::plain(project, test, module)
+    }
+
+    fn options_in(&self, words: &[String]) -> Vec<String> {
+        arguments::carried(words)
+    }
+
+    fn library_at(&self, jar: &Path) -> Option<Library> {
+        releases::library_at(jar)
+    }
+
+    fn fetch<'a>(
+        &'a self,
+        launch: &'a Launch<'a>,
+        name: &'a str,
+        wanted: Wanted<'a>,
+    ) -> LocalBoxFuture<'a, Result<Vec<String>>> {
+        releases::fetch(launch, name, wanted).boxed_local()
+    }
+
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
             compile_error: Some(r"^\[ERROR\] (?:file://)?(?<path>/.*?\.(?:java|kts?)):[ (\[]*(?<line>\d+)"),
+            failed_step: steps::FAILED,
+            end_of_step: steps::END,
+            name_step: steps::name,
+            test_step: "^maven-(surefire|failsafe)-plugin",
             build_error: r"^\[ERROR\] ",
             summary: Some("BUILD FAILURE$"),
             red_tests: Some("for the individual test results"),

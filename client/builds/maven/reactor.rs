@@ -33,6 +33,10 @@ impl Reactor {
         Self(modules)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.values().any(|module| module.name == name)
+    }
+
     /// Those that hold none of these files, and need no module that does.
     pub fn unaffected_by(&self, files: &[PathBuf]) -> Vec<PathBuf> {
         let mut touched = BTreeSet::new();

@@ -82,6 +82,11 @@ impl LastRun {
         Ok(found)
     }
 
+    /// Leaves only what a build that began then can have written.
+    pub fn keep_since(&mut self, start: SystemTime) {
+        self.reports.retain(|report| report.written >= start);
+    }
+
     /// The files to read its failures from.
     pub fn sources(&self, repo: &Path) -> Result<Vec<Source>> {
         let mut sources = Vec::new();

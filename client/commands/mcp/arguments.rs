@@ -7,8 +7,8 @@ use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::builds::logs;
 use crate::commands::evidence;
-use crate::config::DEFAULT_TOP;
 use crate::daemon::{JobInputs, Source, Workspace};
 
 /// The comments are what the agent reads.
@@ -30,12 +30,11 @@ pub struct Arguments {
     #[serde(default)]
     since: String,
     /// How many suspects to return; 0 is all.
-    #[serde(default = "default_top")]
-    pub top: usize,
-}
-
-fn default_top() -> usize {
-    DEFAULT_TOP
+    #[serde(default)]
+    pub top: Option<usize>,
+    /// For prove and run_tests: return at once, and leave the result for collect.
+    #[serde(default, rename = "background")]
+    _background: bool,
 }
 
 /// Models often give one path bare where the schema has a list.
@@ -61,7 +60,7 @@ impl Arguments {
         };
         let mut inputs = args.open(workspace)?;
         if !self.trace.is_empty() {
-            inputs.failures.push(Source::spool("trace", self.trace.as_bytes())?);
+            logs::add(Source::spool("trace", self.trace.as_bytes())?, root, root, &mut inputs)?;
         }
         Ok(inputs)
     }

@@ -1,45 +1,45 @@
 //! `mcp`: the Model Context Protocol on stdio. A coding agent is the model, so nothing here calls one.
 
 mod arguments;
+mod server;
+mod worker;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use autofl::v1;
-use futures_util::future::OptionFuture;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::runtime::Handle;
-use tokio::sync::{Mutex, RwLock};
+use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
-use super::{connect, evidence};
-use crate::daemon::{self, Session, Workspace};
-use crate::experiments::{self, Bench, Verdicts};
-use crate::investigation::Findings;
-use crate::report::{Extent, Format, Ranker, Report, View};
-use crate::repository;
+use super::connect;
+use crate::experiments::{self, Bench, Inspector};
+use crate::{daemon, repository};
 use arguments::Arguments;
+use server::{Server, Work};
+use worker::Task;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Work {
-    Locate,
-    RunTests,
-    Prove,
-}
-
-/// The tools that give a report, each with its name and description.
-const REPORTING: [(Work, &str, &str); 3] = [
+/// The tools that are not the daemon's, each with its name and description.
+const OWN_TOOLS: [(Work, &str, &str); 6] = [
     (Work::Locate, "locate", include_str!("locate.txt")),
     (Work::RunTests, "run_tests", include_str!("run_tests.txt")),
     (Work::Prove, "prove", include_str!("prove.txt")),
+    (Work::Collect, "collect", include_str!("collect.txt")),
+    (Work::Inspect, "inspect", ""),
+    (Work::Rerun, "rerun", include_str!("rerun.txt")),
 ];
+/// Common clients give up after a minute with no answer.
+const LONGEST_COLLECT: Duration = Duration::from_secs(45);
+const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -47,7 +47,7 @@ const REPORTING: [(Work, &str, &str); 3] = [
 pub struct Args {
     #[command(flatten)]
     repo: repository::Args,
-    /// Also offer run_tests and prove, which run the repository's build and tests
+    /// Also offer the tools that run the repository's build and tests
     #[arg(long)]
     allow_run: bool,
     #[command(flatten)]
@@ -57,93 +57,111 @@ pub struct Args {
 pub async fn run(args: Args, daemon: &daemon::Args) -> Result<()> {
     let workspace = connect(&args.repo, daemon).await?;
     let (tools, Args { allow_run, options, .. }) = (workspace.tools().await?, args);
-    let server = Arc::new(Server {
+    let server = Arc::new(Server { workspace, options, session: Default::default() });
+    let ((tasks, queue), closing) = (mpsc::unbounded_channel(), CancellationToken::new());
+    let handler = Handler {
+        server: server.clone(),
         tools,
-        workspace,
         allow_run,
-        options,
-        session: RwLock::default(),
-        building: Mutex::default(),
-    });
-    match Handler(server.clone()).serve(rmcp::transport::stdio()).await {
-        Err(ServerInitializeError::ConnectionClosed(_)) => {}
-        running => _ = running.context("the MCP client's greeting failed")?.waiting().await?,
-    }
+        tasks,
+        closing: closing.clone(),
+        started: Mutex::default(),
+    };
+    let serving = async {
+        let _ends_the_work = closing.drop_guard_ref();
+        match handler.serve(rmcp::transport::stdio()).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            running => _ = running.context("the MCP client's greeting failed")?.waiting().await?,
+        }
+        anyhow::Ok(())
+    };
+    let (served, worked) = tokio::join!(serving, worker::serve(server.clone(), queue));
     server.replace_session(None).await;
-    Ok(())
+    served.and(worked)
 }
 
-struct Server {
-    workspace: Workspace,
+struct Handler {
+    server: Arc<Server>,
     tools: Vec<v1::Tool>,
     allow_run: bool,
-    options: experiments::Options,
-    /// That of the last report.
-    session: RwLock<Option<Session>>,
-    /// Two builds at once would share their logs, and the tests' ports and databases.
-    building: Mutex<()>,
+    tasks: mpsc::UnboundedSender<Task>,
+    closing: CancellationToken,
+    /// The work that goes on in the background.
+    started: Mutex<Option<Pending>>,
 }
 
-impl Server {
-    fn reporting(&self) -> impl Iterator<Item = (Work, &'static str, &'static str)> {
-        REPORTING.into_iter().filter(|&(work, ..)| self.allow_run || work == Work::Locate)
+struct Pending {
+    steps: mpsc::UnboundedReceiver<String>,
+    last_step: String,
+    answer: oneshot::Receiver<Result<CallToolResult>>,
+}
+
+impl Handler {
+    fn offered(&self) -> impl Iterator<Item = (Work, &'static str, &'static str)> {
+        OWN_TOOLS.into_iter().filter(|&(work, ..)| self.allow_run || work == Work::Locate)
     }
 
-    async fn report(&self, work: Work, arguments: Value, cancel: &CancellationToken) -> Result<CallToolResult> {
-        let arguments: Arguments = serde_json::from_value(arguments).context("bad arguments")?;
-        ensure!(work != Work::RunTests || arguments.coverage.is_empty(), "run_tests records its own coverage");
-        let extent = Extent { top: arguments.top, detailed: Format::Text.detailed(), signals: false };
-        let _turn = OptionFuture::from((work != Work::Locate).then(|| self.building.lock())).await;
-        let given = arguments.open(&self.workspace)?;
-        let bench = Bench::new(&self.options, self.workspace.root());
-        let inputs = if work == Work::RunTests {
-            let args = experiments::Args::rerun(self.options.clone());
-            cancel
-                .run_until_cancelled(experiments::run_tests(&args, &bench, &self.workspace, given))
-                .await
-                .context("cancelled")??
-        } else {
-            evidence::or_last_build(given, &self.workspace).await?
-        };
-        let session = Session::open(self.workspace.clone(), inputs).await?;
-        let compile = async {
-            let proves = work == Work::Prove && session.opened.failure_count > 0;
-            let proofs = if proves { experiments::prove(&session, &bench, cancel).await? } else { Verdicts::default() };
-            Report::compile(&session, Findings::default(), proofs, Ranker::Fused, extent).await
-        };
-        let report = compile.await;
-        self.replace_session(Some(session)).await;
-
-        let report = report?;
-        let text = String::from_utf8(Format::Text.render(&report, &View::default())?)?;
-        let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
-        result.structured_content = Some(report.with_source_lines()?);
-        Ok(result)
+    async fn work(&self, work: Work, arguments: Value, context: &RequestContext<RoleServer>) -> Result<CallToolResult> {
+        match work {
+            // It runs nothing, so it need not wait for the worker.
+            Work::Locate => {
+                let (server, cancel) = (self.server.clone(), context.ct.clone());
+                let report = move || {
+                    let bench = Bench::new(&server.options, server.workspace.root());
+                    Handle::current().block_on(server.report(work, arguments, &bench, &cancel))
+                };
+                spawn_blocking(report).await?
+            }
+            Work::Collect => {
+                let mut started = self.started.lock().await;
+                let pending = started.as_mut().context("nothing runs in the background; call prove with background")?;
+                match tokio::time::timeout(LONGEST_COLLECT, pending.wait(context)).await {
+                    Ok(answer) => {
+                        *started = None;
+                        answer
+                    }
+                    Err(_) => Ok(text(format!("Still running: {}. Call collect again.", pending.last_step))),
+                }
+            }
+            _ if arguments["background"] == true => {
+                let mut started = self.started.lock().await;
+                ensure!(started.is_none(), "other work was started in the background; call collect first");
+                *started = Some(self.start(work, arguments, self.closing.child_token()));
+                Ok(text("Started. Call collect for the result.".into()))
+            }
+            _ => self.start(work, arguments, context.ct.clone()).wait(context).await,
+        }
     }
 
-    /// An agent edits between calls, so code is read from the files as they are now, not from the session's snapshot.
-    async fn navigate(&self, tool: &v1::Tool, arguments: Value) -> Result<CallToolResult> {
-        let response = if tool.needs_session {
-            let session = self.session.read().await;
-            let session =
-                session.as_ref().with_context(|| format!("{} needs a failure; call locate first", tool.name))?;
-            session.call_tool(&tool.name, &arguments.to_string(), false).await?
-        } else {
-            self.workspace.call_tool(&tool.name, &arguments.to_string()).await?
-        };
-        let content = vec![ContentBlock::text(response.text)];
-        Ok(if response.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
+    fn start(&self, work: Work, arguments: Value, cancel: CancellationToken) -> Pending {
+        let ((progress, steps), (reply, answer)) = (mpsc::unbounded_channel(), oneshot::channel());
+        let _ = self.tasks.send(Task { work, arguments, cancel, progress, reply });
+        Pending { steps, last_step: "Running the tests".into(), answer }
     }
+}
 
-    async fn replace_session(&self, new: Option<Session>) {
-        let old = std::mem::replace(&mut *self.session.write().await, new);
-        if let Some(old) = old {
-            old.close().await;
+impl Pending {
+    /// Tells a client that asked for progress of each step, and repeats the last one while it lasts.
+    async fn wait(&mut self, context: &RequestContext<RoleServer>) -> Result<CallToolResult> {
+        let mut told = 0.0;
+        loop {
+            tokio::select! {
+                answer = &mut self.answer => return answer.context("the work ended with no answer")?,
+                Some(step) = self.steps.recv() => self.last_step = step,
+                () = tokio::time::sleep(LONGEST_SILENCE) => {}
+            }
+            told += 1.0;
+            if let Some(token) = context.meta.get_progress_token() {
+                let progress = ProgressNotificationParam::new(token, told).with_message(self.last_step.clone());
+                let _ = context.peer.notify_progress(progress).await;
+            }
         }
     }
 }
 
-struct Handler(Arc<Server>);
+fn text(text: String) -> CallToolResult {
+    CallToolResult::success(vec![ContentBlock::text(text)])
+}
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
@@ -158,14 +176,22 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let read_only = ToolAnnotations::new().read_only(true).open_world(false);
-        let reporting = self.0.reporting().map(|(work, name, description)| {
-            let hints = if work == Work::Locate { read_only.clone() } else { ToolAnnotations::new().read_only(false) };
-            Tool::new(name, description.trim(), serde_json::Map::new()).with_input_schema::<Arguments>().annotate(hints)
+        let of_daemon = |tool: &v1::Tool| Tool::new(tool.name.clone(), tool.description.clone(), tool.schema());
+        let own = self.offered().map(|(work, name, description)| {
+            let bare = Tool::new(name, description.trim(), Map::from_iter([("type".into(), "object".into())]));
+            let tool = match work {
+                Work::Inspect => of_daemon(&Inspector::tool()),
+                Work::Collect | Work::Rerun => bare,
+                _ => bare.with_input_schema::<Arguments>(),
+            };
+            tool.annotate(if work == Work::Locate {
+                read_only.clone()
+            } else {
+                ToolAnnotations::new().read_only(false)
+            })
         });
-        let navigation = self.0.tools.iter().map(|tool| {
-            Tool::new(tool.name.clone(), tool.description.clone(), tool.schema()).annotate(read_only.clone())
-        });
-        Ok(ListToolsResult::with_all_items(reporting.chain(navigation).collect()))
+        let navigation = self.tools.iter().map(|tool| of_daemon(tool).annotate(read_only.clone()));
+        Ok(ListToolsResult::with_all_items(own.chain(navigation).collect()))
     }
 
     async fn call_tool(
@@ -174,15 +200,10 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let work = self.0.reporting().find(|&(_, name, _)| name == request.name).map(|(work, ..)| work);
-        let outcome = match (self.0.tools.iter().find(|tool| tool.name == request.name), work) {
-            (Some(tool), _) => self.0.navigate(tool, arguments).await,
-            (None, Some(work)) => {
-                // Trials must stay on one thread, which a handler may not ask.
-                let server = self.0.clone();
-                let report = move || Handle::current().block_on(server.report(work, arguments, &context.ct));
-                spawn_blocking(report).await.unwrap_or_else(|cause| Err(cause.into()))
-            }
+        let work = self.offered().find(|&(_, name, _)| name == request.name).map(|(work, ..)| work);
+        let outcome = match (self.tools.iter().find(|tool| tool.name == request.name), work) {
+            (Some(tool), _) => self.server.navigate(tool, arguments).await,
+            (None, Some(work)) => self.work(work, arguments, &context).await,
             (None, None) => return Err(ErrorData::invalid_params(format!("there is no tool {}", request.name), None)),
         };
         // As a result and not a protocol error, so that the agent reads it and can mend its call.

@@ -93,9 +93,11 @@ impl Evidence {
             is_of_lines && MEMBERS.contains(&it.kind()) && start < edit.lines.end && edit.lines.start < end
         };
         let member = self.in_file(&edit.path).filter(holds_it).map(|it| it.start_line).min();
+        let is_around = |it: &Cause| it.start_line <= edit.lines.start && edit.lines.end < it.end_line;
+        let is_in_body = self.in_file(&edit.path).filter(holds_it).any(is_around);
         let own = lines.get(edit.lines.start as usize..edit.lines.end as usize).filter(|_| is_of_lines);
         let commit = commit.map(|at| self.commits[at as usize].clone());
-        Candidate { replaced: own.unwrap_or_default().concat().into(), edit, member, commit, is_test }
+        Candidate { replaced: own.unwrap_or_default().concat().into(), edit, member, is_in_body, commit, is_test }
     }
 
     /// Whether it lies inside a method that no failing test ran. Annotations matter whether or not their method runs.

@@ -5,23 +5,22 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use autofl::v1::Ranker;
-use indicatif::ProgressBar;
-use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
 use super::beside;
+use super::budget::Budget;
 use super::candidates::Evidence;
-use crate::builds::Report;
+use crate::builds::{Report, reports};
+use crate::conditions::{self, Facts, Machine, Surroundings};
 use crate::daemon::{RankOptions, Session};
-use crate::experiments::nearby;
 use crate::experiments::options::Options;
+use crate::experiments::{nearby, reproduction};
 use crate::history::LARGEST_TEXT;
 use crate::proof::{
-    Action, Candidate, Changes, Edit, Experiment, Fidelity, Lack, Oracle, Revision, Run, Span, Test, top_level,
+    Action, Candidate, Changes, Condition, Edit, Experiment, Fidelity, Lack, Oracle, Revision, Run, Span, Stage, Test,
+    top_level,
 };
-use crate::terminal;
 use crate::trials::{Trials, read_file};
 
 pub const ALL_SUSPECTS: RankOptions =
@@ -38,12 +37,12 @@ pub struct RealOracle<'a> {
     /// The lines that the failing tests ran.
     ran: BTreeMap<String, BTreeSet<u32>>,
     options: &'a Options,
-    started: Instant,
-    interrupt: &'a CancellationToken,
+    pub budget: Budget<'a>,
     changes: HashMap<Revision, Rc<Changes>>,
     first_build: Option<Duration>,
     runs: u32,
-    spinner: ProgressBar,
+    /// As the JVM of the first build had it.
+    here: Machine,
 }
 
 impl<'a> RealOracle<'a> {
@@ -52,23 +51,10 @@ impl<'a> RealOracle<'a> {
         session: &'a Session,
         evidence: Evidence,
         options: &'a Options,
-        started: Instant,
-        interrupt: &'a CancellationToken,
+        budget: Budget<'a>,
     ) -> Self {
-        let ((ran, changes), spinner) = (Default::default(), terminal::spinner("Proving"));
-        Self {
-            trials,
-            session,
-            evidence,
-            ran,
-            options,
-            started,
-            interrupt,
-            changes,
-            first_build: None,
-            runs: 0,
-            spinner,
-        }
+        let ((ran, changes, first_build, runs), here) = (Default::default(), Machine::of_this_process());
+        Self { trials, session, evidence, ran, options, budget, changes, first_build, runs, here }
     }
 
     async fn run_within_budget(
@@ -77,28 +63,38 @@ impl<'a> RealOracle<'a> {
         other: Option<&Experiment>,
     ) -> Result<(Run, Option<Run>)> {
         self.runs += 1;
-        self.spinner.set_prefix(format!("Trial {}: ", self.runs));
-        let (budget, began, trials) = (self.options.prove_budget, Instant::now(), &mut self.trials);
+        self.budget.spinner.set_prefix(format!("Trial {}: ", self.runs));
         let running = async {
             match other {
-                Some(other) => beside::run(trials, first, other).await,
-                None => Ok((trials.run(first).await?, None)),
+                Some(other) => beside::run(&mut self.trials, first, other).await,
+                None => Ok((self.trials.run(first).await?, None)),
             }
         };
-        let (seen, beside) = tokio::select! {
-            biased;
-            () = self.interrupt.cancelled() => bail!("It was interrupted."),
-            () = tokio::time::sleep(budget.saturating_sub(self.started.elapsed())) => {
-                let (budget, step, last) = (humantime::format_duration(budget), self.spinner.message(), began.elapsed().as_secs());
-                bail!("The budget of {budget} ran out, {last} s into a trial of this step: {step}. --prove-budget allows more.")
-            }
-            ended = running => ended?,
-        };
+        let (seen, beside) = self.budget.bound(running).await?;
         if first.edits.is_empty() && self.ran.is_empty() {
             self.ran = seen.recording.run_by_failing;
         }
+        if let Some(jvm) = seen.recording.jvms.values().next().filter(|_| self.here.properties.is_empty()) {
+            self.here.properties.clone_from(&jvm.properties);
+            self.here.variables.extend(jvm.environment.clone());
+        }
         self.first_build.get_or_insert(seen.run.time);
         Ok((seen.run, beside))
+    }
+
+    fn facts(&self, test: &Test) -> Facts {
+        let is_its = |report: &&Report| report.class().map(top_level) == Some(top_level(&test.class));
+        let given = Vec::from_iter(self.session.inputs.failures.iter().filter_map(|source| source.path()));
+        let is_given = |report: &Report| given.iter().any(|path| report.path.starts_with(path));
+        let its = self.trials.real.settings.reports.iter().filter(is_its).max_by_key(|it| (is_given(it), it.written));
+        let (history, base) = (self.trials.snapshot.history.as_ref(), self.session.inputs.change.base.as_ref());
+        let base_time = history.zip(base).and_then(|(history, base)| history.time_of(&base.commit));
+        Facts {
+            here: self.here.clone(),
+            there: its.map(|report| reports::machine_of(&report.path)).unwrap_or_default(),
+            base_time: base_time.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()),
+            test_files: self.files_of(test),
+        }
     }
 }
 
@@ -194,8 +190,23 @@ impl Oracle for RealOracle<'_> {
             .collect()
     }
 
+    fn settings(&self, stage: Stage, test: &Test, observed: &Run) -> Vec<Vec<Condition>> {
+        conditions::settings(stage, &Surroundings { facts: &self.facts(test), observed })
+    }
+
+    fn as_here(&self, condition: &Condition) -> Condition {
+        conditions::as_here(condition, &self.here)
+    }
+
+    fn missing_jdk(&self, test: &Test) -> Option<String> {
+        conditions::missing_jdk(&Surroundings { facts: &self.facts(test), observed: &Run::default() })
+    }
+
+    fn reproductions(&self, test: &Test, conditions: &[Condition]) -> Vec<(Option<String>, Experiment)> {
+        reproduction::commands(&self.trials, self.options, test, conditions)
+    }
+
     fn announce(&mut self, step: &str) {
-        self.spinner.suspend(|| terminal::note(step));
-        self.spinner.set_message(terminal::one_line(step));
+        self.budget.announce(step);
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use autofl::secrets::masked;
@@ -32,8 +33,7 @@ pub fn undoing(findings: &[Finding], trials: &Trials) -> Result<Verdicts> {
         }
     }
     let patch = trials.snapshot.patch(edits, &stale)?;
-    let saved = File::options().write(true).create_new(true).mode(0o600).open(&file);
-    saved.and_then(|mut saved| saved.write_all(&patch)).with_context(|| format!("cannot write {}", file.display()))?;
+    save(&file, &patch)?;
 
     let mut verdicts = Verdicts { patch, saved_patch: Some(file.clone()), ..Verdicts::default() };
     let is_in_ci = CI_VARIABLES.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
@@ -48,6 +48,13 @@ pub fn undoing(findings: &[Finding], trials: &Trials) -> Result<Verdicts> {
         ));
     }
     Ok(verdicts)
+}
+
+/// For its owner alone, since it is not masked.
+pub fn save(file: &Path, patch: &[u8]) -> Result<()> {
+    let _ = fs::remove_file(file);
+    let saved = File::options().write(true).create_new(true).mode(0o600).open(file);
+    saved.and_then(|mut saved| saved.write_all(patch)).with_context(|| format!("cannot write {}", file.display()))
 }
 
 /// The files of which the patch has a line that a report would hide.

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use autofl::text::{count, first_chars, some_of};
 use autofl::v1::{Commit, Failure, Place, ProofVerdict};
 
-use super::diff;
+use super::{circumstances, diff};
 use crate::daemon::Session;
+use crate::experiments::outages;
 use crate::experiments::verdicts::Proven;
-use crate::proof::{Action, Candidate, Edit, Finding, Note, Tally, Test, Trouble, Verdict, Why};
+use crate::proof::{Action, Candidate, Edit, Finding, Note, Step, Tally, Test, Trouble, Verdict, Why};
 use crate::terminal::excerpt;
 use crate::trials::Trials;
 
@@ -27,13 +28,30 @@ pub fn nothing_proven(test: Option<&Test>) -> String {
 impl Writer<'_> {
     pub fn write(&self, finding: &Finding) -> Proven {
         let mut proven = Proven {
-            test: finding.test.as_ref().map(Test::to_string),
+            test: finding.test.as_ref().filter(|_| finding.step.is_none()).map(Test::to_string),
             unchanged: finding.unchanged,
             ..Proven::default()
         };
         (proven.proof.failures, proven.proof.trials) = (finding.failures.clone(), finding.trials);
         let (test, unchanged) = (self.title(finding), finding.unchanged);
-        let (verdict, summary) = match &finding.verdict {
+        let when = finding.setting.as_ref().map(circumstances::when);
+        let (verdict, mut summary) = match &finding.verdict {
+            Verdict::Infrastructure { outage, is_cleared } => {
+                outages::write(outage, *is_cleared, &mut proven);
+                (ProofVerdict::Infrastructure, proven.summary.clone())
+            }
+            Verdict::Environment => (ProofVerdict::Environment, format!("{test} fails {}.", when.unwrap_or_default())),
+            Verdict::Flaky if when.is_some() => {
+                (ProofVerdict::Flaky, format!("{test} is flaky: it fails every time {}.", when.unwrap_or_default()))
+            }
+            Verdict::Needs(earlier) => {
+                (ProofVerdict::Order, format!("{test} fails alone, and passes after {}.", some_of(earlier)))
+            }
+            Verdict::Order(earlier) if earlier.last() == finding.test.as_ref() => {
+                proven.proof.polluter.clone_from(&proven.test);
+                (ProofVerdict::Order, format!("{test} passes once, and fails when it runs again in the same JVM."))
+            }
+            Verdict::Passes if finding.step.is_some() => (ProofVerdict::Passes, format!("{test} passes here.")),
             Verdict::Flaky if unchanged.is_mixed() => {
                 (ProofVerdict::Flaky, format!("{test} is flaky: with nothing changed it {}.", counts(unchanged)))
             }
@@ -46,6 +64,7 @@ impl Writer<'_> {
                 proven
                     .notes
                     .push("It is fixed, fails rarely, or needs something of the machine where it failed.".into());
+                proven.notes.extend(circumstances::ruled_out(finding));
                 let runs = count(unchanged.passes as usize, "run");
                 (
                     ProofVerdict::Passes,
@@ -92,17 +111,34 @@ impl Writer<'_> {
                 if unchanged != Tally::default() {
                     proven.notes.push(format!("With nothing changed it {}.", counts(unchanged)));
                 }
-                (ProofVerdict::Unspecified, nothing_proven(finding.test.as_ref()))
+                (ProofVerdict::Unspecified, nothing_proven(finding.test.as_ref().filter(|_| finding.step.is_none())))
             }
         };
         proven.proof.set_verdict(verdict);
+        if let Some(setting) = &finding.setting {
+            circumstances::add_conditions(setting, &mut proven);
+            proven.proof.yours = setting.undo.as_ref().map(|undo| !undo.is_empty());
+            match setting.undo.as_deref() {
+                Some([]) => summary = format!("Not your change. {summary} So it does at {}.", self.base()),
+                Some(undo) => {
+                    let (what, it) = self.show(undo, &mut proven);
+                    proven.proof.undo = in_order(undo).into_iter().map(place_of).collect();
+                    summary += &format!(" That is because of {what}. With {it} put back it passes either way.");
+                }
+                None => {}
+            }
+        }
+        finding.dependency.iter().for_each(|dependency| circumstances::add_dependency(dependency, &mut proven));
+        circumstances::add_values(finding, &mut proven);
         proven.notes.extend(finding.notes.iter().map(|note| self.note(note)));
         Proven { summary, ..proven }
     }
 
     /// The test, with its row if other rows of it have another verdict.
     fn title(&self, finding: &Finding) -> String {
-        let Some(test) = &finding.test else { return String::new() };
+        let (Some(test), None) = (&finding.test, &finding.step) else {
+            return finding.step.as_ref().map(Step::title).unwrap_or_default();
+        };
         let is_its = |it: &&Failure| it.class_name.as_ref() == Some(&test.class) && it.method == test.method;
         let (own, others): (Vec<_>, Vec<_>) =
             self.failures.iter().filter(is_its).partition(|it| finding.failures.contains(&it.index));
@@ -215,6 +251,8 @@ impl Writer<'_> {
             Note::LeftOutOfPatch => "The patch leaves this undo out, since it does not work together with those above.".into(),
             Note::FailsOnlyInItsModule => "It fails when its whole module runs, but no earlier test was found to blame.".into(),
             Note::NeverAlone => "The build ran other tests before it, though it was to run alone.".into(),
+            Note::NewTestFailsOnOldCode => "The test is new, and under these conditions it fails on the base's code too.".into(),
+            Note::Untried(what) => format!("Not tried: {what}"),
             Note::Stopped(reason) => reason.clone(),
         }
     }

@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 
 use crate::proof::{
-    Action, Candidate, Case, Changes, Check, CompileError, Edit, Experiment, Failure, Fidelity, Lack, Oracle, Outcome,
-    Ran, Reported, Revision, Run, Span, Test, Trouble,
+    Action, Candidate, Case, Changes, Check, CompileError, Condition, Edit, Experiment, Failure, Fidelity, Kind, Lack,
+    Library, Oracle, Outcome, Ran, Releases, Reported, Revision, Run, Span, Stage, Test, Trouble,
 };
 
 pub const EARLIER_TESTS: usize = 12;
@@ -39,6 +39,8 @@ pub struct World {
     pub has_neighbour: bool,
     pub warm_jvm_keeps_state: bool,
     pub polluter: Option<usize>,
+    /// Without it, the causes do no harm.
+    pub fails_only_under: Option<Condition>,
     /// After so many, no test is ever reached.
     pub runs_that_start: Option<u32>,
     pub budget: u32,
@@ -109,7 +111,7 @@ impl World {
             let action = Action::Lines(format!("int name{at}();\n").as_bytes().into());
             let member = Some(if self.halves_share_a_member && at == 1 { 0 } else { *member });
             let edit = Edit { path: "Main.java".into(), lines: line..line + 1, action };
-            Candidate { edit, replaced: Rc::default(), member, commit: None, is_test: false }
+            Candidate { edit, replaced: Rc::default(), member, is_in_body: false, commit: None, is_test: false }
         };
         self.hunks.iter().enumerate().map(candidate).collect()
     }
@@ -131,6 +133,7 @@ impl World {
             path: "Main.java".into(),
             line: hunk as u32 * 10 + 1,
             symbols: vec![format!("name{needed}")],
+            complaint: String::new(),
             text: String::new(),
         };
         needs.filter(|(_, needed)| !undone.contains(needed)).map(error).collect()
@@ -183,19 +186,31 @@ impl Oracle for World {
         }
 
         let (mut ran, mut is_polluted) = (Vec::new(), false);
+        is_polluted |= self
+            .polluter
+            .is_some_and(|it| experiment.conditions.iter().any(|own| own.value == earlier_test(it).to_string()));
         for test in Self::tests_of(&experiment.check) {
             let fails = if test == failing_test() {
                 let sees_old_state = self.warm_jvm_keeps_state && fidelity == Fidelity::Warm;
-                self.fails_by_chance(jvm, &undone) || is_polluted || sees_old_state || !self.passes(&undone)
+                let is_spared = self.fails_only_under.as_ref().is_some_and(|it| !experiment.conditions.contains(it));
+                self.fails_by_chance(jvm, &undone)
+                    || is_polluted
+                    || sees_old_state
+                    || !is_spared && !self.passes(&undone)
             } else {
                 test == neighbour() && self.does_nothing(&undone)
             };
             is_polluted |= self.polluter.map(earlier_test).as_ref() == Some(&test);
-            let failure = Failure::Threw { exception: "Error".into(), cause: "Error".into(), message: String::new() };
+            let failure = Failure::Threw {
+                exception: "Error".into(),
+                cause: "Error".into(),
+                message: String::new(),
+                frames: Vec::new(),
+            };
             let outcome = if fails { Outcome::Failed(failure) } else { Outcome::Passed };
             ran.push(Ran { test, name: String::new(), outcome, jvm: 0, time });
         }
-        Ok(Run { ran, trouble: None, time })
+        Ok(Run { ran, time, ..Run::default() })
     }
 
     fn lowest_fidelity(&self, edits: &[Edit]) -> Fidelity {
@@ -242,5 +257,41 @@ impl Oracle for World {
         (0..EARLIER_TESTS).map(|number| Test::class(&earlier_test(number).class)).collect()
     }
 
+    fn settings(&self, stage: Stage, _: &Test, _: &Run) -> Vec<Vec<Condition>> {
+        let harmless = Condition::new(Kind::Locale, "", "tr-TR");
+        let differing = self.fails_only_under.iter().filter(|_| stage == Stage::Reported);
+        differing.map(|it| vec![harmless.clone(), it.clone()]).collect()
+    }
+
+    fn as_here(&self, condition: &Condition) -> Condition {
+        Condition::new(condition.kind, "", "here")
+    }
+
+    fn missing_jdk(&self, _: &Test) -> Option<String> {
+        None
+    }
+
+    fn reproductions(&self, test: &Test, conditions: &[Condition]) -> Vec<(Option<String>, Experiment)> {
+        vec![(None, Experiment::new(&[], std::slice::from_ref(test), Fidelity::Build).under(conditions))]
+    }
+
     fn announce(&mut self, _: &str) {}
+}
+
+impl Releases for World {
+    fn libraries(&self, _: &[Edit]) -> Vec<Library> {
+        Vec::new()
+    }
+
+    async fn versions_between(&mut self, _: &Library, _: &Library) -> Result<Vec<String>> {
+        bail!("it has no libraries")
+    }
+
+    async fn fetch(&mut self, _: &str, _: &str) -> Result<Library> {
+        bail!("it has no libraries")
+    }
+
+    async fn changed_classes(&mut self, _: &Library, _: &Library) -> Result<Vec<(String, String)>> {
+        bail!("it has no libraries")
+    }
 }

@@ -20,6 +20,7 @@ pub fn render(report: &Report) -> Result<String> {
     let page = context! {
         style => Value::from_safe_string(include_str!("page.css").into()),
         headline => report.headline(),
+        answer => report.answer(),
         advice => report.advice.as_deref(),
         basis => plain(&format!("{} {}", report.basis(), report.change.summary)),
         suspects_heading => report.suspects_heading(),
@@ -48,7 +49,7 @@ fn texts(items: &[String]) -> Vec<Value> {
 
 fn proof(proof: &Proof) -> Value {
     let (summary, diff) = (plain(&proof.summary), proof.diff.as_deref().map(plain));
-    context! { heading => proof.heading(), summary, diff, remarks => texts(&proof.remarks()) }
+    context! { heading => proof.heading(), summary, diff, reproduce => proof.reproduce.as_deref().map(plain), remarks => texts(&proof.remarks()) }
 }
 
 fn failure(failure: &Failure) -> Value {

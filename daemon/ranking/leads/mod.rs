@@ -7,7 +7,9 @@ mod edits;
 mod file_edits;
 mod place;
 mod pointers;
+mod settings;
 mod source_edits;
+mod steps;
 mod symptoms;
 mod terms;
 mod ties;
@@ -74,11 +76,12 @@ pub fn gather<'a>(
 
     let edits = edits_of(session, &symptoms, &modules)?;
     let mut trails = Vec::new();
-    for symptoms in symptoms.iter().filter(|_| !edits.is_empty()) {
+    for symptoms in symptoms.iter().filter(|_| !edits.is_empty() || !session.settings.is_empty()) {
         trails.push(Trail::follow(session, symptoms, &mut graph, search_budget(trails.len()))?);
     }
     let suspicion = suspicion()?;
-    let pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
+    let mut pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
+    pointed.extend(trails.first().map(|trail| settings::readers(session, trail)).transpose()?.into_iter().flatten());
     let comparison = Comparison::new(session, &edits, &pointed);
     let mut ties = Vec::new();
     for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
@@ -87,7 +90,9 @@ pub fn gather<'a>(
     let priors = edits::priors(session, &edits);
     let changed =
         edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer));
-    let mut leads = by_place(changed.collect());
+    let (of_steps, error_lines) = steps::leads(session, &edits, &priors);
+    pointed.extend(error_lines);
+    let mut leads = by_place(changed.take(if symptoms.is_empty() { 0 } else { edits.len() }).chain(of_steps).collect());
     leads.iter_mut().for_each(|lead| lead.weigh_method(suspicion, scorer));
     Ok(with_pointed(leads, pointed))
 }
@@ -118,6 +123,7 @@ fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
     let (mut own, echoes): (Vec<_>, Vec<_>) = studied
         .into_iter()
         .map(|alike| &session.failures[alike[0]])
+        .filter(|failure| failure.step.is_none())
         .partition(|failure| !spring::is_echo(&failure.outermost().message));
     if own.is_empty() {
         own = echoes;
@@ -194,7 +200,8 @@ fn by_place(mut changed: Vec<Lead>) -> Vec<Lead> {
         first.odds += lead.odds * odds::FURTHER_EDIT;
         first.is_new |= lead.is_new;
         first.size += lead.size;
-        first.parts.extend(lead.parts);
+        let is_known = |part: &Part| first.parts.iter().any(|own| own.hunk == part.hunk);
+        first.parts.extend(Vec::from_iter(lead.parts.into_iter().filter(|part| !is_known(part))));
     }
     leads
 }

@@ -2,17 +2,26 @@ package autofl.agent;
 
 import autofl.agent.bytecode.ClassFile;
 import autofl.agent.bytecode.Code;
+import autofl.agent.bytecode.Instruction;
 import autofl.agent.bytecode.LineMap;
 import autofl.agent.bytecode.Method;
 import autofl.agent.bytecode.Snippet;
+import autofl.agent.conditions.Condition;
+import autofl.agent.conditions.Conditions;
+import autofl.agent.conditions.Patch;
+import autofl.agent.conditions.Points;
+import autofl.agent.conditions.Site;
+import autofl.agent.conditions.State;
 import autofl.agent.frameworks.Hook;
 import autofl.agent.recording.LineMaps;
 import autofl.agent.recording.Output;
 import autofl.agent.recording.Probes;
+import autofl.agent.values.Taps;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.util.List;
@@ -39,15 +48,27 @@ final class Instrumenter implements ClassFileTransformer {
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-        if (loader == null || name == null) {
+        if (name == null || loader == null && !Conditions.isControlled()) {
             return null;
         }
         try {
-            return instrument(loader, name, locationOf(domain), bytes);
+            if (loader == null) {
+                return name.startsWith("java/") ? Patch.applyTo(name, bytes) : null;
+            }
+            byte[] instrumented = instrument(loader, name, locationOf(domain), bytes);
+            return Conditions.isControlled() ? withClock(loader, name, instrumented == null ? bytes : instrumented) : instrumented;
         } catch (IOException | RuntimeException problem) {
             output.note(name.replace('/', '.') + " has no coverage: " + problem);
             return null;
         }
+    }
+
+    private static byte[] withClock(ClassLoader loader, String name, byte[] bytes) throws IOException {
+        if (!new String(bytes, StandardCharsets.ISO_8859_1).contains("currentTimeMillis")) {
+            return bytes;
+        }
+        ClassFile file = new ClassFile(bytes);
+        return Patch.redirectClock(name, file) && seesAgent(loader) ? file.toBytes() : bytes;
     }
 
     private byte[] instrument(ClassLoader loader, String name, String loadedFrom, byte[] bytes) throws IOException {
@@ -74,6 +95,9 @@ final class Instrumenter implements ClassFileTransformer {
             waitAtGate();
         }
         LineMaps.add(name.replace('/', '.'), lines.text);
+        if (path != null && Conditions.isControlled()) {
+            control(file, name, loader, path);
+        }
         for (Method method : file.methodsWithCode()) {
             if (isOwn && !method.isBridge()) {
                 addProbes(file, method, path, lines, loadedFrom);
@@ -85,6 +109,28 @@ final class Instrumenter implements ClassFileTransformer {
             }
         }
         return file.toBytes();
+    }
+
+    private static void control(ClassFile file, String name, ClassLoader loader, String path) throws IOException {
+        Site.register(name.replace('/', '.'), path);
+        Method initializer = null;
+        Condition values = Conditions.of("values");
+        for (Method method : file.methodsWithCode()) {
+            initializer = method.name().equals("<clinit>") ? method : initializer;
+            if (values != null && !method.isBridge()) {
+                new Taps(file, name, method, path).insert(values);
+            }
+        }
+        int number = State.register(name.replace('/', '.'), loader, initializer != null);
+        if (number >= 0 && initializer != null) {
+            SortedMap<Integer, byte[]> exits = new TreeMap<>();
+            for (Instruction at : initializer.code().instructions()) {
+                if (at.isReturn()) {
+                    exits.put(at.offset, new Snippet(file).push(number).call(State.class, "initialized", "(I)V").toBytes());
+                }
+            }
+            initializer.insert(exits);
+        }
     }
 
     /** The tests of a build that runs beside another wait for that one's to end. */
@@ -102,17 +148,31 @@ final class Instrumenter implements ClassFileTransformer {
             throws IOException {
         Code code = method.code();
         SortedMap<Integer, byte[]> probes = new TreeMap<>();
-        for (Map.Entry<Integer, Integer> start : code.lineStarts().entrySet()) {
+        SortedMap<Integer, Integer> starts = code.lineStarts();
+        SortedMap<Integer, Integer> points = new TreeMap<>(starts);
+        if (Conditions.of("delay") != null || Conditions.of("state") != null) {
+            for (Instruction at : code.instructions()) {
+                if (at.line > 0 && (at.isWrite() || at.isCall()) && !at.member.isEmpty()) {
+                    points.put(at.offset, at.line);
+                }
+            }
+        }
+        for (Map.Entry<Integer, Integer> point : points.entrySet()) {
             // A probe that overflowed the stack inside a handler that catches its own exceptions would loop for ever.
-            if (code.catchesItselfAt(start.getKey())) {
+            if (code.catchesItselfAt(point.getKey())) {
                 continue;
             }
             // An inlined line counts for the file that it was written in.
-            LineMap.Origin origin = lines.originOf(start.getValue());
+            LineMap.Origin origin = lines.originOf(point.getValue());
             String writtenIn = origin == null ? path : pathOf(origin, loadedFrom);
             if (writtenIn != null) {
-                int probe = Probes.idOf(writtenIn, origin == null ? start.getValue() : origin.line);
-                probes.put(start.getKey(), new Snippet(file).push(probe).call(Probes.class, "hit", "(I)V"));
+                Snippet probe = new Snippet(file).push(Probes.idOf(writtenIn, origin == null ? point.getValue() : origin.line));
+                if (Conditions.isControlled()) {
+                    probe.call(Points.class, starts.containsKey(point.getKey()) ? "line" : "within", "(I)V");
+                } else {
+                    probe.call(Probes.class, "hit", "(I)V");
+                }
+                probes.put(point.getKey(), probe.toBytes());
             }
         }
         if (probes.isEmpty() || method.insert(probes)) {
@@ -127,10 +187,10 @@ final class Instrumenter implements ClassFileTransformer {
     private static void addHook(ClassFile file, Method method, Hook hook) throws IOException {
         Snippet snippet = new Snippet(file).push(hook.ordinal());
         for (int index = 0; index < 2; index++) {
-            snippet = index < hook.arguments() ? snippet.pushArgument(method, index) : snippet.pushNull();
+            snippet = index < hook.arguments() ? snippet.push(method.parameters().get(index)) : snippet.pushNull();
         }
         SortedMap<Integer, byte[]> entry = new TreeMap<>();
-        entry.put(0, snippet.call(Hook.class, "fire", "(ILjava/lang/Object;Ljava/lang/Object;)V"));
+        entry.put(0, snippet.call(Hook.class, "fire", "(ILjava/lang/Object;Ljava/lang/Object;)V").toBytes());
         method.insert(entry);
     }
 

@@ -60,14 +60,20 @@ final class Compiler {
         return outline == null || !outline.equals(outlineOf(fresh));
     }
 
-    /** The signatures and constants that are not private. Null before Java 9. */
+    /** The signatures and constants that are not private. Null if the JDK has no javap. */
     private static String outlineOf(Path file) {
         StringWriter outline = new StringWriter();
         try (PrintWriter writer = new PrintWriter(outline)) {
+            String[] arguments = {"-constants", file.toString()};
+            if (System.getProperty("java.specification.version").equals("1.8")) {
+                Class.forName("com.sun.tools.javap.Main", true, ToolProvider.getSystemJavaCompiler().getClass().getClassLoader())
+                        .getMethod("run", String[].class, PrintWriter.class).invoke(null, arguments, writer);
+                return outline.toString();
+            }
             Class<?> tools = Class.forName("java.util.spi.ToolProvider");
             Object javap = ((Optional<?>) tools.getMethod("findFirst", String.class).invoke(null, "javap")).orElse(null);
             tools.getMethod("run", PrintWriter.class, PrintWriter.class, String[].class)
-                    .invoke(javap, writer, writer, new String[] {"-constants", file.toString()});
+                    .invoke(javap, writer, writer, arguments);
         } catch (ReflectiveOperationException | NullPointerException absent) {
             return null;
         }

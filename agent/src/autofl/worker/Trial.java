@@ -1,7 +1,10 @@
 package autofl.worker;
 
+import autofl.agent.conditions.Conditions;
+import autofl.agent.conditions.State;
 import autofl.agent.recording.Output;
 import autofl.agent.recording.Recorder;
+import autofl.agent.values.Values;
 import java.io.File;
 import java.io.PrintStream;
 import java.net.URL;
@@ -16,7 +19,10 @@ import java.util.TimeZone;
 final class Trial {
     private Trial() {}
 
-    /** Each test is a class or {@code Class#method}. Neighbours of one class share its set-up. */
+    /**
+     * Each test is a class or {@code Class#method}. Neighbours of one class share its set-up. Those before an empty
+     * name only run first.
+     */
     static void run(String directory, String classPath, String framework, List<String> tests) throws Exception {
         List<URL> urls = new ArrayList<>();
         for (String entry : classPath.split(File.pathSeparator)) {
@@ -32,9 +38,18 @@ final class Trial {
         ClassLoader libraries = Trial.class.getClassLoader();
         try (URLClassLoader project = new URLClassLoader(urls.toArray(new URL[0]), libraries)) {
             Thread.currentThread().setContextClassLoader(project);
+            Conditions.begin(new File(directory));
             try {
-                runEach(project, framework, tests);
+                int gap = tests.indexOf("");
+                if (gap >= 0) {
+                    runEach(project, framework, tests.subList(0, gap));
+                    State.beforeTheLastTest();
+                    Recorder.get().record("{\"were_earlier\":true}");
+                }
+                runEach(project, framework, tests.subList(gap + 1, tests.size()));
             } finally {
+                Conditions.end();
+                Values.end(new File(directory));
                 LibraryCaches.clear(libraries);
             }
         } finally {

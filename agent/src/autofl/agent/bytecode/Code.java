@@ -14,6 +14,7 @@ public final class Code {
     private static final int LINE_ENTRY = 4;
     private static final int VARIABLE_ENTRY = 10;
 
+    private final ConstantPool pool;
     private final int maxStack;
     private final int maxLocals;
     private final byte[] instructions;
@@ -35,6 +36,7 @@ public final class Code {
     }
 
     Code(byte[] data, ConstantPool pool) throws IOException {
+        this.pool = pool;
         ByteBuffer in = ByteBuffer.wrap(data);
         maxStack = in.getChar();
         maxLocals = in.getChar();
@@ -60,6 +62,34 @@ public final class Code {
         return starts;
     }
 
+    public List<Instruction> instructions() throws IOException {
+        List<Instruction> all = new ArrayList<>();
+        SortedMap<Integer, Integer> lines = lineStarts();
+        ByteBuffer code = ByteBuffer.wrap(instructions);
+        for (int offset = 0, line = 0; offset < instructions.length; offset += Instructions.lengthAt(code, offset)) {
+            int opcode = instructions[offset] & 0xff;
+            line = lines.getOrDefault(offset, line);
+            String member = Instruction.namesMember(opcode) ? pool.member(code.getChar(offset + 1)) : "";
+            all.add(new Instruction(offset, opcode, line, member));
+        }
+        return all;
+    }
+
+    /** Those that hold a value there, if the compiler has listed them. */
+    public List<Variable> variablesAt(int offset) throws IOException {
+        SortedMap<Integer, Variable> bySlot = new TreeMap<>();
+        Attribute listing = Attribute.find(attributes, "LocalVariableTable");
+        ByteBuffer table = ByteBuffer.wrap(listing == null ? new byte[0] : listing.data);
+        for (int entry = 2; entry < table.limit(); entry += VARIABLE_ENTRY) {
+            int start = table.getChar(entry);
+            int slot = table.getChar(entry + 8);
+            if (start <= offset && offset < start + table.getChar(entry + 2)) {
+                bySlot.put(slot, new Variable(pool.text(table.getChar(entry + 4)), pool.text(table.getChar(entry + 6)), slot));
+            }
+        }
+        return new ArrayList<>(bySlot.values());
+    }
+
     /** Whether the offset is in a handler that covers itself, as javac emits for synchronized and finally. */
     public boolean catchesItselfAt(int offset) {
         for (Handler handler : handlers) {
@@ -70,14 +100,14 @@ public final class Code {
         return false;
     }
 
-    byte[] with(SortedMap<Integer, byte[]> snippets) throws IOException, Layout.TooLong {
-        Layout layout = new Layout(instructions.length, snippets);
+    byte[] with(byte[] prologue, SortedMap<Integer, byte[]> snippets) throws IOException, Layout.TooLong {
+        Layout layout = new Layout(instructions.length, prologue.length, snippets);
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         DataOutputStream out = new DataOutputStream(result);
         out.writeShort(maxStack + Snippet.STACK);
         out.writeShort(maxLocals);
         out.writeInt(layout.length());
-        out.write(Instructions.move(instructions, snippets, layout));
+        out.write(Instructions.move(instructions, prologue, snippets, layout));
         out.writeShort(handlers.size());
         for (Handler handler : handlers) {
             out.writeShort(layout.target(handler.start));

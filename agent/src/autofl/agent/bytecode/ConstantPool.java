@@ -60,10 +60,27 @@ final class ConstantPool {
         return count++;
     }
 
-    int addMethod(String owner, String name, String descriptor) throws IOException {
-        String key = owner + "." + name + descriptor;
+    /** A field or method, as {@code owner.name:descriptor}. Empty for one that was added here. */
+    String member(int index) throws IOException {
+        if (index >= offsets.length) {
+            return "";
+        }
+        int nameAndType = operand(index, 1);
+        return text(operand(operand(index, 0), 0)) + "." + text(operand(nameAndType, 0)) + ":" + text(operand(nameAndType, 1));
+    }
+
+    private int operand(int index, int place) {
+        return ByteBuffer.wrap(bytes).getChar(offsets[index] + 2 * place);
+    }
+
+    int addClass(String internalName) throws IOException {
+        return add(CLASS, addText(internalName));
+    }
+
+    int addMethod(Class<?> owner, String name, String descriptor) throws IOException {
+        String key = owner.getName() + "." + name + descriptor;
         if (!addedMethods.containsKey(key)) {
-            int type = add(CLASS, addText(owner));
+            int type = addClass(owner.getName().replace('.', '/'));
             addedMethods.put(key, add(METHOD_REF, type, add(NAME_AND_TYPE, addText(name), addText(descriptor))));
         }
         return addedMethods.get(key);

@@ -40,14 +40,16 @@ final class Instructions {
         this.layout = layout;
     }
 
-    static byte[] move(byte[] code, SortedMap<Integer, byte[]> snippets, Layout layout) throws Layout.TooLong {
+    static byte[] move(byte[] code, byte[] prologue, SortedMap<Integer, byte[]> snippets, Layout layout)
+            throws Layout.TooLong {
         Instructions instructions = new Instructions(code, layout);
+        instructions.moved.put(prologue);
         int offset = 0;
         while (offset < code.length) {
             if (snippets.containsKey(offset)) {
                 instructions.moved.put(snippets.get(offset));
             }
-            int length = instructions.lengthAt(offset);
+            int length = lengthAt(instructions.old, offset);
             instructions.moved.put(code, offset, length);
             instructions.mendJumps(offset, length);
             offset += length;
@@ -58,17 +60,18 @@ final class Instructions {
         return instructions.moved.array();
     }
 
-    private int lengthAt(int offset) {
+    static int lengthAt(ByteBuffer old, int offset) {
+        int opcode = old.get(offset) & 0xff;
         int table = switchTable(offset);
-        switch (opcodeAt(offset)) {
+        switch (opcode) {
             case TABLESWITCH:
                 return table - offset + 12 + 4 * (old.getInt(table + 8) - old.getInt(table + 4) + 1);
             case LOOKUPSWITCH:
                 return table - offset + 8 + 8 * old.getInt(table + 4);
             case WIDE:
-                return opcodeAt(offset + 1) == IINC ? 6 : 4;
+                return (old.get(offset + 1) & 0xff) == IINC ? 6 : 4;
             default:
-                return LENGTHS.charAt(opcodeAt(offset)) - '0';
+                return LENGTHS.charAt(opcode) - '0';
         }
     }
 

@@ -11,8 +11,9 @@ final class Layout {
 
     private final int[] targets;
 
-    Layout(int length, SortedMap<Integer, byte[]> snippets) throws TooLong {
+    Layout(int length, int prologueLength, SortedMap<Integer, byte[]> snippets) throws TooLong {
         targets = new int[length + 1];
+        targets[0] = prologueLength;
         for (int offset = 0; offset < length; offset++) {
             byte[] snippet = snippets.get(offset);
             targets[offset + 1] = targets[offset] + 1 + (snippet == null ? 0 : snippet.length);

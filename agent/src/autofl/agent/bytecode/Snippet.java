@@ -3,16 +3,21 @@ package autofl.agent.bytecode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
-/** Instructions that push some arguments and pass them to a static method, leaving the stack as it was. */
+/** Instructions that pass values to static methods. They have no jump, and leave the types of stack and locals alone. */
 public final class Snippet {
-    /** The most arguments that a snippet may push. */
+    /** The most slots of the stack that a snippet may use. */
     static final int STACK = 3;
 
     private static final int NOP = 0;
     private static final int ACONST_NULL = 1;
     private static final int LDC_W = 19;
-    private static final int ALOAD = 25;
+    private static final int ILOAD = 21;
+    private static final int ASTORE = 58;
+    private static final int DUP = 89;
+    private static final int DUP2 = 92;
     private static final int INVOKESTATIC = 184;
+    private static final int CHECKCAST = 192;
+    private static final int WIDE = 196;
 
     private final ConstantPool pool;
     private final ByteArrayOutputStream out = new ByteArrayOutputStream(16);
@@ -21,9 +26,13 @@ public final class Snippet {
         pool = file.pool;
     }
 
+    /** Types are descriptors. */
+    public static boolean isReference(String type) {
+        return type.startsWith("L") || type.startsWith("[");
+    }
+
     public Snippet push(int value) throws IOException {
-        write(LDC_W, pool.addInteger(value));
-        return this;
+        return write(LDC_W, pool.addInteger(value));
     }
 
     public Snippet pushNull() {
@@ -31,25 +40,42 @@ public final class Snippet {
         return this;
     }
 
-    /** This argument and the ones before it must be references. */
-    public Snippet pushArgument(Method method, int index) {
-        out.write(ALOAD);
-        out.write(method.isStatic() ? index : index + 1);
+    public Snippet push(Variable variable) {
+        out.write(WIDE);
+        return write(ILOAD + (isReference(variable.type) ? 4 : "JFD".indexOf(variable.type) + 1), variable.slot);
+    }
+
+    /** It must hold a reference. */
+    public Snippet store(Variable variable) throws IOException {
+        cast(variable.type).out.write(WIDE);
+        return write(ASTORE, variable.slot);
+    }
+
+    public Snippet duplicate(String type) {
+        out.write(Method.slotsOf(type) == 2 ? DUP2 : DUP);
         return this;
     }
 
-    /** Ends the snippet. Its length is a multiple of four, so the switches that follow it stay aligned. */
-    public byte[] call(Class<?> owner, String name, String descriptor) throws IOException {
-        write(INVOKESTATIC, pool.addMethod(owner.getName().replace('.', '/'), name, descriptor));
+    public Snippet cast(String type) throws IOException {
+        return write(CHECKCAST, pool.addClass(type.startsWith("L") ? type.substring(1, type.length() - 1) : type));
+    }
+
+    public Snippet call(Class<?> owner, String name, String descriptor) throws IOException {
+        return write(INVOKESTATIC, pool.addMethod(owner, name, descriptor));
+    }
+
+    /** Their number is a multiple of four, so the switches that follow stay aligned. */
+    public byte[] toBytes() {
         while (out.size() % 4 != 0) {
             out.write(NOP);
         }
         return out.toByteArray();
     }
 
-    private void write(int opcode, int constant) {
+    private Snippet write(int opcode, int operand) {
         out.write(opcode);
-        out.write(constant >> 8);
-        out.write(constant);
+        out.write(operand >> 8);
+        out.write(operand);
+        return this;
     }
 }

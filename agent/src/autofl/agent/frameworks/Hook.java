@@ -1,6 +1,7 @@
 package autofl.agent.frameworks;
 
 import autofl.agent.bytecode.Method;
+import autofl.agent.conditions.Delays;
 import autofl.agent.recording.Outcome;
 import autofl.agent.recording.Recorder;
 import java.io.IOException;
@@ -83,6 +84,7 @@ public enum Hook {
             recorder.compiling((Iterable<?>) second);
             return;
         }
+        Delays.announced();
         recorder.announcedBy(name().substring(0, name().indexOf('_')), owner);
         switch (this) {
             case PLATFORM_STARTED:

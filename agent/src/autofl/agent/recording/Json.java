@@ -4,10 +4,10 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /** The little JSON that the agent writes. It may bring no library into a project's tests. */
-final class Json {
+public final class Json {
     private Json() {}
 
-    static String quote(String text) {
+    public static String quote(String text) {
         if (text == null) {
             return "null";
         }

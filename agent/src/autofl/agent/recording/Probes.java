@@ -18,9 +18,9 @@ public final class Probes {
     private static final List<Line> LINES = new ArrayList<>();
     private static final Map<String, Map<Integer, Integer>> IDS = new HashMap<>();
 
-    static final class Line {
-        final String path;
-        final int number;
+    public static final class Line {
+        public final String path;
+        public final int number;
 
         Line(String path, int number) {
             this.path = path;
@@ -54,7 +54,7 @@ public final class Probes {
         return ids.get(number);
     }
 
-    static synchronized Line line(int id) {
+    public static synchronized Line line(int id) {
         return LINES.get(id);
     }
 

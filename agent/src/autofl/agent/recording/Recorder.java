@@ -1,9 +1,11 @@
 package autofl.agent.recording;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -16,6 +18,7 @@ import java.util.Set;
 public final class Recorder {
     private static final int DEEPEST_CAUSE = 32;
     private static final int MESSAGE_CHARS = 300;
+    private static final int MOST_FRAMES = 60;
 
     private static volatile Recorder instance;
 
@@ -76,7 +79,7 @@ public final class Recorder {
 
     public void compiling(Iterable<?> options) {
         if (options != null) {
-            output.record("{\"javac\":" + Json.list(options) + "}");
+            output.record("{\"javac\":" + Json.list(options) + ",\"jdk\":" + Json.quote(System.getProperty("java.home")) + "}");
         }
     }
 
@@ -92,8 +95,20 @@ public final class Recorder {
             String message = String.valueOf(root.getMessage());
             thrown = "\"thrown\":{\"exception\":" + Json.quote(failure.getClass().getName())
                     + ",\"cause\":" + Json.quote(root.getClass().getName())
+                    + ",\"frames\":" + Json.list(framesOf(root))
                     + ",\"message\":" + Json.quote(message.substring(0, Math.min(message.length(), MESSAGE_CHARS))) + "}";
         }
+    }
+
+    /** As {@code class:line}. */
+    private static List<String> framesOf(Throwable failure) {
+        List<String> frames = new ArrayList<>();
+        for (StackTraceElement frame : failure.getStackTrace()) {
+            if (frames.size() < MOST_FRAMES) {
+                frames.add(frame.getClassName() + ":" + frame.getLineNumber());
+            }
+        }
+        return frames;
     }
 
     public synchronized void started(TestId test) {
@@ -137,6 +152,10 @@ public final class Recorder {
     public synchronized void classFinished() {
         collect();
         betweenTests.clear();
+    }
+
+    public void record(String json) {
+        output.record(json);
     }
 
     public void note(String problem) {
