@@ -125,9 +125,9 @@ fn failed_steps(log: &str, rules: &LogRules) -> Vec<(Step, String, bool)> {
         let rest =
             lines[at + 1..].iter().take(LINES_AFTER_A_SIGN).take_while(|it| !end.is_match(it) && !head.is_match(it));
         let said = [&lines[at][found.get(0).map_or(0, |it| it.end())..]].into_iter().chain(rest.copied());
-        let said = Vec::from_iter(
-            said.map(|line| line.trim_start_matches("[ERROR] ").trim_end_matches("-> [Help 1]").trim_end()),
-        );
+        let said = Vec::from_iter(said.map(|line| {
+            line.trim_start_matches("[ERROR] ").trim_start_matches("[ERROR]").trim_end_matches("-> [Help 1]").trim_end()
+        }));
         let message = said.join("\n").trim().to_owned();
         let (name, target) = (rules.name_step)(&found, &message);
         let nature = natures.iter().find(|(words, _)| words.is_match(&name)).map_or(Nature::Other, |it| it.1);

@@ -19,7 +19,7 @@ pub const RULES: Rules = Rules {
     shown: |name, millis| (name.into(), format!("{} ms", if millis.is_empty() { "0" } else { millis })),
     phrase: |name, time| match name {
         _ if time == "0 ms" => "nothing is held up".into(),
-        SHARED => format!("its threads pause for {time} between reading and writing"),
+        SHARED => format!("its threads pause for {time} or more between reading and writing"),
         TEST => format!("the test's own thread is held up for {time}"),
         _ => format!("another thread is held up for {time}"),
     },
@@ -38,7 +38,11 @@ fn usual(around: &Surroundings) -> Vec<Vec<Condition>> {
         ((taken * 3 / 2).next_multiple_of(100) + 100, reads("wait").filter_map(|it| it.value.parse::<u64>().ok()));
     let (starts, mut settings) = (Vec::from_iter(reads(BACKGROUND).filter_map(|read| read.site())), Vec::new());
     if !starts.is_empty() {
-        settings.extend([delay(BACKGROUND, short, Vec::new()), delay(SHARED, 3, Vec::new())]);
+        settings.extend([
+            delay(BACKGROUND, short, Vec::new()),
+            delay(SHARED, 3, Vec::new()),
+            delay(SHARED, 12, Vec::new()),
+        ]);
         let longest = waited.filter(|&millis| millis < LONGEST_MILLIS).max();
         settings.extend(longest.map(|millis| delay(BACKGROUND, millis + short, Vec::new())));
     }

@@ -21,55 +21,44 @@ jobs:
         with:
           distribution: temurin
           java-version: 21
-      - id: tests
-        shell: bash
-        run: mvn --batch-mode verify -DtrimStackTrace=false 2>&1 | tee "$RUNNER_TEMP/build.log"
 
       - name: Find AutoFL's revision
         id: source
-        if: failure() && steps.tests.outcome == 'failure'
-        run: echo "revision=$(git ls-remote "$SOURCE" HEAD | cut -f1)" >> "$GITHUB_OUTPUT"
-      # The plain cache action saves only when the job succeeds, which this one no longer can.
+        run: |
+          echo "revision=$(git ls-remote "$SOURCE" HEAD | cut -f1)" >> "$GITHUB_OUTPUT"
+          echo "$HOME/.autofl-bin/bin" >> "$GITHUB_PATH"
+      # The plain cache action saves only when the job succeeds.
       - id: cache
-        if: failure() && steps.source.outcome == 'success'
         uses: actions/cache/restore@v5
         with:
           path: ~/.autofl-bin
           key: autofl-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.revision }}
-      - id: install
-        if: failure() && steps.source.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
+      - if: steps.cache.outputs.cache-hit != 'true'
         env:
           REVISION: ${{ steps.source.outputs.revision }}
         run: cargo install --locked --git "$SOURCE" --rev "$REVISION" --root ~/.autofl-bin
-      - if: failure() && steps.install.outcome == 'success'
+      - if: steps.cache.outputs.cache-hit != 'true'
         uses: actions/cache/save@v5
         with:
           path: ~/.autofl-bin
           key: ${{ steps.cache.outputs.cache-primary-key }}
 
-      - name: Locate the fault
-        id: autofl
-        if: failure() && steps.tests.outcome == 'failure'
-        run: |
-          locate() {
-            ~/.autofl-bin/bin/autofl-client locate --prove --output autofl.patch \
-              --output "markdown=$GITHUB_STEP_SUMMARY" --output autofl.sarif --output autofl.html "$@"
-          }
-          # A test JVM that dies may leave no report, and then only the log tells of it.
-          locate || locate --failures "$RUNNER_TEMP/build.log" || [ -f autofl.sarif ]
-      - if: failure() && steps.autofl.outcome == 'success'
+      - run: autofl-client run --prove -o autofl/report.md -o autofl/report.html -o autofl/report.sarif -o autofl/report.json -o autofl/undo.patch -- mvn --batch-mode verify
+
+      - if: failure() && hashFiles('autofl/report.md') != ''
+        run: cat autofl/report.md >> "$GITHUB_STEP_SUMMARY"
+      - if: failure() && hashFiles('autofl/report.md') != ''
         uses: actions/upload-artifact@v7
         with:
           name: autofl
-          path: |
-            autofl.html
-            autofl.patch
+          path: autofl/
 
       - name: Close the alerts of earlier red builds
         run: |
-          echo '{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "AutoFL"}}, "results": []}]}' > autofl.sarif
-      - if: success() || (failure() && steps.autofl.outcome == 'success')
+          mkdir -p autofl
+          echo '{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "AutoFL"}}, "results": []}]}' > autofl/report.sarif
+      - if: always() && hashFiles('autofl/report.sarif') != ''
         uses: github/codeql-action/upload-sarif@v4
         with:
-          sarif_file: autofl.sarif
+          sarif_file: autofl/report.sarif
           category: autofl

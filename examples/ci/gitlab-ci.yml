@@ -1,21 +1,9 @@
 # Merge into .gitlab-ci.yml, and set the CI/CD variable AUTOFL_GIT_URL.
-stages: [test, install, diagnose]
-
-test:
-  stage: test
-  image: maven:3-eclipse-temurin-21
-  script:
-    - mvn --batch-mode verify -DtrimStackTrace=false
-  artifacts:
-    when: on_failure
-    paths:
-      - "**/target/surefire-reports/"
-      - "**/target/failsafe-reports/"
+stages: [install, test]
 
 install-autofl:
   stage: install
   image: rust:1-bookworm
-  when: on_failure
   cache:
     key: autofl
     paths: [.autofl]
@@ -25,15 +13,16 @@ install-autofl:
   artifacts:
     paths: [.autofl/bin]
 
-autofl:
-  stage: diagnose
+test:
+  stage: test
   image: maven:3-eclipse-temurin-21
-  when: on_failure
   variables:
     GIT_DEPTH: "0"
-  script:
+  before_script:
     - mv .autofl/bin/* /usr/local/bin/ && rm -r .autofl
-    - autofl-client locate --prove --output autofl.html --output autofl.patch || [ $? -eq 1 ]
+  script:
+    - autofl-client run --prove -o autofl/report.md -o autofl/report.html -o autofl/report.sarif -o autofl/report.json -o autofl/undo.patch -- mvn --batch-mode verify
   artifacts:
+    when: on_failure
     expose_as: AutoFL report
-    paths: [autofl.html, autofl.patch]
+    paths: [autofl/]

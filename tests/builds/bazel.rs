@@ -140,3 +140,17 @@ fn trouble_in_a_bazel_run_is_explained() {
     workspace.assert_nothing_is_left();
     assert_eq!(sandbox.git(&["status", "--porcelain", "--ignored"]).lines().count(), 2);
 }
+
+#[test]
+#[ignore = "needs Bazel 7; run with --ignored"]
+fn a_compile_error_is_proven_under_bazel() {
+    let workspace = Workspace::new();
+    let sandbox = &workspace.0;
+    sandbox.edit(RECEIPT, "String fraction(", "String cents(");
+    sandbox.edit(RECEIPT, "Prices in", "All prices in");
+    let run = ["run", "--prove", "--prove-budget=20m", "-o", "../report.json", "--", "bazel", "build", "//java/..."];
+    assert_eq!(Outcome::of(super::client(sandbox).args(run)).code, Some(1));
+    let report = serde_json::from_slice(&fs::read(sandbox.root.join("report.json")).unwrap()).unwrap();
+    super::running::assert_kind(&report, "compile", Some(true));
+    assert_undoes(&report["proofs"][0], &[("Receipt.java", 10)]);
+}

@@ -1,6 +1,7 @@
 //! Report discovery and the flags that run tests, with real Maven, Gradle and Bazel.
 
 mod bazel;
+mod conditions;
 mod discovery;
 mod frameworks;
 mod harm;
@@ -9,8 +10,10 @@ mod patches;
 mod projects;
 mod proofs;
 mod proving;
+mod running;
 mod soundness;
 mod troubles;
+mod values;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -182,7 +182,7 @@ fn gemini_thinking_counts_as_output() {
 fn anthropic_gets_grouped_results_and_moving_cache_marks() {
     let (sandbox, read) = (shop(), json!({"signature": CULPRIT}).to_string());
     let server = ModelServer::start(move |_, request| {
-        let mut answer = if request.may_call() {
+        let mut answer = if request.turn() < 5 {
             Answer::calls(&[("get_code_snippet", read.as_str()); 2])
         } else {
             Answer::text(CULPRIT)
@@ -200,5 +200,27 @@ fn anthropic_gets_grouped_results_and_moving_cache_marks() {
     for request in server.requests() {
         assert_eq!((request.path.as_str(), request.header("x-api-key")), ("/v1/messages", Some("k")));
         assert_says(request.last_content(), "cache_control");
+        assert!(request.may_call(), "a change of tool_choice would void the cached messages");
     }
+}
+
+#[test]
+fn anthropic_is_forbidden_to_call_only_once_it_has_ignored_the_words() {
+    let arguments = format!("--provider anthropic --model {REASONER} --max-calls 1 --format json --runs 1");
+    let server = ModelServer::start(|_, request| match request.may_call() {
+        true => Answer::calls(&[("get_covered_classes", "{}")]),
+        false => Answer::text(CULPRIT),
+    });
+    assert_solved(&report_of(locate(&shop(), &format!("{arguments} --base-url {}", server.url)).env("AUTOFL_API_KEY", "k")));
+    assert_eq!(Vec::from_iter(server.requests().iter().map(Request::may_call)), [true, true, false, false]);
+}
+
+#[test]
+fn a_malformed_call_of_gemini_is_asked_for_again() {
+    let reason = "function_call_filter: MALFORMED_FUNCTION_CALL";
+    let malformed = move || Answer::json(200, json!({"choices": [{"finish_reason": reason}]}));
+    assert_solved(&investigate("", move |place, request| if place < 2 { malformed() } else { solve(place, request) }).0);
+    let (report, requests) = investigate("", move |_, _| malformed());
+    assert_says(&report["runs"][0]["error"], "a malformed tool call 4 times");
+    assert_eq!(requests.len(), 4);
 }

@@ -4,7 +4,7 @@ mod world;
 
 use futures_util::FutureExt;
 
-use super::{Finding, Note, Verdict, prove};
+use super::{Condition, Finding, Kind, Note, Verdict, prove};
 use world::{Flake, World};
 
 fn findings(world: &mut World) -> Vec<Finding> {
@@ -141,5 +141,19 @@ fn the_polluter_is_found_among_the_earlier_tests() {
         world.polluter = Some(seed as usize % world::EARLIER_TESTS);
         let Verdict::Order(earlier) = &findings(&mut world)[0].verdict else { panic!("seed {seed}") };
         assert_eq!(*earlier, [world::earlier_test(seed as usize % world::EARLIER_TESTS)]);
+    }
+}
+
+#[test]
+fn under_a_condition_the_change_is_blamed_only_if_the_base_passes_under_it() {
+    for seed in 0..200 {
+        let (mut world, zone) = (World::random(seed, 20), Condition::new(Kind::Timezone, "", "Asia/Tokyo"));
+        (world.fails_only_under, world.fails_at_base) = (Some(zone.clone()), seed % 2 == 0);
+        let found = findings(&mut world).remove(0);
+        let setting = found.setting.unwrap_or_else(|| panic!("seed {seed}: {:?} {:?}", found.verdict, found.notes));
+        assert!(matches!(found.verdict, Verdict::Environment), "seed {seed}");
+        assert_eq!(Vec::from_iter(setting.conditions.iter().map(|it| &it.condition)), [&zone]);
+        let undo = Vec::from_iter(setting.undo.unwrap().iter().map(|it| world::number_of(&it.edit)));
+        assert!(if world.fails_at_base { undo.is_empty() } else { is_sufficient_and_minimal(&world, &undo) }, "seed {seed}");
     }
 }

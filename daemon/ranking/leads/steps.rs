@@ -83,8 +83,13 @@ impl Mentions<'_> {
         let hunk = &session.change.hunks[edit.part.hunk];
         let is_in = |(path, line): &(String, u32)| **path == *hunk.path && edit.part.lines.contains(line);
         let is_named = self.step.places.iter().any(|(path, _)| **path == *hunk.path);
+        // If it is on old lines too, the new ones only share their cause.
+        let is_new = |(path, line): &(String, u32)| {
+            session.change.hunks.iter().any(|it| *it.path == **path && it.lines.contains(line))
+        };
+        let own_odds = || if self.step.places.iter().all(is_new) { odds::WROTE_THE_LINE } else { odds::SAME_FILE };
         let mut ties = Vec::from_iter(
-            self.step.places.iter().any(is_in).then(|| (odds::WROTE_THE_LINE, "the error is in these lines".into())),
+            self.step.places.iter().any(is_in).then(|| (own_odds(), "the error is in these lines".into())),
         );
         if self.step.is_compilation && edit.nature == Nature::Cosmetic {
             return None;

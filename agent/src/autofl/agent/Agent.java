@@ -26,6 +26,9 @@ public final class Agent {
         Class<?>[] patched = Conditions.install(directory) ? Patch.classes() : new Class<?>[0];
         // A transformer that can retransform runs after JaCoCo's, which must see the bytes that are on disk.
         instrumentation.addTransformer(new Instrumenter(new Sources(new File(directory, "sources.txt")), output), true);
-        instrumentation.retransformClasses(patched);
+        // Java 8 aborts if it is given none.
+        if (patched.length > 0) {
+            instrumentation.retransformClasses(patched);
+        }
     }
 }

@@ -1,7 +1,9 @@
 package autofl.agent.conditions;
 
 import autofl.agent.recording.Probes;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -15,7 +17,7 @@ public final class Delays {
     /** Frameworks run a test that has a time limit on a thread of such a name. */
     private static final String[] TEST_THREADS = {"Time-limited test", "junit-timeout-thread", "TestNG-method"};
 
-    private static final Map<Thread, Map<Integer, Integer>> VISITS = new HashMap<>();
+    private static final Map<Thread, Map<Integer, Integer>> VISITS = new LinkedHashMap<>();
     private static volatile Condition condition;
     private static volatile Thread testThread;
     private static volatile boolean hasOtherThreads;
@@ -69,7 +71,7 @@ public final class Delays {
         Probes.Line line = Probes.line(probe);
         if (given.holdsAt(line.path, line.number) && isDue(given, probe, isOwn, isLineStart)) {
             try {
-                Thread.sleep(Long.parseLong(given.value));
+                Thread.sleep(Long.parseLong(given.value) * (given.name.equals("shared") ? slowness() : 1));
             } catch (InterruptedException forTheCode) {
                 Thread.currentThread().interrupt();
             }
@@ -85,10 +87,18 @@ public final class Delays {
 
     private static synchronized boolean isDue(Condition given, int probe, boolean isOwn, boolean isLineStart) {
         if (given.name.equals("shared")) {
-            return hasOtherThreads && visit(probe) <= SHORT_PAUSES_A_LINE && ++pauses <= MOST_SHORT_PAUSES;
+            int visits = visit(hasOtherThreads ? probe : -probe - 2);
+            // Until another thread shows up, a loop gives way once, so that it does not do all the work alone.
+            boolean isDue = hasOtherThreads ? !isLineStart && visits <= SHORT_PAUSES_A_LINE || visits <= 2 : visits == 2;
+            return isDue && ++pauses <= MOST_SHORT_PAUSES;
         }
         boolean isMeant = isLineStart && isOwn == given.name.equals("test");
         return isMeant && visit(given.isEverywhere() ? -1 : probe) == 1 && ++pauses <= MOST_LONG_PAUSES;
+    }
+
+    /** Threads that paused alike would keep in step, and never overtake one another. */
+    private static synchronized int slowness() {
+        return 1 + 2 * (new ArrayList<>(VISITS.keySet()).indexOf(Thread.currentThread()) % 3);
     }
 
     /** How often this thread has now been there. */
