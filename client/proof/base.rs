@@ -27,11 +27,19 @@ pub enum AtBase {
 
 /// The builds of old revisions. One serves all the failing tests.
 #[derive(Default)]
-pub struct OldBuilds(Vec<(HashSet<Edit>, Run)>);
+pub struct OldBuilds {
+    runs: Vec<(HashSet<Edit>, Run)>,
+    /// It ran in another folder, which may be why a test did not pass. So only its passes count.
+    beside: Option<(HashSet<Edit>, Run)>,
+}
 
 impl OldBuilds {
-    pub fn add(&mut self, edits: &[Edit], run: Run) {
-        self.0.push((edits.iter().cloned().collect(), run));
+    pub fn set_beside(&mut self, edits: &[Edit], run: Run) {
+        self.beside = Some((edits.iter().cloned().collect(), run));
+    }
+
+    pub fn has_only_failed(&self, subject: &Subject) -> bool {
+        !self.runs.is_empty() && self.runs.iter().all(|(_, run)| subject.judge(run).is_failure())
     }
 
     pub async fn consult<O: Oracle>(
@@ -42,7 +50,7 @@ impl OldBuilds {
     ) -> Result<AtBase> {
         let changes = study.changes_since(base)?;
         let edits = changes.edits(|_| true);
-        match subject.judge(self.build(study, &edits).await?) {
+        match self.seen(study, &edits, subject).await? {
             Seen::Passed => return Ok(AtBase::DoesNotFail),
             Seen::SameFailure => return Ok(AtBase::Fails { edits, test_is_new: false }),
             Seen::NotRun(Why::Absent | Why::RowGone) => {}
@@ -51,21 +59,23 @@ impl OldBuilds {
         }
         // A new test may only show an old bug, so today's tests run on the base's code.
         let edits = changes.edits(|it| !it.is_test);
-        Ok(match subject.judge(self.build(study, &edits).await?) {
+        Ok(match self.seen(study, &edits, subject).await? {
             Seen::SameFailure => AtBase::Fails { edits, test_is_new: true },
             Seen::NotRun(Why::RowGone) => AtBase::RowIsNew,
             _ => AtBase::DoesNotFail,
         })
     }
 
-    async fn build<O: Oracle>(&mut self, study: &mut Study<'_, O>, edits: &[Edit]) -> Result<&Run> {
+    pub async fn seen<O: Oracle>(&mut self, study: &mut Study<'_, O>, edits: &[Edit], subject: &Subject) -> Result<Seen> {
         let wanted: HashSet<_> = edits.iter().cloned().collect();
-        let at = self.0.iter().position(|(known, _)| *known == wanted).unwrap_or(self.0.len());
-        if at == self.0.len() {
-            let run = if edits.is_empty() { study.first.clone() } else { build_base(study, edits).await? };
-            self.add(edits, run);
+        if self.beside.as_ref().is_some_and(|(known, run)| *known == wanted && subject.judge(run) == Seen::Passed) {
+            return Ok(Seen::Passed);
         }
-        Ok(&self.0[at].1)
+        let at = self.runs.iter().position(|(known, _)| *known == wanted).unwrap_or(self.runs.len());
+        if at == self.runs.len() {
+            self.runs.push((wanted, if edits.is_empty() { study.first.clone() } else { build_base(study, edits).await? }));
+        }
+        Ok(subject.judge(&self.runs[at].1))
     }
 }
 

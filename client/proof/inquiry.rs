@@ -102,11 +102,12 @@ async fn prove_batch(
 
     // Whether it is the user's change matters most, so older causes get what is left of the budget.
     for (at, faithful, mut open) in old_failures {
+        let mut older_builds = OldBuilds::default();
         while !open.is_empty() {
             let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);
             (study.faithful, study.finding.unchanged) = (faithful, findings[at].unchanged);
             study.has_tried_relief = true;
-            let examined = older::examine(&mut study, &mut OldBuilds::default()).await;
+            let examined = older::examine(&mut study, &mut older_builds).await;
             add_older_cause(findings, at, study.finding);
             examined?;
         }
@@ -160,9 +161,7 @@ async fn first_build(
         let is_tried_again = lacks_tests && oracle.build_further(Lack::Tests)
             || lacks_artifacts && oracle.build_further(Lack::Artifacts);
         if !is_tried_again {
-            // It ran in another folder, which may be why it did not pass.
-            let passes = |beside: &Run| subjects.iter().all(|it| it.judge(beside) == Seen::Passed);
-            beside.into_iter().filter(passes).for_each(|beside| old_builds.add(&to_base, beside));
+            beside.into_iter().for_each(|beside| old_builds.set_beside(&to_base, beside));
             return Ok((run, subjects, builds));
         }
     }

@@ -21,7 +21,7 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
     let mut fidelities = vec![quickest_fidelity(study).await?, Fidelity::Build];
     fidelities.dedup();
     for fidelity in fidelities {
-        let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new())).await? else { continue };
+        let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new()), old_builds).await? else { continue };
         let (subject, span) = (study.subject.clone(), study.oracle.span_since(&good).await?);
         let guessed = strategy::guess_while_warm(study, &span).await?;
         if old_builds.consult(study, &good, &subject).await? == AtBase::DoesNotFail {
@@ -31,6 +31,7 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
         study.finding.withdraw();
     }
     study.finding.note(Note::NeverPassed);
+    study.include(&Vec::from_iter(study.others.iter().filter(|it| old_builds.has_only_failed(it)).cloned()));
     Ok(())
 }
 
@@ -43,13 +44,19 @@ pub async fn passes_lately<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> 
 }
 
 /// It goes in doubling steps. Where the test is too young to be there, today's tests go on.
-async fn passing_commit<O: Oracle>(search: &mut Search<'_, '_, O>) -> Result<Option<Revision>> {
+async fn passing_commit<O: Oracle>(search: &mut Search<'_, '_, O>, old_builds: &mut OldBuilds) -> Result<Option<Revision>> {
     let older = &search.study.case.older;
     for tests in [Tests::OfTheCommit, Tests::Todays] {
         let mut failing = 0;
         let (seen, reach) = loop {
             let reach = (2 * failing).clamp(1, older.len());
-            let seen = commits::seen_at(search, &older[reach - 1], tests).await?;
+            let seen = if search.fidelity == Fidelity::Build {
+                let (subject, changes) = (search.study.subject.clone(), search.study.changes_since(&older[reach - 1])?);
+                let edits = changes.edits(|it| tests == Tests::OfTheCommit || !it.is_test);
+                old_builds.seen(search.study, &edits, &subject).await?
+            } else {
+                commits::seen_at(search, &older[reach - 1], tests).await?
+            };
             if !seen.is_failure() {
                 break (seen, reach);
             } else if reach == older.len() {
