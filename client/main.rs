@@ -22,6 +22,9 @@ mod trials;
 
 use std::process::ExitCode;
 
+/// As much as the main thread has, since a proof may run on another.
+const STACK_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
     terminal::honour_no_color();
     let cli = commands::Cli::from_command_line();
@@ -32,7 +35,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: commands::Cli) -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(cli.run());
     // Dropping the runtime would wait for a blocked read of stdin.
     runtime.shutdown_background();

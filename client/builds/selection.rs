@@ -44,7 +44,7 @@ impl<'a> Selection<'a> {
                 Vec::new(),
             ),
             Check::ModuleOf(test) => (vec![Chosen::test(test, project, launch.sources, launch.settings)], Vec::new()),
-            Check::Step(_) | Check::Command(_) => Default::default(),
+            Check::Step(_) | Check::Shell(_) => Default::default(),
             Check::Suite { patterns, modules } => (
                 patterns.iter().map(|it| Chosen::pattern(it, launch)).collect(),
                 modules.iter().map(|it| repo.join(it)).collect(),

@@ -20,7 +20,7 @@ pub fn commands(
 ) -> Vec<(Option<String>, Experiment)> {
     let (real, prefix) = (&trials.real, effect_of(conditions, false).shell_prefix());
     let plain = prefix.and_then(|prefix| real.build.plain_command(test, &prefix, &real.sources, &real.settings));
-    let plain = plain.map(|line| (Some(line.clone()), Experiment::of(Check::Command(line), Fidelity::Build)));
+    let plain = plain.map(|line| (Some(line.clone()), Experiment::of(Check::Shell(line), Fidelity::Build)));
 
     let mut words = vec!["autofl-client".into(), "reproduce".into(), test.to_string()];
     for condition in conditions {

@@ -66,14 +66,20 @@ impl OldBuilds {
         })
     }
 
-    pub async fn seen<O: Oracle>(&mut self, study: &mut Study<'_, O>, edits: &[Edit], subject: &Subject) -> Result<Seen> {
+    pub async fn seen<O: Oracle>(
+        &mut self,
+        study: &mut Study<'_, O>,
+        edits: &[Edit],
+        subject: &Subject,
+    ) -> Result<Seen> {
         let wanted: HashSet<_> = edits.iter().cloned().collect();
         if self.beside.as_ref().is_some_and(|(known, run)| *known == wanted && subject.judge(run) == Seen::Passed) {
             return Ok(Seen::Passed);
         }
         let at = self.runs.iter().position(|(known, _)| *known == wanted).unwrap_or(self.runs.len());
         if at == self.runs.len() {
-            self.runs.push((wanted, if edits.is_empty() { study.first.clone() } else { build_base(study, edits).await? }));
+            self.runs
+                .push((wanted, if edits.is_empty() { study.first.clone() } else { build_base(study, edits).await? }));
         }
         Ok(subject.judge(&self.runs[at].1))
     }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::condition::{Condition, Stage};
-use super::dependency::Releases;
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity, Test};
+use super::library::Releases;
 use super::run::Run;
 use super::step::{Outage, Step};
 

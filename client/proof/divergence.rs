@@ -7,25 +7,13 @@ use anyhow::Result;
 use super::case::Oracle;
 use super::condition::{Condition, Kind, Site};
 use super::experiment::{Experiment, Fidelity, Test, top_level};
-use super::run::{Event, EventKind, Failure};
+use super::run::{Difference, Event, EventKind, Failure};
 use super::study::Study;
 use super::subject::Seen;
 
 /// The failure itself is one more.
 const MOST_STEPS: usize = 4;
 const MOST_FRAMES: usize = 4;
-
-/// One value that differs. Its place is in the failing run's code.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Difference {
-    pub event: Event,
-    /// The arguments of the call that it happened in.
-    pub arguments: Vec<(String, String)>,
-    /// The argument or field. Empty for a result, and where the runs take other ways.
-    pub name: String,
-    pub passing: String,
-    pub failing: String,
-}
 
 /// Runs each side twice, to drop what differs anyway.
 pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, failing: Experiment, passing: Experiment) -> Result<()> {

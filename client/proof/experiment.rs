@@ -35,7 +35,7 @@ pub enum Check {
     /// The build, as far as this step.
     Step(Step),
     /// A shell command that a report gives, in the repository's folder.
-    Command(String),
+    Shell(String),
 }
 
 /// From the quickest to the most faithful.

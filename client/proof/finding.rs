@@ -2,11 +2,10 @@
 
 use super::case::{Candidate, Revision};
 use super::condition::{Condition, Site};
-use super::dependency::Dependency;
-use super::divergence::Difference;
 use super::edit::Edit;
 use super::experiment::Test;
-use super::run::{Event, Failure, Trouble};
+use super::library::Dependency;
+use super::run::{Difference, Event, Failure, Trouble};
 use super::step::{Outage, Step};
 use super::subject::{Seen, Why};
 
@@ -103,6 +102,8 @@ pub enum Note {
     RowIsNew,
     /// So many of the likeliest members were each undone whole, and it still failed in the same way.
     RuledOut(usize),
+    /// With so many hunks undone, which were not cut down.
+    PassesWithUndone(usize),
     NothingUndoneMakesItPass,
     NotInRealBuild,
     /// It both passed and failed with the likeliest cause undone.

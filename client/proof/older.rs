@@ -21,7 +21,9 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
     let mut fidelities = vec![quickest_fidelity(study).await?, Fidelity::Build];
     fidelities.dedup();
     for fidelity in fidelities {
-        let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new()), old_builds).await? else { continue };
+        let Some(good) = passing_commit(&mut Search::new(study, fidelity, Vec::new()), old_builds).await? else {
+            continue;
+        };
         let (subject, span) = (study.subject.clone(), study.oracle.span_since(&good).await?);
         let guessed = strategy::guess_while_warm(study, &span).await?;
         if old_builds.consult(study, &good, &subject).await? == AtBase::DoesNotFail {
@@ -44,7 +46,10 @@ pub async fn passes_lately<O: Oracle>(study: &mut Study<'_, O>) -> Result<bool> 
 }
 
 /// It goes in doubling steps. Where the test is too young to be there, today's tests go on.
-async fn passing_commit<O: Oracle>(search: &mut Search<'_, '_, O>, old_builds: &mut OldBuilds) -> Result<Option<Revision>> {
+async fn passing_commit<O: Oracle>(
+    search: &mut Search<'_, '_, O>,
+    old_builds: &mut OldBuilds,
+) -> Result<Option<Revision>> {
     let older = &search.study.case.older;
     for tests in [Tests::OfTheCommit, Tests::Todays] {
         let mut failing = 0;

@@ -44,6 +44,18 @@ pub enum EventKind {
     Line,
 }
 
+/// One value that differs. Its place is in the failing run's code.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub event: Event,
+    /// The arguments of the call that it happened in.
+    pub arguments: Vec<(String, String)>,
+    /// The argument or field. Empty for a result, and where the runs take other ways.
+    pub name: String,
+    pub passing: String,
+    pub failing: String,
+}
+
 /// One invocation of a test, or the failure of a class's set-up.
 #[derive(Clone, Debug)]
 pub struct Ran {

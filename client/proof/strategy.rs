@@ -140,7 +140,11 @@ pub async fn undo_all_since<O: Oracle>(
 
 async fn narrowed<O: Oracle>(search: &mut Search<'_, '_, O>, pool: Pool, set: Vec<usize>) -> Result<Option<Found>> {
     search.study.finding.notes.retain(|note| !matches!(note, Note::RuledOut(_)));
+    // The note stays if the budget ends meanwhile.
+    let note = Note::PassesWithUndone(set.len());
+    search.study.finding.note(note.clone());
     let set = search.narrow(&pool, set).await?;
+    search.study.finding.notes.retain(|own| *own != note);
     let found = Found { pool, set };
     if !matches!(search.study.finding.verdict, Verdict::Change(_)) {
         let edits = found.pool.edits(&found.set);

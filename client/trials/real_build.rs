@@ -38,7 +38,7 @@ impl RealBuild {
         // Comparing with the files as they were needs no trust in any clock.
         let before: HashMap<_, _> = scan()?.into_iter().map(|old| (old.path, old.written)).collect();
         let ending = match check {
-            Check::Command(line) => launch.execute(launch.shell(line)?, None).await?,
+            Check::Shell(line) => launch.execute(launch.shell(line)?, None).await?,
             _ => tool.run(&launch).await?,
         };
         let mut written = scan()?;

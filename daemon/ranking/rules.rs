@@ -176,8 +176,8 @@ pub mod odds {
         /// These two are times the reader's share.
         pub const READ: f64 = 0.2;
         pub const READ_VALUE: f64 = 1.2;
-        /// Of a reader that the test surely reaches.
-        pub const SETTING: f64 = 40.0;
+        /// Times those of the methods and the edits.
+        pub const SETTING: f64 = 1.5;
     }
 
     /// The ties of an edit to a failure with no test.

@@ -34,7 +34,11 @@ fn write_report_from_honolulu(sandbox: &Sandbox) {
 #[track_caller]
 fn assert_condition(proof: &Value, kind: &str, file: &str, line: u32) {
     let (found, place) = (&proof["conditions"], &proof["conditions"][0]["place"]);
-    assert_eq!((found.as_array().unwrap().len(), &found[0]["kind"], &place["start_line"]), (1, &json!(kind), &json!(line)), "{proof:#}");
+    assert_eq!(
+        (found.as_array().unwrap().len(), &found[0]["kind"], &place["start_line"]),
+        (1, &json!(kind), &json!(line)),
+        "{proof:#}"
+    );
     assert!(place["path"].as_str().unwrap().ends_with(file), "{proof:#}");
 }
 
@@ -50,7 +54,9 @@ fn with_no_proof_the_reader_of_a_setting_that_differs_comes_before_a_harmless_hu
     write_report_from_honolulu(&sandbox);
     let report = Outcome::of(locate(&sandbox).arg("--failures=../red").env("TZ", "UTC")).json();
     assert_eq!(report["suspects"][0]["name"], "p.Sum.of()", "{report:#}");
-    assert!(report["suspects"][0]["reasons"].to_string().contains("was Pacific/Honolulu where it failed, and is UTC here"));
+    assert!(
+        report["suspects"][0]["reasons"].to_string().contains("was Pacific/Honolulu where it failed, and is UTC here")
+    );
 }
 
 #[test]
@@ -62,7 +68,10 @@ fn of_all_that_differed_the_zone_is_named_with_its_line_and_a_plain_command() {
     let proof = &report["proofs"][0];
     assert_verdict(proof, "environment", Some(false));
     assert_condition(proof, "timezone", "Sum.java", 4);
-    assert_eq!((&proof["conditions"][0]["fails"], &proof["conditions"][0]["passes"]), (&json!("Pacific/Honolulu"), &json!("UTC")));
+    assert_eq!(
+        (&proof["conditions"][0]["fails"], &proof["conditions"][0]["passes"]),
+        (&json!("Pacific/Honolulu"), &json!("UTC"))
+    );
     assert_eq!((&proof["divergence"]["passing"], &proof["divergence"]["failing"]), (&json!("1970"), &json!("1969")));
     assert!(proof["reproduce"].as_str().unwrap().starts_with("TZ=Pacific/Honolulu mvn"), "{proof:#}");
     assert_eq!(report["suspects"][0]["name"], "p.Sum.of()");
@@ -89,16 +98,30 @@ fn each_kind_of_condition_is_narrowed_to_its_line() {
     let late = "new Object() { volatile int n; int get() throws Exception {\n\
         new Thread(() -> {\nn = 1; }).start();\nThread.sleep(150); return n; } }.get()";
     for (expected, expression, verdict, kind, line) in [
-        ("\"[a, b]\"", "new java.util.HashSet<>(java.util.List.of(\"a\", \"b\")).toString()", "flaky", "iteration_order", 4),
+        (
+            "\"[a, b]\"",
+            "new java.util.HashSet<>(java.util.List.of(\"a\", \"b\")).toString()",
+            "flaky",
+            "iteration_order",
+            4,
+        ),
         ("1", late, "flaky", "delay", 6),
         ("\"I\"", "\"i\".toUpperCase()", "environment", "locale", 4),
         ("2", "\"\\u00e9\".getBytes(java.nio.charset.Charset.defaultCharset()).length", "environment", "charset", 4),
         ("true", "java.time.LocalDate.now().getYear() > 2020", "passes", "", 0),
-        ("true", "java.time.LocalDate.now().getYear() < java.time.LocalDate.now().plusDays(-400).getYear()", "already_failing", "", 0),
+        (
+            "true",
+            "java.time.LocalDate.now().getYear() < java.time.LocalDate.now().plusDays(-400).getYear()",
+            "already_failing",
+            "",
+            0,
+        ),
         ("false", "System.getenv(\"DEPLOY_TOKEN\") == null", "environment", "variable", 4),
     ] {
         let sandbox = giving(expected, expression);
-        let outcome = Outcome::of(proving(&sandbox, &[TEST], ASSERTION).env("DEPLOY_TOKEN", "s3cr3t-value").env("LC_ALL", "C.UTF-8"));
+        let outcome = Outcome::of(
+            proving(&sandbox, &[TEST], ASSERTION).env("DEPLOY_TOKEN", "s3cr3t-value").env("LC_ALL", "C.UTF-8"),
+        );
         let proof = &outcome.json()["proofs"][0];
         assert_verdict(proof, verdict, (verdict != "passes").then_some(false));
         assert!(!outcome.stdout.contains("s3cr3t") && !outcome.stderr.contains("s3cr3t"));
@@ -125,10 +148,16 @@ fn what_is_left_behind_is_named_for_a_second_run_and_for_a_test_that_needs_anoth
     assert_eq!(exit_of_reproduce(&sandbox, proof), Some(1));
 
     sandbox.edit("src/test/java/p/SumTest.java", "assertEquals(1,", "assertEquals(2,");
-    sandbox.write("src/test/java/p/CountTest.java", "package p;\nclass CountTest { @org.junit.jupiter.api.Test void counts() { Count.next(); } }");
+    sandbox.write(
+        "src/test/java/p/CountTest.java",
+        "package p;\nclass CountTest { @org.junit.jupiter.api.Test void counts() { Count.next(); } }",
+    );
     sandbox.commit("Lean on another test");
     sandbox.edit(&main_file("Pass"), "return it;", "return (it);");
     let proof = &prove(&sandbox, &[TEST], &[])["proofs"][0];
     assert_verdict(proof, "order", Some(false));
-    assert!(proof["summary"].as_str().unwrap().contains("fails alone, and passes after p.CountTest#counts"), "{proof:#}");
+    assert!(
+        proof["summary"].as_str().unwrap().contains("fails alone, and passes after p.CountTest#counts"),
+        "{proof:#}"
+    );
 }

@@ -84,6 +84,26 @@ fn every_tools_reports_are_found_and_samples_are_not() {
 }
 
 #[test]
+fn reports_with_other_names_count_and_a_fresh_checkout_does_not_outdate_them() {
+    let sandbox = project();
+    let mut commit = sandbox.command("git");
+    sandbox.commit("Start");
+    commit.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--amend", "--no-edit"]);
+    assert!(commit.env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z").output().unwrap().status.success());
+    edit(&sandbox, 0);
+    red("Suffixed", 60).write(&sandbox, "a/target/surefire-reports/TEST-Suffixed-jdk21.xml");
+    red("Hashed", 60).write(&sandbox, "c/build/test-results/test/__TEST-k3j9x.xml");
+    let outcome = plain_locate(&sandbox);
+    assert_failures(&outcome, &["Suffixed#works", "Hashed#works"]);
+    assert!(!outcome.stdout.contains("changed after the last test run"), "{outcome:#?}");
+
+    let trace = sandbox.write("../trace.txt", "java.lang.Error\n\tat Cart.add(Cart.java:1)\n");
+    let sarif = sandbox.run(&["locate", "--repo=a", "--format=sarif", "--failures", trace.to_str().unwrap()]).json();
+    let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(place["uri"], "a/src/main/java/Cart.java");
+}
+
+#[test]
 fn a_red_report_that_a_green_run_left_behind_is_ignored() {
     let sandbox = project();
     red("Renamed", 20).stamped(1).put(&sandbox, "a/target/surefire-reports");

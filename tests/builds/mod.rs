@@ -10,6 +10,7 @@ mod patches;
 mod projects;
 mod proofs;
 mod proving;
+mod runners;
 mod running;
 mod soundness;
 mod troubles;

@@ -95,6 +95,8 @@ fn any_command_gets_its_culprit_lines() {
 #[test]
 fn the_hunk_that_took_a_name_away_is_ranked_above_the_line_of_the_error() {
     let sandbox = green();
+    sandbox.write("src/main/kotlin/p/Use.kt", "package p\nfun use() = Sum.of(1, 2)\n");
+    sandbox.commit("Use it from Kotlin");
     rename_the_method(&sandbox);
     let of_javac = "src/main/java/p/User.java:5: error: cannot find symbol\nreturn Sum.of(a, same);\n          ^\n  \
         symbol:   method of(int,int)\n  location: class Sum\n1 error\n";
@@ -107,8 +109,10 @@ fn the_hunk_that_took_a_name_away_is_ranked_above_the_line_of_the_error() {
         of_maven.into(),
         of_maven.lines().map(|line| format!("2026-03-01T10:00:00.1234567Z \x1b[1m{line}\x1b[m\r\n")).collect(),
         format!("/ci/work/{of_javac}\n{of_gradle}"),
-        format!("ERROR: /ci/work/BUILD:1:13: Building libp.jar (2 source files) failed: (Exit 1): java failed\n{of_javac}"),
-        format!("e: file:///ci/work/src/main/java/p/User.java:5:12 Unresolved reference 'of'.\n\n{of_gradle}"),
+        format!(
+            "ERROR: /ci/work/BUILD:1:13: Building libp.jar (2 source files) failed: (Exit 1): java failed\n{of_javac}"
+        ),
+        format!("e: file:///ci/work/src/main/kotlin/p/Use.kt:2:17 Unresolved reference 'of'.\n\n{of_gradle}"),
     ];
     for log in logs {
         sandbox.write("../red/build.log", &log);
@@ -173,7 +177,8 @@ fn the_recipes_tell_a_busy_port_from_a_missing_version_and_from_an_exit() {
 
     sandbox.git(&["checkout", "."]);
     let port = busy.local_addr().unwrap().port();
-    let binds = format!("new java.net.ServerSocket({port}, 1, java.net.InetAddress.getLoopbackAddress());\nassertEquals(");
+    let binds =
+        format!("new java.net.ServerSocket({port}, 1, java.net.InetAddress.getLoopbackAddress());\nassertEquals(");
     sandbox.edit("src/test/java/p/SumTest.java", "assertEquals(", &binds);
     let report = by_recipe(&sandbox);
     assert_undoes(&report["proofs"][0], &[("SumTest.java", 4)]);
@@ -186,9 +191,12 @@ fn the_recipes_tell_a_busy_port_from_a_missing_version_and_from_an_exit() {
 #[test]
 #[ignore = "downloads several releases; run with --ignored"]
 fn an_update_is_followed_to_its_release_its_class_and_who_needs_what() {
-    let sandbox = project(&[("SumTest", &expecting("\"&lt;\"", "org.apache.commons.text.StringEscapeUtils.escapeHtml4(\"<\")"))]);
+    let sandbox =
+        project(&[("SumTest", &expecting("\"&lt;\"", "org.apache.commons.text.StringEscapeUtils.escapeHtml4(\"<\")"))]);
     let library = |name, version| {
-        format!("<dependency><groupId>org.apache.commons</groupId><artifactId>{name}</artifactId>\n<version>{version}</version></dependency>\n")
+        format!(
+            "<dependency><groupId>org.apache.commons</groupId><artifactId>{name}</artifactId>\n<version>{version}</version></dependency>\n"
+        )
     };
     let both = library("commons-lang3", "3.11") + &library("commons-text", "1.9");
     sandbox.edit("pom.xml", "<dependencies>", &format!("<dependencies>\n{both}"));
@@ -196,7 +204,8 @@ fn an_update_is_followed_to_its_release_its_class_and_who_needs_what() {
     sandbox.edit("pom.xml", ">1.9<", ">1.12.0<");
     let proof = &by_recipe(&sandbox)["proofs"][0];
     let classes = ["org.apache.commons.text.translate.NumericEntityEscaper"];
-    let found = json!({"name": "org.apache.commons:commons-text", "passes": "1.10.0", "fails": "1.11.0", "classes": classes});
+    let found =
+        json!({"name": "org.apache.commons:commons-text", "passes": "1.10.0", "fails": "1.11.0", "classes": classes});
     assert_eq!(proof["dependency"], found, "{proof:#}");
     assert!(proof["diff"].as_str().unwrap().contains("Range.of("), "{proof:#}");
     assert_notes(proof, "commons-text 1.12.0 asks for 3.14.0, which loses");
@@ -207,10 +216,12 @@ fn an_update_is_followed_to_its_release_its_class_and_who_needs_what() {
 fn a_compile_error_and_an_unknown_task_are_proven_under_gradle() {
     let sandbox = green();
     fs::remove_file(sandbox.repo.join("pom.xml")).unwrap();
+    fs::remove_dir_all(sandbox.repo.join("src/test")).unwrap();
     sandbox.write(".gitignore", "build/\n.gradle/\n");
     sandbox.write("settings.gradle", "");
     sandbox.write("limit.txt", "low\n");
-    let task = "tasks.register('audit') { def limit = file('limit.txt'); doLast { assert limit.text.trim() == 'low' } }";
+    let task =
+        "tasks.register('audit') { def limit = file('limit.txt'); doLast { assert limit.text.trim() == 'low' } }";
     sandbox.write("build.gradle", format!("plugins {{ id 'java' }}\n{task}\n"));
     sandbox.commit("Use Gradle");
     rename_the_method(&sandbox);

@@ -31,15 +31,21 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
         1 => Answer::text("`free(14)` returns 7, so too few days are paid."),
         _ => Answer::text("Days.free"),
     });
-    let arguments = ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
+    let arguments =
+        ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
     let outcome = Outcome::of(client(&red_price()).args(arguments).env("AUTOFL_API_KEY", "a-key"));
-    let first = json!({"path": main_file("Days"), "line": 4, "name": "free(14) returned", "passing": "2", "failing": "14"});
+    let first =
+        json!({"path": main_file("Days"), "line": 4, "name": "free(14) returned", "passing": "2", "failing": "14"});
     assert_eq!(outcome.json()["proofs"][0]["divergence"], first, "{outcome:#?}");
 
     let requests = server.requests();
     assert_eq!(requests.len(), 3, "one run is enough after a proof");
     assert!(requests[0].task().contains("free(14) returned 14, and 2 in the passing run"), "{}", requests[0].task());
-    assert!(requests[1].last_content().contains("days = 14, password = ***, paid = 0"), "{}", requests[1].last_content());
+    assert!(
+        requests[1].last_content().contains("days = 14, password = ***, paid = 0"),
+        "{}",
+        requests[1].last_content()
+    );
     assert!(!outcome.json()["proofs"].to_string().contains("hunter22"));
     assert_warns(&outcome, "the model says that free(14) returns 7, but in a run it returned 14");
 }
@@ -64,7 +70,8 @@ impl Agent {
     }
 
     fn call(&mut self, name: &str, arguments: Value) -> String {
-        let result = self.ask("tools/call", json!({"name": name, "arguments": arguments, "_meta": {"progressToken": 7}}));
+        let result =
+            self.ask("tools/call", json!({"name": name, "arguments": arguments, "_meta": {"progressToken": 7}}));
         result["content"][0]["text"].as_str().unwrap().into()
     }
 }
@@ -73,20 +80,30 @@ impl Agent {
 #[ignore = "runs many builds; run with --ignored"]
 fn an_agent_collects_a_proof_and_then_inspects_and_reruns_its_edits_with_no_build() {
     let sandbox = red_price();
-    let mut server = client(&sandbox).args(["mcp", "--allow-run"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut agent = Agent { output: BufReader::new(server.stdout.take().unwrap()).lines(), server, progress: Vec::new() };
+    let mut server =
+        client(&sandbox).args(["mcp", "--allow-run"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut agent =
+        Agent { output: BufReader::new(server.stdout.take().unwrap()).lines(), server, progress: Vec::new() };
     let me = json!({"name": "test", "version": "1"});
     agent.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": me}));
-    writeln!(agent.server.stdin.as_ref().unwrap(), "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
+    writeln!(
+        agent.server.stdin.as_ref().unwrap(),
+        "{}",
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
+    )
+    .unwrap();
 
     assert!(agent.call("prove", json!({"failures": "../red.txt", "background": true})).starts_with("Started"));
-    let answer = std::iter::repeat_with(|| agent.call("collect", json!({}))).find(|it| !it.starts_with("Still")).unwrap();
+    let answer =
+        std::iter::repeat_with(|| agent.call("collect", json!({}))).find(|it| !it.starts_with("Still")).unwrap();
     assert!(answer.starts_with("Is it your change? Yes."), "{answer}");
     assert!(agent.progress.contains(&json!("Confirming that with the real build")), "{:?}", agent.progress);
 
     let builds = || super::log(&sandbox, "trials.log").lines().filter(|line| line.starts_with("Build")).count();
     let before = builds();
-    assert!(agent.call("inspect", json!({"place": "Days.free"})).starts_with("Days.free(days = 14) returned 14 at line 4"));
+    assert!(
+        agent.call("inspect", json!({"place": "Days.free"})).starts_with("Days.free(days = 14) returned 14 at line 4")
+    );
     sandbox.edit(&main_file("Days"), "days / 7 * 7", "days / 0x7");
     assert_eq!(agent.call("rerun", json!({})), "1 test passed.");
     assert!(agent.call("inspect", json!({"place": "Price.java:6", "names": "paid"})).starts_with("paid = 12\n"));

@@ -20,7 +20,11 @@ fn locate_gives_the_contracts_json_and_says_that_it_had_no_model() {
         "java.lang.NullPointerException",
     ];
     assert_eq!(["class", "method", "exception", "root_cause"].map(|key| &failure[key]), expected);
-    assert_eq!(failure["top_frame"], json!({"class": "com.acme.shop.Coupons", "method": "percentFor", "line": 10}));
+    let path = "src/main/java/com/acme/shop/Coupons.java";
+    assert_eq!(
+        failure["top_frame"],
+        json!({"path": path, "class": "com.acme.shop.Coupons", "method": "percentFor", "line": 10})
+    );
     let suspect = culprit_in(&report);
     assert_eq!(
         json!(["signature", "path", "start_line", "end_line"].map(|key| &suspect[key])),

@@ -211,7 +211,9 @@ fn anthropic_is_forbidden_to_call_only_once_it_has_ignored_the_words() {
         true => Answer::calls(&[("get_covered_classes", "{}")]),
         false => Answer::text(CULPRIT),
     });
-    assert_solved(&report_of(locate(&shop(), &format!("{arguments} --base-url {}", server.url)).env("AUTOFL_API_KEY", "k")));
+    assert_solved(&report_of(
+        locate(&shop(), &format!("{arguments} --base-url {}", server.url)).env("AUTOFL_API_KEY", "k"),
+    ));
     assert_eq!(Vec::from_iter(server.requests().iter().map(Request::may_call)), [true, true, false, false]);
 }
 
@@ -219,7 +221,9 @@ fn anthropic_is_forbidden_to_call_only_once_it_has_ignored_the_words() {
 fn a_malformed_call_of_gemini_is_asked_for_again() {
     let reason = "function_call_filter: MALFORMED_FUNCTION_CALL";
     let malformed = move || Answer::json(200, json!({"choices": [{"finish_reason": reason}]}));
-    assert_solved(&investigate("", move |place, request| if place < 2 { malformed() } else { solve(place, request) }).0);
+    assert_solved(
+        &investigate("", move |place, request| if place < 2 { malformed() } else { solve(place, request) }).0,
+    );
     let (report, requests) = investigate("", move |_, _| malformed());
     assert_says(&report["runs"][0]["error"], "a malformed tool call 4 times");
     assert_eq!(requests.len(), 4);

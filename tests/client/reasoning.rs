@@ -142,7 +142,7 @@ fn an_older_claude_gets_the_limit_that_it_names() {
 
 #[test]
 fn reasoning_is_handed_back_until_the_history_is_shortened() {
-    let read_on = |place, request: &Request| match request.may_call() {
+    let read_on = |place, request: &Request| match place < 20 {
         true => Answer::calls(&[("get_code_snippet", json!({"signature": CULPRIT}).to_string().as_str()); 2]),
         false => solve(place, request),
     };

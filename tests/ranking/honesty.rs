@@ -51,7 +51,10 @@ fn a_lone_candidate_with_nothing_against_it_is_a_guess_and_the_next_step_comes_f
     assert!(report["suspects"][0]["score"].as_f64().unwrap() <= 0.1, "{report:#}");
     assert_eq!(report["confidence"]["band"], "low");
     let text = locate("text").stdout;
-    assert!(text.starts_with("Low confidence") && text.contains("--run-tests"), "{text}");
+    assert!(
+        text.starts_with("Is it your change? No change is known.\n\nLow confidence") && text.contains("--run-tests"),
+        "{text}"
+    );
     assert!(["markdown", "html"].iter().all(|format| locate(format).stdout.contains("does not know the cause")));
 
     sandbox.commit("Begin");

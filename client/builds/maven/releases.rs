@@ -15,13 +15,13 @@ use crate::proof::Library;
 
 const PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
 
-/// By its place in a local repository, whose top is the first folder with a `org/apache/maven`.
+/// By its place in a local repository, and the group in the pom beside it.
 pub fn library_at(jar: &Path) -> Option<Library> {
-    let top = jar.ancestors().find(|folder| folder.join("org/apache/maven").is_dir())?;
-    let parts = Vec::from_iter(jar.strip_prefix(top).ok()?.iter().filter_map(|part| part.to_str()));
-    let [group @ .., artifact, version, _] = &parts[..] else { return None };
-    let name = format!("{}:{artifact}", group.join("."));
-    Some(Library { name, version: version.to_string(), jar: jar.display().to_string() })
+    let (folder, above) = (jar.parent()?, jar.ancestors().nth(3)?);
+    let (version, artifact) = (name_of(folder), name_of(folder.parent()?));
+    let texts = autofl::pom::texts(&text_of(folder.join(format!("{artifact}-{version}.pom"))));
+    let group = texts.into_iter().find(|it| it.path.ends_with("groupId") && above.ends_with(it.value.replace('.', "/")))?;
+    Some(Library { name: format!("{}:{artifact}", group.value), version: version.into(), jar: jar.display().to_string() })
 }
 
 pub async fn fetch(launch: &Launch<'_>, name: &str, wanted: Wanted<'_>) -> Result<Vec<String>> {

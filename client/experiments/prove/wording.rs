@@ -233,6 +233,7 @@ impl Writer<'_> {
             }
             Note::RowIsNew => "This row of the test came with the change, so without the change it does not run.".into(),
             Note::RuledOut(members) => format!("Ruled out, each undone alone: the likeliest {}.", count(*members, "change")),
+            Note::PassesWithUndone(hunks) => format!("It passed once with {} of the change undone, which were not narrowed down.", count(*hunks, "hunk")),
             Note::NothingUndoneMakesItPass => "No undo was found that makes it pass and holds.".into(),
             Note::NotInRealBuild => "With one undo it passed once, but not in the real build.".into(),
             Note::FlakyWhenUndone(tally) => format!("With some of the change undone it {}.", counts(*tally)),

@@ -5,7 +5,6 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::likeness::{self, Likeness};
-use super::pinning;
 use crate::proof::case::Oracle;
 use crate::proof::condition::{Condition, Kind, Stage};
 use crate::proof::edit::Edit;
@@ -101,19 +100,6 @@ impl<'s, 'a, O: Oracle> Lab<'s, 'a, O> {
 
     pub fn ended(&self, run: &Run) -> Ended {
         ended(self.study, run, self.edits.is_empty())
-    }
-
-    /// True if the finding has its verdict.
-    pub async fn try_stages(&mut self, stages: &[Stage]) -> Result<bool> {
-        for &stage in stages {
-            let swept = self.sweep(stage, 0).await?;
-            if let Some(failing) = swept.failing
-                && Box::pin(pinning::pin(self, stage, failing, swept.tries)).await?
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Looks for a setting under which it fails as reported. If `tries` is not 0, it makes just so many.

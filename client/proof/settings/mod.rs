@@ -76,3 +76,18 @@ pub async fn of_failing<O: Oracle>(study: &mut Study<'_, O>, fails_at_base: bool
     }
     Ok(is_found)
 }
+
+impl<O: Oracle> Lab<'_, '_, O> {
+    /// True if the finding has its verdict.
+    async fn try_stages(&mut self, stages: &[Stage]) -> Result<bool> {
+        for &stage in stages {
+            let swept = self.sweep(stage, 0).await?;
+            if let Some(failing) = swept.failing
+                && Box::pin(pinning::pin(self, stage, failing, swept.tries)).await?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

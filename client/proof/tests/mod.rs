@@ -120,7 +120,8 @@ fn a_run_that_never_started_is_no_pass() {
 
 #[test]
 fn a_budget_that_ends_early_gives_no_more_than_likely() {
-    let needed = findings(&mut World::with_one_cause(1, 10))[0].trials;
+    // The last four only record values.
+    let needed = findings(&mut World::with_one_cause(1, 10))[0].trials - 4;
     let mut likely = 0;
     for budget in 0..needed {
         let mut world = World::with_one_cause(1, 10);
@@ -154,6 +155,9 @@ fn under_a_condition_the_change_is_blamed_only_if_the_base_passes_under_it() {
         assert!(matches!(found.verdict, Verdict::Environment), "seed {seed}");
         assert_eq!(Vec::from_iter(setting.conditions.iter().map(|it| &it.condition)), [&zone]);
         let undo = Vec::from_iter(setting.undo.unwrap().iter().map(|it| world::number_of(&it.edit)));
-        assert!(if world.fails_at_base { undo.is_empty() } else { is_sufficient_and_minimal(&world, &undo) }, "seed {seed}");
+        assert!(
+            if world.fails_at_base { undo.is_empty() } else { is_sufficient_and_minimal(&world, &undo) },
+            "seed {seed}"
+        );
     }
 }

@@ -81,7 +81,6 @@ pub fn gather<'a>(
     }
     let suspicion = suspicion()?;
     let mut pointed = pointers::find(session, &symptoms, suspicion, &resources, &mut graph)?;
-    pointed.extend(trails.first().map(|trail| settings::readers(session, trail)).transpose()?.into_iter().flatten());
     let comparison = Comparison::new(session, &edits, &pointed);
     let mut ties = Vec::new();
     for ((symptoms, home), trail) in symptoms.iter().zip(homes).zip(&trails) {
@@ -94,6 +93,9 @@ pub fn gather<'a>(
     pointed.extend(error_lines);
     let mut leads = by_place(changed.take(if symptoms.is_empty() { 0 } else { edits.len() }).chain(of_steps).collect());
     leads.iter_mut().for_each(|lead| lead.weigh_method(suspicion, scorer));
+    pointed.extend(
+        trails.first().map(|trail| settings::readers(session, trail, &leads)).transpose()?.into_iter().flatten(),
+    );
     Ok(with_pointed(leads, pointed))
 }
 

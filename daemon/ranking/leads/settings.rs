@@ -6,7 +6,7 @@ use super::Lead;
 use super::place::Place;
 use super::trail::{Node, Trail};
 use crate::error::Result;
-use crate::ranking::rules::odds::{self, pointed};
+use crate::ranking::rules::odds::pointed;
 use crate::session::{Session, Setting};
 
 /// Each kind, what it is called, and the words of a line that depends on it.
@@ -23,10 +23,13 @@ const READERS: [(&str, &str, &str); 3] = [
     ),
     ("jdk", "the JDK", r"java\.(?:specification\.)?version|Runtime\.version\(\)|setAccessible\(true\)"),
 ];
+const SPOKEN_OF: [&str; 2] = ["expectation", "dangling"];
 const MOST_MEMBERS: usize = 200;
 
-/// For each setting, the first reader on the way from the test.
-pub fn readers(session: &Session, trail: &Trail) -> Result<Vec<Lead>> {
+/// For each setting, the first reader on the way from the test. It outweighs the edits that the failure does not speak of.
+pub fn readers(session: &Session, trail: &Trail, edits: &[Lead]) -> Result<Vec<Lead>> {
+    let is_spoken_of = |it: &&Lead| it.signals.iter().any(|(name, value)| SPOKEN_OF.contains(name) && *value > 0.0);
+    let others = edits.iter().filter(|it| !is_spoken_of(it)).map(|it| it.odds).sum::<f64>();
     let mut leads = Vec::new();
     for setting in &session.settings {
         let Some((_, name, words)) = READERS.iter().find(|it| it.0 == setting.kind) else { continue };
@@ -38,8 +41,7 @@ pub fn readers(session: &Session, trail: &Trail) -> Result<Vec<Lead>> {
             let Some(line) = member.lines().find(|&line| words.is_match(source.line(line))) else { continue };
             let reason =
                 format!("line {line} depends on {name}, which was {there} where it failed, and is {here} here");
-            let share = odds::of_doubt(trail.visit(node).map_or(0, |visit| visit.doubt)) / odds::of_doubt(0);
-            leads.push(Lead::pointed(Place::of_member(member), pointed::SETTING * share, reason));
+            leads.push(Lead::pointed(Place::of_member(member), pointed::SETTING * (1.0 + others), reason));
             break;
         }
     }
