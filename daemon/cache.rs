@@ -48,7 +48,8 @@ impl<T: Send + Sync + 'static> ContentCache<T> {
         let mut state = self.state.lock();
         state.bytes += bytes;
         state.bytes -= state.entries.put(hash, (value.clone(), bytes)).map_or(0, |(_, replaced)| replaced);
-        while state.bytes > self.capacity
+        // The newest stays whatever its size, or it would be made again for each use.
+        while state.bytes > self.capacity.max(bytes)
             && let Some((_, (_, freed))) = state.entries.pop_lru()
         {
             state.bytes -= freed;

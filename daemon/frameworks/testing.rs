@@ -4,8 +4,6 @@ pub const TEST_ANNOTATIONS: &[&str] =
     &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
 /// Annotations, and arguments of them, on a method that runs many times with no parameters.
 pub const REPEATERS: &[&str] = &["RepeatedTest", "TestFactory", "invocationCount"];
-pub const CLASS_HOOKS: &[&str] =
-    &["BeforeAll", "AfterAll", "BeforeClass", "AfterClass", "BeforeSuite", "AfterSuite", "BeforeTest", "AfterTest"];
 pub const TEST_HOOKS: &[&str] = &["BeforeMethod", "AfterMethod", "BeforeEach", "AfterEach", "Before", "After"];
 /// What JUnit 4 and Gradle call a failure outside any test.
 pub const WHOLE_CLASS_NAMES: &[&str] = &["", "initializationError", "classMethod", "executionError", "unknown"];
@@ -42,9 +40,15 @@ pub fn is_spec(supertype: &str) -> bool {
 pub const SPEC_CALLS: [&str; 12] =
     ["test", "context", "should", "describe", "it", "given", "when", "then", "and", "feature", "scenario", "expect"];
 
-pub const KOTLIN_TEST_PACKAGE: &str = "kotlin.test.";
-/// From that package these run around each test, unlike TestNG's.
-pub const KOTLIN_TEST_HOOKS: &[&str] = &["BeforeTest", "AfterTest"];
+const KOTLIN_TEST_PACKAGE: &str = "kotlin.test.";
+
+/// The annotations of methods that run around a whole class, in a file with these imports.
+pub fn class_hooks<'a>(mut imports: impl Iterator<Item = &'a str>) -> &'static [&'static str] {
+    const HOOKS: &[&str] =
+        &["BeforeTest", "AfterTest", "BeforeAll", "AfterAll", "BeforeClass", "AfterClass", "BeforeSuite", "AfterSuite"];
+    // Unlike TestNG's, Kotlin's first two run around each test.
+    if imports.any(|import| import.starts_with(KOTLIN_TEST_PACKAGE)) { &HOOKS[2..] } else { HOOKS }
+}
 
 /// Whether a frame of this class answers a call on a MockK mock. The mocked method is the next frame, but did not run.
 pub fn intercepts_for_mock(class: &str) -> bool {

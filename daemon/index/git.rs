@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::store::Stamp;
+
 /// An entry's times, inode, mode, owner and size, which come before its hash.
 const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u8 = 0x40;
@@ -18,6 +20,11 @@ pub fn folders(checkout: &Path) -> [PathBuf; 2] {
     let own = linked.unwrap_or(dot_git);
     let shared = first_line(&own.join("commondir")).map_or_else(|| own.clone(), |line| own.join(line));
     [own, shared]
+}
+
+/// It changes whenever the index does, which Git writes as a new file each time.
+pub fn stamp(checkout: &Path) -> Option<Stamp> {
+    Some(Stamp::of(&fs::metadata(folders(checkout)[0].join("index")).ok()?))
 }
 
 /// Visits the path of each file and submodule, relative to the checkout. An index that cannot be read tracks nothing.

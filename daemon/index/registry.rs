@@ -24,13 +24,6 @@ pub struct Limits {
     pub poll: bool,
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        let (keep_in_memory, keep_on_disk) = (Duration::from_secs(3600), Duration::from_secs(30 * 24 * 3600));
-        Self { most_in_memory: 32, keep_in_memory, keep_on_disk, poll: false }
-    }
-}
-
 struct Loaded {
     repository: Arc<Repository>,
     last_used: Instant,

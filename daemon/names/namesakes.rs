@@ -6,8 +6,7 @@
 use super::choice::{Flaws, MOST_MATCHES, PER_SLIP, WRONG_CASE};
 use super::name::Name;
 use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt, survives_wrong_class};
-use super::{Finder, Found};
-use super::{library, spelling};
+use super::{Finder, Found, library, spelling};
 use crate::index::{Member, Role, Type};
 
 /// A name that some members have, in any case.

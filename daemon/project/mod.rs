@@ -16,7 +16,7 @@ pub use classes::class_files;
 pub use listing::listing;
 pub use modules::Modules;
 pub use owners::Owners;
-pub use privacy::{Privacy, WITHHELD};
+pub use privacy::{WITHHELD, withholds};
 pub use resources::{Resource, Role, resource_name, resources_of};
 pub use unindexed::Unindexed;
 

@@ -21,16 +21,8 @@ const EDIT_SIGNALS: [&str; 19] = [
     "method.size",
 ];
 /// Of a line, among its member's.
-pub const LINE_SIGNALS: [&str; 8] = [
-    "on_trace",
-    "just_before_a_frame",
-    "up_to_the_last_frame",
-    "rarely_run",
-    "rarest",
-    "shared_words",
-    "decides",
-    "length",
-];
+pub const LINE_SIGNALS: [&str; 7] =
+    ["on_trace", "just_before_a_frame", "up_to_the_last_frame", "rarely_run", "rarest", "decides", "length"];
 
 #[derive(Deserialize)]
 pub struct Model {

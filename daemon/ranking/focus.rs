@@ -14,9 +14,6 @@ use crate::session::Session;
 pub const MOST_FOCUS_LINES: usize = 3;
 /// The rest of a longer method is not weighed.
 const MOST_LINES: usize = 2000;
-const FAILURES_CONSULTED: usize = 5;
-
-type Signals = [f32; LINE_SIGNALS.len()];
 
 pub struct Line {
     pub number: u32,
@@ -30,68 +27,33 @@ struct Measured {
     run_by_failing: bool,
     is_changed: bool,
     /// `None` if it does nothing, or no failing test ran it.
-    signals: Option<Signals>,
+    signals: Option<[f32; LINE_SIGNALS.len()]>,
 }
 
-pub struct Focus<'a> {
-    session: &'a Session,
-    words: Bag,
-    weights: Signals,
+/// All the member's lines, weighed, and the numbers of the one to three to read first.
+pub fn on(session: &Session, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
+    let weights = Fitted::get()?.lines.weights(LINE_SIGNALS);
+    let weigh = |Measured { number, run_by_failing, is_changed, signals }| {
+        let score = signals.map(|it| it.iter().zip(weights).map(|(value, weight)| value * weight).sum());
+        let odds = score.map_or(0.0, |score: f32| f64::from(score).exp());
+        Line { number, run_by_failing, suspicion: if is_changed { odds * rule::CHANGED } else { odds } }
+    };
+    let mut lines = Vec::from_iter(measure_lines(session, member)?.into_iter().map(weigh));
+    let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
+    lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
+    let first = focus_lines(member, &lines);
+    Ok((lines, first))
 }
 
-impl<'a> Focus<'a> {
-    pub fn new(session: &'a Session) -> Result<Self> {
-        Ok(Self { session, words: telling_words(session)?, weights: Fitted::get()?.lines.weights(LINE_SIGNALS) })
-    }
-
-    /// All the member's lines, weighed, and the numbers of the one to three to read first.
-    pub fn on(&self, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
-        let weigh = |Measured { number, run_by_failing, is_changed, signals }| {
-            let score = signals.map(|it| it.iter().zip(self.weights).map(|(value, weight)| value * weight).sum());
-            let odds = score.map_or(0.0, |score: f32| f64::from(score).exp());
-            Line { number, run_by_failing, suspicion: if is_changed { odds * rule::CHANGED } else { odds } }
-        };
-        let mut lines = Vec::from_iter(measure_lines(self.session, member, &self.words)?.into_iter().map(weigh));
-        let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
-        lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
-        let first = focus_lines(member, &lines);
-        Ok((lines, first))
-    }
-
-    /// What the weights read of each line that may be chosen: its number, a signal's name and its value.
-    pub fn signals(&self, member: Member) -> Result<impl Iterator<Item = (u32, &'static str, f32)>> {
-        Ok(measure_lines(self.session, member, &self.words)?.into_iter().flat_map(|line| {
-            let values = line.signals.into_iter().flatten();
-            LINE_SIGNALS.into_iter().zip(values).map(move |(signal, value)| (line.number, signal, value))
-        }))
-    }
+/// What the weights read of each line that may be chosen: its number, a signal's name and its value.
+pub fn signals(session: &Session, member: Member) -> Result<impl Iterator<Item = (u32, &'static str, f32)>> {
+    Ok(measure_lines(session, member)?.into_iter().flat_map(|line| {
+        let values = line.signals.into_iter().flatten();
+        LINE_SIGNALS.into_iter().zip(values).map(move |(signal, value)| (line.number, signal, value))
+    }))
 }
 
-/// The words that a faulty line is likely to share with the failures.
-fn telling_words(session: &Session) -> Result<Bag> {
-    let mut text = String::new();
-    for failure in session.failures.iter().take(FAILURES_CONSULTED) {
-        text.extend([
-            failure.method.as_deref().unwrap_or(""),
-            " ",
-            failure.root_cause().message.lines().next().unwrap_or(""),
-            " ",
-        ]);
-        if let Some(frame) = failure.frames().find(|frame| frame.member.is_some() && frame.member == failure.test) {
-            text.extend(
-                frame
-                    .file
-                    .map(|file| session.snapshot.file(file).source())
-                    .transpose()?
-                    .as_ref()
-                    .map(|source| source.line(frame.line)),
-            );
-        }
-    }
-    Ok(Bag::of_distinct(&text))
-}
-
-fn measure_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<Measured>> {
+fn measure_lines(session: &Session, member: Member) -> Result<Vec<Measured>> {
     let source = member.file.source()?;
     let coverage = session.coverage.as_ref();
     let recorded = coverage.and_then(|coverage| coverage.members.get(&member.id)).map_or(&[][..], |hits| &hits.lines);
@@ -111,7 +73,7 @@ fn measure_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<M
 
     let measure = |number: u32| {
         let text = source.line(number).trim();
-        let (role, own) = (member.file.language().line_role(text), Bag::of(text));
+        let role = member.file.language().line_role(text);
         let hits = recorded.binary_search_by_key(&number, |line| line.line).ok().map(|at| recorded[at]);
         let is_on_trace = on_trace.contains(&number);
         let run_by_failing = is_on_trace || hits.is_some_and(|hits| hits.failing > 0);
@@ -125,9 +87,8 @@ fn measure_lines(session: &Session, member: Member, words: &Bag) -> Result<Vec<M
             on_trace.last().is_some_and(|&last| number <= last).into(),
             rarity * rarity,
             (rarity >= 1.0).into(),
-            own.share_in(words),
             (role == LineRole::Decides).into(),
-            (own.distinct() as f32).ln_1p(),
+            (Bag::of(text).distinct() as f32).ln_1p(),
         ];
         let signals = (is_on_trace || is_changed || may_have_run).then_some(signals);
         Measured { number, run_by_failing, is_changed, signals }

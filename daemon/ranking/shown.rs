@@ -9,7 +9,7 @@ use super::leads::FileText;
 use crate::error::Result;
 use crate::index::File;
 use crate::languages::facts::SourceText;
-use crate::project::Privacy;
+use crate::project;
 use crate::session::{Hunk, HunkKind, Session};
 
 const LONGEST_LINE: usize = 400;
@@ -21,10 +21,10 @@ pub enum Shown<'a> {
 
 impl<'a> Shown<'a> {
     /// `None` if it is withheld.
-    pub fn of(session: &'a Session, privacy: &Privacy, path: &str) -> Result<Option<Self>> {
+    pub fn of(session: &'a Session, path: &str) -> Result<Option<Self>> {
         Ok(match session.snapshot.file_at(path) {
             Some(file) => Some(Self::Source(file, file.source()?)),
-            None if privacy.withholds(path) => None,
+            None if project::withholds(&session.snapshot, &session.repo, path) => None,
             None => Some(Self::Other(FileText::read(session, path))),
         })
     }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::index::{Hit, Member};
 use crate::names::{self, LONGEST_NAME, Resolution};
 use crate::ranking::Job;
-use crate::ranking::focus::{Focus, Line};
+use crate::ranking::focus::{self, Line};
 use crate::session::Session;
 use crate::tools::{self, Reply, TOOLS, covered, reading};
 
@@ -66,7 +66,7 @@ pub async fn code_snippet(daemon: &Daemon, request: api::GetCodeSnippetRequest) 
 
 fn source_page(session: Option<&Session>, member: Member, window: Window) -> Result<(Vec<api::SourceLine>, String)> {
     let source = member.file.source()?;
-    let weighed = session.map(|session| Focus::new(session)?.on(member).map(|(lines, _)| lines));
+    let weighed = session.map(|session| focus::on(session, member).map(|(lines, _)| lines));
     let weighed = weighed.transpose()?.unwrap_or_default();
     let plain = member.lines().skip(weighed.len()).map(|number| Line { number, run_by_failing: false, suspicion: 0.0 });
     window.cut(weighed.into_iter().chain(plain), |line| Ok(wire::source_line(&source, &line)))

@@ -7,7 +7,7 @@ use super::paging::Window;
 use super::wire;
 use crate::error::{Error, Result};
 use crate::index::Member;
-use crate::ranking::focus::{Focus, Line, MOST_FOCUS_LINES};
+use crate::ranking::focus::{self, Line, MOST_FOCUS_LINES};
 use crate::ranking::{self, Band, Matrix, Ranker, Ranking, Suspect, Testimony};
 
 const MOST_RUNS: usize = 100;
@@ -46,7 +46,6 @@ pub fn band(first: Option<&Suspect>) -> api::ConfidenceBand {
 /// The part of the list that is members of main code.
 pub struct Members<'a> {
     pub ranking: &'a Ranking<'a>,
-    pub focus: &'a Focus<'a>,
 }
 
 impl Members<'_> {
@@ -112,7 +111,7 @@ impl Members<'_> {
 
     /// All its lines, and those to read first: a judge's, else a short hunk's, else the likeliest.
     pub fn lines(&self, member: Member, suspect: &Suspect) -> Result<(Vec<Line>, Vec<u32>)> {
-        let (place, (lines, likeliest)) = (&suspect.place, self.focus.on(member)?);
+        let (place, (lines, likeliest)) = (&suspect.place, focus::on(self.ranking.job, member)?);
         let hunk = suspect.parts().first().map(|it| it.lines.start..it.lines.end.max(it.lines.start.saturating_add(1)));
         let changed = hunk.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
         let choices = [self.ranking.judgement.lines_of(place), changed.filter(|it| place.lines.contains(it)).collect()];

@@ -8,8 +8,8 @@ use super::{Daemon, wire};
 use crate::error::Result;
 use crate::index::{File, is_test_path};
 use crate::languages::facts::MemberKind;
-use crate::project::{Owners, Privacy, WITHHELD};
-use crate::ranking::focus::{Focus, Line, MOST_FOCUS_LINES};
+use crate::project::{Owners, WITHHELD};
+use crate::ranking::focus::{self, Line, MOST_FOCUS_LINES};
 use crate::ranking::{Explanation, Job, Part, Proven, Ranking, Shown, Standing, Subject, Suspect};
 
 const CONTEXT_LINES: u32 = 2;
@@ -33,14 +33,13 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
-        let (ranking, focus) = (Ranking::of(&job, ranker, &runs, &proofs, change)?, Focus::new(&job)?);
-        let (all, members) = (&ranking.suspects, Members { ranking: &ranking, focus: &focus });
+        let ranking = Ranking::of(&job, ranker, &runs, &proofs, change)?;
+        let (all, members) = (&ranking.suspects, Members { ranking: &ranking });
         if request.as_ranking {
             let ranking = Some(members.page(window, with_source, request.with_signals)?);
             return Ok(api::ListSuspectsResponse { ranking, ..Default::default() });
         }
-        let (owners, privacy) = (Owners::of(&job.repo), Privacy::of(&job.snapshot, &job.repo));
-        let writer = Writer { job: &job, members, owners, privacy };
+        let writer = Writer { job: &job, members, owners: Owners::of(&job.repo) };
         let cause = |(place, suspect)| {
             let cause = writer.cause(suspect, place < with_source)?;
             if request.with_signals { writer.with_signals(cause, suspect, place < MOST_WITH_SOURCE) } else { Ok(cause) }
@@ -84,7 +83,6 @@ struct Writer<'a> {
     job: &'a Job,
     members: Members<'a>,
     owners: Owners,
-    privacy: Privacy<'a>,
 }
 
 impl Writer<'_> {
@@ -135,7 +133,7 @@ impl Writer<'_> {
         if file.is_some() && !with_source && parts.is_empty() {
             return Ok(cause);
         }
-        match Shown::of(job, &self.privacy, &place.path)? {
+        match Shown::of(job, &place.path)? {
             Some(shown) => {
                 if with_source && place.member().is_none() {
                     cause.source = lines_around(&shown, &cause);
@@ -152,7 +150,7 @@ impl Writer<'_> {
     fn with_signals(&self, mut cause: api::Cause, suspect: &Suspect, of_lines: bool) -> Result<api::Cause> {
         cause.signals.extend(suspect.signals().into_iter().map(|(signal, value)| (signal.into(), value)));
         if let Some(member) = suspect.member(self.job).filter(|_| of_lines) {
-            let signals = self.members.focus.signals(member)?;
+            let signals = focus::signals(self.job, member)?;
             cause.signals.extend(signals.map(|(line, signal, value)| (format!("{signal}@{line}"), value.into())));
         }
         Ok(cause)

@@ -7,8 +7,7 @@ use autofl::v1 as api;
 
 use crate::index::{Member, Snapshot};
 use crate::languages::Language;
-use crate::languages::facts::MemberKind;
-use crate::languages::facts::SourceText;
+use crate::languages::facts::{MemberKind, SourceText};
 use crate::names::{Resolution, Verdict};
 use crate::ranking::focus::Line;
 use crate::session::{CoverageKind, Summary};

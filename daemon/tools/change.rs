@@ -30,7 +30,6 @@ pub fn show(scope: Scope, session: &Session, written: &str) -> Outcome {
         leads.iter().enumerate().rev().flat_map(|(at, lead)| lead.parts.iter().map(move |it| (it.hunk, at))).collect();
     wanted.sort_by_key(|at| likeliest.get(at).copied().unwrap_or(usize::MAX));
 
-    let privacy = scope.privacy();
     let (mut reply, mut rest, mut last) = (Reply::default(), wanted.iter().map(|&at| &hunks[at]), None);
     reply.line(format!("{} since the tests last passed, the likeliest first:", count(wanted.len(), "hunk")));
     while reply.text.len() < LONGEST_DIFF
@@ -41,7 +40,7 @@ pub fn show(scope: Scope, session: &Session, written: &str) -> Outcome {
             let deleted = if hunk.kind == HunkKind::Deleted { " (deleted)" } else { "" };
             reply.line(format!("+++ {}{deleted}{}", hunk.path, commit.unwrap_or_default()));
         }
-        let Some(shown) = Shown::of(session, &privacy, &hunk.path)? else {
+        let Some(shown) = Shown::of(session, &hunk.path)? else {
             reply.line(format!("{WITHHELD}."));
             continue;
         };

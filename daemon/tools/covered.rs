@@ -6,7 +6,6 @@ use super::{Outcome, Reply, Scope, lookup};
 use crate::error::Result;
 use crate::graph::{Graph, references_of};
 use crate::index::{Member, Type};
-
 use crate::session::{CoverageKind, Session};
 
 const MOST_CLASSES: usize = 40;

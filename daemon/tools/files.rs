@@ -46,7 +46,7 @@ pub fn read(scope: Scope, written: &str) -> Outcome {
             return Ok(reply);
         }
     };
-    if scope.privacy().withholds(&path) {
+    if scope.withholds(&path) {
         return Ok(Reply::error(format!("Git does not track {path}, so its text is not shown.")));
     }
     let file = scope.snapshot.file_at(&path);
@@ -88,7 +88,7 @@ struct Match<'a> {
 type Matches<'a> = (Vec<Match<'a>>, usize);
 
 pub fn find<'a>(scope: Scope<'a>, text: &str) -> Outcome {
-    let (finder, repo, privacy) = (Finder::new(text), real_root(scope), scope.privacy());
+    let (finder, repo) = (Finder::new(text), real_root(scope));
     let in_source = |file: File<'a>| Ok(matches(&finder, file.path(), Some(file), &*file.source()?));
     let mut files: Vec<_> = scope.snapshot.files().collect();
     files.sort_unstable_by_key(|file| (file.is_test(), file.path()));
@@ -98,7 +98,7 @@ pub fn find<'a>(scope: Scope<'a>, text: &str) -> Outcome {
     let in_other = |path: &String| {
         // What is masked must not be found by guessing at it.
         let text = masked(&project::read(&repo, path).filter(|text| finder.find(text.as_bytes()).is_some())?);
-        Some(matches(&finder, path, None, &SourceText::new(text))).filter(|_| !privacy.withholds(path))
+        Some(matches(&finder, path, None, &SourceText::new(text))).filter(|_| !scope.withholds(path))
     };
     // Resources come before the many sources that nothing points at.
     found.splice(..0, project::listing(&repo, is_other).par_iter().filter_map(in_other).collect::<Vec<_>>());

@@ -21,7 +21,7 @@ pub use reply::{Reply, summary};
 
 use crate::error::{Error, Result};
 use crate::index::{Member, Snapshot};
-use crate::project::Privacy;
+use crate::project;
 use crate::ranking::Job;
 use crate::session::Session;
 use catalog::Handler;
@@ -41,8 +41,8 @@ impl<'a> Scope<'a> {
         self.job.map(|job| &**job)
     }
 
-    fn privacy(self) -> Privacy<'a> {
-        Privacy::of(self.snapshot, self.repo)
+    fn withholds(self, path: &str) -> bool {
+        project::withholds(self.snapshot, self.repo, path)
     }
 
     /// The job, if answers may show what its evidence suggests.

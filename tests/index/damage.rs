@@ -158,8 +158,9 @@ async fn an_unused_repository_leaves_memory_and_then_the_disk() {
     };
     tokio::time::timeout(std::time::Duration::from_secs(60), leaves).await.unwrap();
     assert!(served.client.get_status(v1::GetStatusRequest {}).await.unwrap().into_inner().repositories.is_empty());
-    assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
+    // The call that loads it again must also give the count, since it may leave again before the next.
     assert_eq!(served.index().await.parsed_files, 1, "its parsed files left the disk too");
+    assert_eq!(served.places("total").await, ["Cart.java:2-2"]);
 }
 
 #[tokio::test]

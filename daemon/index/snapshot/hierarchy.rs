@@ -2,8 +2,7 @@
 
 use super::lookup::Key;
 use super::{File, Member, Type};
-use crate::languages::facts::MemberKind;
-use crate::languages::facts::simple_name;
+use crate::languages::facts::{MemberKind, simple_name};
 
 /// Bounds a walk up or down the hierarchy, which broken code can make cyclic.
 const MOST_RELATIVES: usize = 200;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::naming::{file_name, qualified_name, type_name};
 use super::{FileEntry, FileId};
-use crate::languages::facts::simple_name;
-use crate::languages::facts::{MemberDecl, MemberKind};
+use crate::languages::facts::{MemberDecl, MemberKind, simple_name};
 
 const SHARD_BITS: u32 = 11;
 

@@ -1,7 +1,6 @@
 //! Tells test code from main code.
 
-use crate::languages::facts::Symbols;
-use crate::languages::facts::simple_name;
+use crate::languages::facts::{Symbols, simple_name};
 
 /// The source root decides where it can, so that a package named `test` under `src/main` is main code.
 pub fn is_test_code(path: &str, symbols: &Symbols) -> bool {

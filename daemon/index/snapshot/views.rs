@@ -7,9 +7,9 @@ use super::naming::{file_name, file_stem, qualified_name, type_name};
 use super::{FileEntry, FileId, MemberId, Role, Snapshot, TypeId, sources};
 use crate::error::Result;
 use crate::languages::Language;
-use crate::languages::facts::SourceText;
-use crate::languages::facts::{Annotation, Statement};
-use crate::languages::facts::{Extent, MemberDecl, MemberKind, Symbols, TypeDecl, TypeKind};
+use crate::languages::facts::{
+    Annotation, Extent, MemberDecl, MemberKind, SourceText, Statement, Symbols, TypeDecl, TypeKind,
+};
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {

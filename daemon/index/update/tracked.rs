@@ -1,6 +1,5 @@
 //! The source files that Git tracks.
 
-use std::fs;
 use std::path::Path;
 
 use autofl::folders::checkout_of;
@@ -20,7 +19,7 @@ impl Tracked {
     /// Reads the index again if it has changed, and gives the paths that came or went.
     pub fn refresh(&mut self, root: &Path) -> Vec<String> {
         let Some(checkout) = checkout_of(root) else { return std::mem::take(self).paths };
-        let stamp = fs::metadata(git::folders(checkout)[0].join("index")).ok().map(|metadata| Stamp::of(&metadata));
+        let stamp = git::stamp(checkout);
         if stamp == self.stamp {
             return Vec::new();
         }

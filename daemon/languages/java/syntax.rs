@@ -17,7 +17,6 @@ pub fn parse(text: &str, token_count: usize) -> Option<Tree> {
 pub enum Part {
     Body,
     Condition,
-
     Name,
     Object,
     Parameters,

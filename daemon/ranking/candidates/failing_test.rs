@@ -5,8 +5,7 @@ use crate::error::Result;
 use crate::frameworks::testing::{is_set_up, subject_of};
 use crate::graph::{Edge, Graph};
 use crate::index::{Member, Snapshot, Type};
-use crate::languages::facts::MemberKind;
-use crate::languages::facts::simple_name;
+use crate::languages::facts::{MemberKind, simple_name};
 use crate::session::Failure;
 
 pub struct FailingTest<'a> {

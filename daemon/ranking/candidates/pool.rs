@@ -11,8 +11,7 @@ use super::profile::Profile;
 use crate::error::Result;
 use crate::graph::{Edge, Graph};
 use crate::index::{File, Member, MemberId, Snapshot};
-use crate::session::CoverageMode;
-use crate::session::Session;
+use crate::session::{CoverageMode, Session};
 use crate::words;
 
 /// Without coverage, a repository with up to this many members has all its methods ranked.

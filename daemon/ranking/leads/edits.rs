@@ -3,9 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::place::{Part, Place};
-
 use super::terms::Terms;
-
 use crate::project::dependencies::Bump;
 use crate::ranking::rules::odds;
 use crate::session::{Hunk, Session};

@@ -40,7 +40,8 @@ fn tie(factor: f64, reason: impl Into<String>) -> Option<Tie> {
     Some(Tie { factor, reason: Some(reason.into()) })
 }
 
-fn untold(factor: f64) -> Option<Tie> {
+/// One that is not worth telling a person.
+fn silent_tie(factor: f64) -> Option<Tie> {
     Some(Tie { factor, reason: None })
 }
 
@@ -128,7 +129,7 @@ impl<'a> Comparison<'a> {
 fn shared_words(edit: &Edit, gist: &[String], likeness: f32) -> Option<Tie> {
     let factor = odds::of_likeness(likeness.into());
     if likeness < 0.5 {
-        return untold(factor);
+        return silent_tie(factor);
     }
     let is_shared =
         |word: &&str| words::is_telling(word) && words::stems(word).iter().any(|stem| gist.binary_search(stem).is_ok());
@@ -162,8 +163,8 @@ impl Case<'_> {
         match edit.place.subject {
             Subject::Member(id) => self.of_member(snapshot.member(id)),
             Subject::Class(id) | Subject::DeletedMember(id, ..) => self.of_class(snapshot.class(id)),
-            Subject::Source(_) if is_deleted && is_test_path(&edit.place.path) => untold(odds::NOT_RUN),
-            Subject::Source(_) => untold(odds::of_doubt(doubt::AMBIENT)),
+            Subject::Source(_) if is_deleted && is_test_path(&edit.place.path) => silent_tie(odds::NOT_RUN),
+            Subject::Source(_) => silent_tie(odds::of_doubt(doubt::AMBIENT)),
             Subject::Resource => self.of_resource(edit),
             Subject::Build => self.of_build(edit),
         }
@@ -179,7 +180,7 @@ impl Case<'_> {
         if failure.test == Some(member.id) {
             let ran_until = self.symptoms.test.steps.first().map_or(u32::MAX, |step| *step.lines.end());
             return if edit.part.lines.start > ran_until {
-                untold(odds::NOT_RUN)
+                silent_tie(odds::NOT_RUN)
             } else {
                 tie(odds::of_doubt(0), "it is the failing test")
             };
@@ -208,8 +209,8 @@ impl Case<'_> {
                 };
                 tie(odds::of_doubt(visit.doubt), reason)
             }
-            None if member.file.is_test() => untold(odds::NOT_RUN),
-            None => member.owner().and_then(|class| self.as_ambient(class)).or(untold(odds::UNREACHED)),
+            None if member.file.is_test() => silent_tie(odds::NOT_RUN),
+            None => member.owner().and_then(|class| self.as_ambient(class)).or(silent_tie(odds::UNREACHED)),
         }
     }
 
@@ -217,8 +218,8 @@ impl Case<'_> {
         let visits = class.file.types().filter_map(|class| self.trail.visit(Node::Class(class.id)));
         match visits.map(|visit| visit.doubt).min() {
             Some(doubt) => tie(odds::of_doubt(doubt), format!("the failure leads to {}", class.name())),
-            None if class.file.is_test() => untold(odds::NOT_RUN),
-            None => self.as_ambient(class).or(untold(odds::UNREACHED)),
+            None if class.file.is_test() => silent_tie(odds::NOT_RUN),
+            None => self.as_ambient(class).or(silent_tie(odds::UNREACHED)),
         }
     }
 
@@ -239,7 +240,7 @@ impl Case<'_> {
         if hunk.kind == HunkKind::Renamed {
             let is_lost = words.has_context && spring::loads(resource_name(&hunk.removed));
             let old = words.of_file(&hunk.removed).and_then(|it| used(it, "its old name"));
-            return old.or(untold(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
+            return old.or(silent_tie(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
         }
         let of_file = words.of_file(path);
         if let Some(variant) = spring::variant_of(name)
@@ -254,16 +255,16 @@ impl Case<'_> {
         let of_framework = edit.keys.iter().filter(|_| format != Format::Sql).map(|key| spring::reads_key(key)).max();
         match (of_keys, of_file) {
             (Some((it, key)), _) if is_read => used(it, &format!("the {} {key}", format.key_noun())),
-            (Some((it, _)), _) => untold(odds::of_doubt(it.doubt + doubt::AMBIENT)),
+            (Some((it, _)), _) => silent_tie(odds::of_doubt(it.doubt + doubt::AMBIENT)),
             (None, Some(it)) => {
                 used(Use { doubt: it.doubt + if edit.keys.is_empty() { 0 } else { doubt::STATE }, ..it }, "this file")
             }
-            _ if of_framework == Some(None) => untold(odds::UNREACHED),
+            _ if of_framework == Some(None) => silent_tie(odds::UNREACHED),
             _ if is_loaded && of_framework != Some(Some(false)) => {
                 tie(odds::of_doubt(doubt::AMBIENT), "the test starts a context, which loads it")
             }
-            _ if Role::of(path) == Role::Other => untold(odds::NOT_RUN),
-            _ => untold(odds::UNREACHED),
+            _ if Role::of(path) == Role::Other => silent_tie(odds::NOT_RUN),
+            _ => silent_tie(odds::UNREACHED),
         }
     }
 
@@ -284,7 +285,7 @@ impl Case<'_> {
                 factor * odds::of_doubt(used.doubt),
                 format!("{} uses {class}, and the failure leads there", used.user),
             ),
-            _ => untold(factor * odds::of_doubt(doubt::AMBIENT + doubt::CALL)),
+            _ => silent_tie(factor * odds::of_doubt(doubt::AMBIENT + doubt::CALL)),
         }
     }
 
@@ -306,7 +307,7 @@ impl Case<'_> {
     /// A test most likely passed when it was written.
     fn age(&self, edit: &Edit) -> Option<Tie> {
         let commit = self.all.session.change.hunks[edit.part.hunk].commit?;
-        (commit >= self.born?).then(|| untold(odds::NOT_AFTER_THE_TEST))?
+        (commit >= self.born?).then(|| silent_tie(odds::NOT_AFTER_THE_TEST))?
     }
 
     fn pointer(&self, edit: &Edit) -> Option<Tie> {
@@ -419,6 +420,6 @@ impl Case<'_> {
         let is_new = by_term(&edit.came, expected, 1, odds::NEW_EXPECTATION, "the change brought", "the test expects");
         let is_said = format!("is in {source}");
         let lacks = by_term(&edit.gone, &self.unexpected, 8, odds::IN_MESSAGE, "the change took out", &is_said);
-        [untold(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
+        [silent_tie(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
     }
 }

@@ -3,8 +3,7 @@
 use super::{Column, Signal, by_rank, relative};
 use crate::index::Member;
 use crate::ranking::candidates::{Candidate, Clues, Pool};
-use crate::session::CoverageMode;
-use crate::session::{MemberCoverage, Session};
+use crate::session::{CoverageMode, MemberCoverage, Session};
 
 pub const SIGNALS: &[Signal] = &[
     Signal::per_failure("coverage.run_by_failure", run_by_failure).worded(who_ran),

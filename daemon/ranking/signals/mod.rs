@@ -26,7 +26,6 @@ const SETTLING_STEPS: usize = 8;
 enum Measure {
     /// The same for every failure.
     Once(fn(&Pool) -> Column),
-
     PerFailure(fn(&Pool, &Clues) -> Column),
 }
 

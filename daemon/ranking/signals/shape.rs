@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Column, Signal};
-use crate::languages::facts::MemberKind;
-use crate::languages::facts::Shape;
+use crate::languages::facts::{MemberKind, Shape};
 use crate::ranking::candidates::{Candidate, Pool};
 
 pub const SIGNALS: &[Signal] = &[

@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 
 use super::nearness;
-use crate::frameworks::testing::{
-    CLASS_HOOKS, KOTLIN_TEST_HOOKS, KOTLIN_TEST_PACKAGE, REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES,
-};
+use crate::frameworks::testing::{REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES, class_hooks};
 use crate::index::{Member, Snapshot, Type};
 use crate::inputs::failures::TestName;
 
@@ -144,11 +142,7 @@ fn runs_many_times(member: Member) -> bool {
 }
 
 fn is_class_hook(member: Member) -> bool {
-    let is_kotlins = || {
-        member.file.imports().any(|import| import.starts_with(KOTLIN_TEST_PACKAGE))
-            && is_annotated(member, KOTLIN_TEST_HOOKS)
-    };
-    member.name() == "<clinit>" || is_annotated(member, CLASS_HOOKS) && !is_kotlins()
+    member.name() == "<clinit>" || is_annotated(member, class_hooks(member.file.imports()))
 }
 
 fn is_any_hook(member: Member) -> bool {
