@@ -35,7 +35,7 @@ impl Explanation {
             (_, Some(doubt)) => as_signal(doubt.words()),
             _ if ranking.ranker == Ranker::Weighed => as_signal("the ranker is `weighed`"),
             _ if ranking.ballots.answered().count() == 1 => as_signal("no second run confirms it"),
-            _ => as_signal("no more than half of the runs read, explained and named the same cause"),
+            _ => as_signal("too few of the runs read, explained and named the same cause"),
         };
         Some(Self { run, suspect, why_not_first })
     }

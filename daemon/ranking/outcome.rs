@@ -113,6 +113,10 @@ impl<'a> Ranking<'a> {
         let choices =
             self.ballots.sole_choices().map(|id| matrix.suspects.iter().position(|it| it.is_some() && *it == id));
         rules::put_first_if_unanimous(&mut shares, choices);
+        let leader = &self.suspects[best_first(&shares)[0]].place;
+        if !self.judgement.stands() && !self.ballots.may_put_first(self.job, leader) {
+            rules::keep_first(&mut shares);
+        }
         let curve = model.chance.curve(|signal| matrix.value(signal, best_first(&shares)[0]));
         let whole = if whole > 0.0 { whole } else { LEAST_SHARE_OF_NAMED };
         self.suspects.iter_mut().zip(shares).for_each(|(suspect, share)| suspect.score = whole * share);

@@ -45,6 +45,12 @@ pub fn put_first_if_unanimous(shares: &mut [f64], mut choices: impl Iterator<Ite
     favour_site(shares, place.as_slice());
 }
 
+/// The others keep their order, but none passes the first.
+pub fn keep_first(shares: &mut [f64]) {
+    let (first, best) = (shares[0], shares.iter().copied().fold(f64::MIN_POSITIVE, f64::max));
+    shares[1..].iter_mut().for_each(|share| *share = (*share * first / best).min(first));
+}
+
 /// What the written methods keep when none of them was running as a start-up failed or the stack overflowed.
 pub const LEFT_TO_BYSTANDERS: f64 = 0.1;
 

@@ -55,6 +55,17 @@ async fn a_unanimous_answer_overturns_the_evidence_and_the_report_says_so() {
 }
 
 #[tokio::test]
+async fn runs_take_first_place_from_the_evidence_only_if_each_read_what_it_names() {
+    let mut job = Job::open(app(), AVERAGES, None).await;
+    let guess = answering("app.Sums.mean(int[])");
+    let reading = api::Run { read: vec!["app.Sums.mean(int[])".into()], ..guess.clone() };
+    for (last, expected) in [(reading.clone(), ["Sums.mean", "Sums.total"]), (guess, ["Sums.total", "Sums.mean"])] {
+        let ranked = job.rank(api::Ranker::Fused, vec![reading.clone(), reading.clone(), last]).await;
+        assert_eq!(names(&ranked.ranking)[..2], expected);
+    }
+}
+
+#[tokio::test]
 async fn runs_that_scatter_leave_the_evidence_in_charge() {
     let answers = ["Texts.reverse", "Sums.largest", "BigDecimal.equals", "Texts.shout", ""];
     let ranked = Job::open(app(), ADDS, None).await.rank(api::Ranker::Fused, answers.map(answering).into()).await;

@@ -1,5 +1,7 @@
 //! When a model's answer comes first, what it may name, and the tools that it finds those things with.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::json;
 
 use super::*;
@@ -98,6 +100,23 @@ fn a_lone_judge_comes_first_where_the_evidence_is_unsure() {
     let alone = sandbox.run(&["locate", "--failures=../failures.txt", "--no-llm", "--format=json"]).json();
     assert_ne!(alone["suspects"][0]["name"], "p.Till.price()");
     assert_eq!(ask(&sandbox, &judge, "--runs=1").json()["suspects"][0]["name"], "p.Till.price()");
+}
+
+#[test]
+fn judges_that_give_no_line_decide_only_if_every_answer_agrees() {
+    let sandbox = till();
+    let first_after = |strays: usize| {
+        let answers = AtomicUsize::new(0);
+        let server = ModelServer::start(move |_, request| match request.turn() {
+            _ if request.asks_for_culprits() => {
+                Answer::text(if answers.fetch_add(1, Ordering::Relaxed) < strays { "No.idea()" } else { FAR })
+            }
+            0 => Answer::calls(&[("get_code_snippet", r#"{"signature": "Rates.spare"}"#)]),
+            _ => Answer::text("spare is wrong."),
+        });
+        ask(&sandbox, &server, "--runs=5").json()["suspects"][0]["name"].clone()
+    };
+    assert_eq!([0, 1].map(first_after), [FAR, "p.Till.total(int)"]);
 }
 
 #[test]

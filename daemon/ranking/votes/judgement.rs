@@ -84,6 +84,24 @@ impl Ballot<'_> {
     }
 }
 
+impl Ballots<'_> {
+    /// Whether their signals may lift a suspect past the evidence's first: each run has read what it names first, and
+    /// no majority names another.
+    pub fn may_put_first(&self, session: &Session, suspect: &Place) -> bool {
+        let read_first = self.answered().map(|ballot| {
+            let is_among_read = |id| ballot.run.read.contains(&session.snapshot.member(id).signature());
+            let first = ballot.accusations().next();
+            first.filter(|it| ballot.has_read(session, it) || it.place.member().is_some_and(is_among_read))
+        });
+        let Some(firsts) = read_first.collect::<Option<Vec<_>>>() else { return false };
+        let has_majority = |one: &&Accusation| {
+            let count = firsts.iter().filter(|it| it.means(&one.place)).count();
+            count > 1 && 2 * count > firsts.len()
+        };
+        firsts.iter().copied().find(has_majority).is_none_or(|it| it.means(suspect))
+    }
+}
+
 /// What the runs that judged the evidence have decided.
 #[derive(Default)]
 pub struct Judgement {
@@ -94,19 +112,20 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// It takes more than half of the answers: judges that agree, or judges that each give a line. `favourite` is the
-    /// evidence's first suspect, with its chance.
+    /// It takes several answers that are all judges and agree, or judges that give a line in more than half of them.
+    /// `favourite` is the evidence's first suspect, with its chance.
     pub fn of(session: &Session, ballots: &Ballots, favourite: Option<(&Place, f64)>) -> Self {
         let judges = Vec::from_iter(ballots.answered().filter(|ballot| ballot.doubt(session).is_none()));
         let firsts = Vec::from_iter(judges.iter().filter_map(|judge| judge.accusations().next()));
         let is_majority = |count: usize| 2 * count > ballots.answered().count();
         let agreeing = firsts.iter().map(|one| firsts.iter().filter(|it| it.means(&one.place)).count()).max();
-        let is_confirmed = agreeing.is_some_and(|count| count > 1 && is_majority(count));
+        let agreeing = agreeing.filter(|&count| count > 1).unwrap_or(0);
+        let is_unanimous = agreeing > 0 && agreeing == ballots.answered().count();
         let is_pinpointed = is_majority(judges.iter().filter(|judge| judge.pinpoints()).count());
         let goes_against_good_evidence = favourite
             .is_some_and(|(place, chance)| chance >= rule::GOOD_EVIDENCE && !firsts.iter().all(|it| it.means(place)));
         let mut judgement = Self::default();
-        if !is_confirmed && (!is_pinpointed || goes_against_good_evidence) {
+        if !is_unanimous && (!is_pinpointed || goes_against_good_evidence && !is_majority(agreeing)) {
             return judgement;
         }
         for (judge, first) in judges.iter().zip(firsts) {
