@@ -28,6 +28,11 @@ impl Bump {
         !numbers(&self.to).is_empty() && numbers(&self.to) < numbers(&self.from)
     }
 
+    /// Not a plugin, nor a version's name.
+    pub fn removes_a_library(&self) -> bool {
+        self.to.is_none() && self.library.contains(':') && !self.library.ends_with("plugin")
+    }
+
     /// Whether a class or package seems to be the library's, by their names alone.
     pub fn holds(&self, class: &str) -> bool {
         let (group, artifact) = self.library.split_once(':').unwrap_or(("", &self.library));

@@ -84,7 +84,8 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
         if old == new {
             return edit.cosmetic("comments or formatting");
         }
-        if role == Role::Build {
+        // The build that ran the tests did without a file that is gone.
+        if role == Role::Build && hunk.kind != HunkKind::Deleted {
             let [old, new] = [&hunk.removed, added].map(|text| file.with(&hunk.lines, text, u32::MAX));
             edit.bumps = dependencies::bumps(path, &masked(&old), &masked(&new), poms.values());
             edit.notes.extend(edit.bumps.iter().take(MOST_BUMPS_TOLD).map(ToString::to_string));

@@ -66,9 +66,8 @@ fn as_number(term: &str) -> Option<f64> {
 
 /// Whether a term turns up everywhere, so that a match says little.
 pub fn is_common(term: &str) -> bool {
-    const WORDS: [&str; 14] =
-        ["true", "false", "null", "the", "and", "not", "for", "was", "java", "com", "org", "string", "value", "class"];
-    term.len() < if as_number(term).is_some() { 2 } else { 3 } || WORDS.contains(&term)
+    const WORDS: &str = "true false null the and not for was java com org string value class item";
+    term.len() < if as_number(term).is_some() { 2 } else { 3 } || WORDS.split(' ').any(|word| word == term)
 }
 
 /// A key, name or path as frameworks match it: `late-fee.rate` and `LATE_FEE_RATE` are the same.

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::frameworks::spring;
 use crate::frameworks::testing::is_test_library;
 use crate::index::{Member, Type, is_test_path};
+use crate::project::dependencies::Bump;
 use crate::project::keys::Format;
 use crate::project::{Modules, Resource, Role, resource_name};
 use crate::ranking::candidates::{Bag, Corpus};
@@ -270,12 +271,23 @@ impl Case<'_> {
 
     fn of_build(&self, edit: &Edit) -> Option<Tie> {
         let is_linkage = LINKAGE_ERRORS.iter().any(|it| self.symptoms.failure.root_cause().exception.contains(it));
-        let is_bumped =
-            |class: &str| (is_linkage || !is_test_library(class)) && edit.bumps.iter().any(|bump| bump.holds(class));
+        let snapshot = &self.all.session.snapshot;
+        let is_own = |name: &str| {
+            let mut ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+            ends.any(|end| snapshot.types_qualified(&name[..end]).next().is_some())
+        };
+        // A library that the build no longer names is still there if code that uses it ran.
+        let may_hold = |bump: &Bump, class: &str| {
+            (is_linkage || bump.to.is_some() && !is_test_library(class)) && bump.holds(class) && !is_own(class)
+        };
+        let is_bumped = |class: &str| edit.bumps.iter().any(|bump| may_hold(bump, class));
         let in_failure = self.symptoms.foreign.iter().find(|class| is_bumped(class));
         let imported = self.vocabulary.imports.iter().find(|(class, _)| is_bumped(class));
-        let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
-        let removal = if edit.bumps.iter().any(|bump| bump.to.is_none()) { odds::LIBRARY_REMOVED } else { 1.0 };
+        let is_gone = |bump: &Bump| {
+            bump.removes_a_library() && (is_linkage || !self.vocabulary.imports.iter().any(|it| bump.holds(&it.0)))
+        };
+        let downgrade = if edit.bumps.iter().any(Bump::is_downgrade) { odds::DOWNGRADE } else { 1.0 };
+        let removal = if edit.bumps.iter().any(is_gone) { odds::LIBRARY_REMOVED } else { 1.0 };
         let factor = downgrade * removal * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
         match (in_failure, imported) {
             (Some(class), _) => {

@@ -37,6 +37,10 @@ impl Vocabulary {
             let (source, used) = (file.source()?, Use { doubt, user: node.name(snapshot) });
             let wording = file.language().wording(source.slice(&node.bytes(snapshot)));
             wording.texts.iter().for_each(|text| words.quote(text, &used));
+            if let Node::Class(id) = node {
+                // A resource with a class's own path is read for it, as a MyBatis mapper's statements are.
+                words.quote(&snapshot.class(id).qualified_name(), &used);
+            }
             words.declared.entry(folded(used.user.rsplit('.').next().unwrap_or_default())).or_insert(used.clone());
             let imported =
                 file.imports().filter(|it| wording.names.iter().any(|name| it.ends_with(name)) || it.ends_with('*'));
