@@ -57,7 +57,16 @@ def is_real(bug: Json) -> bool:
 def is_faulty(bug: Json, suspect: Json) -> bool:
     """The suspect may lie inside the faulty member, as an anonymous class's method does."""
     if bug["kind"] == "application":
-        return bool(suspect["is_faulty"])
+        # A file that was deleted or renamed has no lines.
+        return any(
+            it["path"] == suspect["path"]
+            and (
+                not it["end_line"]
+                or suspect["start_line"] <= it["end_line"]
+                and it["start_line"] <= suspect["end_line"]
+            )
+            for it in bug["places"]
+        )
     if bug["kind"] == "regression":
         lines = range(suspect["start_line"], suspect["end_line"] + 1)
         return any(fault["path"] == suspect["path"] and fault["line"] in lines for fault in bug["faulty"])

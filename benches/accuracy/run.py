@@ -26,7 +26,7 @@ from cases import Case, Json, Outcome, read_case, read_lines, read_outcome
 from edits import MOST_SUSPECTS, Edited, chance, fit_curve, fit_edits, read_edited
 from regminer import TREES, RegMiner
 from softmax import fit, rank, scores
-from sources import EVIDENCE, Applications, Corpus, Defects4J, Reports
+from sources import AMONG_COMMITS, EVIDENCE, UNCOMMITTED, Applications, Corpus, Defects4J, Reports
 from tables import HEADINGS, accuracy, lines_and_groups, row, share, summaries, summary
 from training import FOLDS, MODEL_IMPORTANCE, PENALTY, SLIP_WITHOUT, Training, needs_passing_tests, with_slips_at
 
@@ -118,7 +118,10 @@ class Steps:
         sets: dict[str, tuple[Runner, Iterable[str]]] = {
             **{it: (partial(self.regminer.run, it, top=MOST_SUSPECTS), self.regminer.projects()) for it in TREES},
             "corpus": (partial(self.corpus.run, "change", top=MOST_SUSPECTS), CHANGED_PROJECTS),
-            "application": (self.applications.run, ["clinic"]),
+            **{
+                it: (partial(self.applications.run, it, top=MOST_SUSPECTS), self.applications.projects())
+                for it in (AMONG_COMMITS, UNCOMMITTED)
+            },
         }
 
         def measure(kind: str, project: str) -> Iterable[Edited]:
@@ -134,6 +137,8 @@ class Steps:
         scored = zip(cases, found, strict=True)
         seen = [Outcome(it.project, it.kind, rank, chance(curve, share), 0, None) for it, (rank, share) in scored]
         summaries("left out", seen, lambda it: it.kind)
+        of_applications = [it for it in seen if it.kind in (AMONG_COMMITS, UNCOMMITTED)]
+        summaries("left out", of_applications, lambda it: f"{it.project}, {it.kind}")
         weights = {name: round(float(weight), 3) for name, weight in zip(names, fit_edits(cases, names), strict=True)}
         ship("edits", {"weights": weights, "chance": curve})
 

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from cases import Json
 from history import base_of
 
 EVIDENCE = ("no_coverage", "failing_only", "spectrum", "change")
+AMONG_COMMITS, UNCOMMITTED = "among commits", "uncommitted"
 MOST_WRONG_LINES = 3
 GIT = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0")
 Reports = Iterator[tuple[Json, Json]]
@@ -52,21 +54,39 @@ class Defects4J:
 
 @dataclass
 class Applications:
-    """The cases that benches/applications/run.py made of the half of the clinic that is for tuning, or of a part."""
+    """Faults hidden among an application's commits, as benches/applications/run.py leaves them: NAME/cases/ID."""
 
     folder: Path
     client: Path
 
-    def run(self, project: str, weights: Path | None, signals: bool) -> Reports:
-        with tempfile.NamedTemporaryFile("r") as dump:
-            command = [Path(__file__).parents[1] / "applications/run.py", "--steps=score", "--half=tuning"]
-            command += [f"--apps={project}", f"--work={self.folder}", f"--client={self.client}", f"--dump={dump.name}"]
-            command += ["--only", *(it.parent.name for it in (self.folder / project).glob("cases/*/case.json"))]
-            subprocess.run(
-                [*map(str, command)], env=environment(weights, signals), check=True, stdout=subprocess.DEVNULL
-            )
-            for row in map(json.loads, dump):
-                yield {"id": row["id"], "kind": "application"}, row["report"]
+    def projects(self) -> list[str]:
+        return sorted(cases.parent.name for cases in self.folder.glob("*/cases") if self.cases(cases.parent.name))
+
+    def cases(self, project: str) -> list[Path]:
+        """Of the applications that come with this repository, only the clinic's first half is for fitting."""
+        made = sorted(file.parent for file in (self.folder / project).glob("cases/*/case.json"))
+        listing = Path(__file__).parents[1] / "applications/apps" / project / "faults.toml"
+        if not listing.exists():
+            return made
+        tuning = [fault["id"] for fault in tomllib.loads(listing.read_text())["fault"][::2]]
+        return [case for case in made if project == "clinic" and case.name in tuning]
+
+    def run(self, change: str, project: str, weights: Path | None, signals: bool, top: int) -> Reports:
+        with tempfile.TemporaryDirectory() as home:
+            env = environment(weights, signals) | {"AUTOFL_HOME": home}
+            try:
+                for case in self.cases(project):
+                    bug = json.loads((case / "case.json").read_text())
+                    git, base = [*GIT, "-C", str(case / "repo")], bug["histories"]["hidden"]["base"]
+                    subprocess.run([*git, "checkout", "--quiet", "--force", "--detach", "hidden"], check=True)
+                    if change == UNCOMMITTED:
+                        subprocess.run([*git, "reset", "--soft", base], check=True)
+                    command = [str(self.client), "locate", "--no-llm", f"--since={base}", "--format=json"]
+                    command += [f"--top={top}", f"--repo={case}/repo", f"--failures={case}/reports"]
+                    done = subprocess.run(command, env=env, check=True, capture_output=True)
+                    yield bug | {"kind": "application"}, json.loads(done.stdout)
+            finally:
+                subprocess.run([self.client, "stop"], env=env, check=False, capture_output=True)
 
 
 def wrong_lines(bug: Json, tree: Path) -> list[int]:

@@ -59,7 +59,6 @@ def parse_arguments() -> argparse.Namespace:
     work = Path(tempfile.gettempdir()) / "applications"
     parser.add_argument("--work", type=Path, default=work, help="where all is cached (default: %(default)s)")
     parser.add_argument("--verbose", action="store_true", help="list each miss")
-    parser.add_argument("--dump", type=Path, metavar="FILE", help="add all suspects of the hidden faults to it")
     arguments = parser.parse_args()
     if "score" in arguments.steps and not arguments.client.is_file():
         parser.error(f"{arguments.client} is missing; run cargo build --release")
@@ -84,13 +83,11 @@ def main() -> None:
         if broken:
             raise BenchmarkError(f"these faults gave no case: {', '.join(broken)}")
     if "score" in arguments.steps:
-        with closing(score.Client(arguments.client.resolve(), 0 if arguments.dump else score.TOP)) as client:
+        with closing(score.Client(arguments.client.resolve())) as client:
             for application in applications:
                 outcomes = score.measure(application, work, client)
                 print(f"{application.name}: the cause first / among the first three\n\n{score.table(outcomes)}\n")
                 print(score.confidence(outcomes))
-                if arguments.dump:
-                    score.dump(outcomes, arguments.dump)
                 if arguments.verbose:
                     print(score.misses(outcomes))
 

@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from application import KINDS, Application, BenchmarkError
 from cases import Case
@@ -41,7 +40,6 @@ class Suspect:
     end_line: int
     score: float
     commit: str | None
-    reported: dict[str, Any]
 
     def is_at(self, place: Place) -> bool:
         if self.path != place.path:
@@ -74,15 +72,14 @@ class Outcome:
 class Client:
     """The real client, with a new AUTOFL_HOME."""
 
-    def __init__(self, program: Path, top: int) -> None:
+    def __init__(self, program: Path) -> None:
         self.program = program
-        self.top = top
         self.home = tempfile.TemporaryDirectory()
         self.env = os.environ | {"AUTOFL_HOME": self.home.name}
 
     def suspects(self, repo: Path, reports: Path, since: str) -> list[Suspect]:
         command = [str(self.program), "locate", "--repo", str(repo), "--no-llm", "--failures", str(reports)]
-        command += ["--since", since, "--format", "json", "--top", str(self.top)]
+        command += ["--since", since, "--format", "json", "--top", str(TOP)]
         result = subprocess.run(command, env=self.env, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             raise BenchmarkError(f"locate exited with {result.returncode} in {repo}:\n{result.stderr}")
@@ -91,7 +88,7 @@ class Client:
             raise BenchmarkError(f"{self.program} reports no `suspects`; it is too old")
         keys = ("name", "path", "start_line", "end_line", "score")
         return [
-            Suspect(**{key: it[key] for key in keys}, commit=it["commit"] and it["commit"]["id"], reported=it)
+            Suspect(**{key: it[key] for key in keys}, commit=it["commit"] and it["commit"]["id"])
             for it in report["suspects"]
         ]
 
@@ -114,14 +111,6 @@ def measure(application: Application, work: Path, client: Client) -> list[Outcom
                 git(folder / "repo", "reset", "--soft", since)
             outcomes.append(Outcome(case, mode, client.suspects(folder / "repo", folder / "reports", since)))
     return outcomes
-
-
-def dump(outcomes: list[Outcome], file: Path) -> None:
-    """For benches/accuracy: the suspects of each fault that is hidden among other changes."""
-    with file.open("a") as lines:
-        for outcome in (it for it in outcomes if it.mode.branch == "hidden"):
-            suspects = [it.reported | {"is_faulty": any(map(it.is_at, outcome.case.places))} for it in outcome.suspects]
-            print(json.dumps({"id": outcome.case.id, "report": {"suspects": suspects, "ranking": []}}), file=lines)
 
 
 def confidence(outcomes: list[Outcome]) -> str:
