@@ -104,6 +104,8 @@ impl Writer {
                 self.receive_until(messages, DEBOUNCE, |writer| !writer.waiting.is_empty());
             } else {
                 self.indexer.save();
+                // The allocator keeps what a pass has freed until this thread asks.
+                mimalloc::collect(true);
             }
             // The first pass, and the one after a failure, run only when someone asks.
             let is_wanted = !self.waiting.is_empty() || self.published.load().snapshot.is_some();

@@ -79,7 +79,7 @@ impl Daemon {
             coverage: Arc::new(CoverageStore::new(home, scratch)),
             compute: Lane::new(2 * cores, limits.max_queued),
             reading: Lane::new(2 * cores, limits.max_queued),
-            waiting: Lane::new(WAITING_THREADS, limits.max_queued),
+            waiting: Lane::for_waiting(WAITING_THREADS, limits.max_queued),
         })
     }
 

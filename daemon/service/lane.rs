@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, oneshot};
 
 use crate::error::{Error, Result};
 
@@ -10,12 +10,22 @@ pub struct Lane {
     /// A permit for each call that is running or waiting.
     admitted: Arc<Semaphore>,
     running: Arc<Semaphore>,
+    is_pooled: bool,
 }
 
 impl Lane {
     pub fn new(threads: usize, most_waiting: usize) -> Self {
         let admitted = threads.saturating_add(most_waiting).min(Semaphore::MAX_PERMITS);
-        Self { admitted: Arc::new(Semaphore::new(admitted)), running: Arc::new(Semaphore::new(threads)) }
+        Self {
+            admitted: Arc::new(Semaphore::new(admitted)),
+            running: Arc::new(Semaphore::new(threads)),
+            is_pooled: true,
+        }
+    }
+
+    /// Each call gets a new thread. Left in the pool, each of a burst's threads would later fill caches of its own.
+    pub fn for_waiting(threads: usize, most_waiting: usize) -> Self {
+        Self { is_pooled: false, ..Self::new(threads, most_waiting) }
     }
 
     /// If the caller goes away while it waits, the work never starts.
@@ -23,11 +33,19 @@ impl Lane {
         let overloaded = || Error::Exhausted("the daemon is overloaded; try again in a moment".into());
         let admission = self.admitted.clone().try_acquire_owned().map_err(|_| overloaded())?;
         let turn = self.running.clone().acquire_owned().await.map_err(|_| overloaded())?;
-        let task = tokio::task::spawn_blocking(move || {
-            let _held = (admission, turn);
-            work()
-        });
-        task.await.unwrap_or_else(|_| Err(Error::panicked()))
+        let (reply, answer) = oneshot::channel();
+        let task = move || {
+            // Bound after `reply`, the permits are given back before the caller hears of a result or a panic.
+            let (reply, held) = (reply, (admission, turn));
+            let result = work();
+            drop(held);
+            _ = reply.send(result);
+        };
+        match self.is_pooled {
+            true => drop(tokio::task::spawn_blocking(task)),
+            false => drop(std::thread::Builder::new().spawn(task).map_err(|_| overloaded())?),
+        }
+        answer.await.unwrap_or_else(|_| Err(Error::panicked()))
     }
 }
 

@@ -14,6 +14,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use change::{Change, Commit, Difference, Hunk, HunkKind};
@@ -73,16 +74,17 @@ impl Session {
             link::coverage(&snapshot, &read.found, &failures, &mut warnings)
         };
         let (repo, change, mut changes) = (request.repo.into(), request.change, FxHashMap::<_, Vec<_>>::default());
-        let mut differences = Vec::new();
-        for hunks in change.hunks.chunk_by(|a, b| a.path == b.path) {
-            let Some(file) = snapshot.file_at(&hunks[0].path) else {
-                differences.extend(hunks.iter().map(|_| None));
-                continue;
-            };
-            let found = link::differences(file, hunks)?;
-            let of_code = hunks.iter().zip(&found).filter(|(_, difference)| difference.is_some());
-            changes.entry(file.id).or_default().extend(of_code.filter_map(|(hunk, _)| hunk.touched_lines()));
-            differences.extend(found);
+        let of_file = |hunks: &[Hunk]| match snapshot.file_at(&hunks[0].path) {
+            Some(file) => link::differences(file, hunks),
+            None => Ok(hunks.iter().map(|_| None).collect()),
+        };
+        let differences =
+            change.hunks.par_chunk_by(|a, b| a.path == b.path).map(of_file).collect::<Result<Vec<_>>>()?;
+        let differences = Vec::from_iter(differences.into_iter().flatten());
+        for (hunk, _) in change.hunks.iter().zip(&differences).filter(|(_, difference)| difference.is_some()) {
+            if let Some(file) = snapshot.file_at(&hunk.path) {
+                changes.entry(file.id).or_default().extend(hunk.touched_lines());
+            }
         }
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member);
         let on_traces = on_traces.filter(|&member| snapshot.member(member).is_code()).collect();

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::slice::ParallelSliceMut;
+
 use super::naming::{file_name, qualified_name, type_name};
 use super::{FileEntry, FileId};
 use crate::languages::facts::{MemberDecl, MemberKind, simple_name};
@@ -145,7 +147,7 @@ impl Lookup {
         path: impl Fn(FileId) -> &'a str,
     ) -> Self {
         removed.sort_unstable();
-        added.sort_unstable_by_key(|&(key, file)| u64::from(key.0) << 32 | u64::from(file.0));
+        added.par_sort_unstable_by_key(|&(key, file)| u64::from(key.0) << 32 | u64::from(file.0));
         let mut shards = self.shards.clone();
         let same_shard = |a: &(Key, FileId), b: &(Key, FileId)| a.0.shard() == b.0.shard();
         for gone in removed.chunk_by(same_shard) {

@@ -14,7 +14,7 @@ use super::RepoKey;
 use crate::error::{Error, Result};
 use crate::languages::facts::Symbols;
 
-const CACHE_BYTES: u64 = 16 << 20;
+const CACHE_BYTES: u64 = 8 << 20;
 
 /// Only writers use it: readers have their symbols in memory.
 pub struct Records {

@@ -190,9 +190,10 @@ impl Indexer {
         listing: walk::Listing,
         outcomes: Vec<Outcome>,
     ) -> (Vec<String>, Vec<FileEntry>) {
-        let dirty_names = dirty.paths().filter_map(Path::to_str);
-        let mut removed: FxHashSet<_> =
-            dirty_names.flat_map(|path| keys_under(&self.manifest.files, path)).cloned().collect();
+        let indexed = listing.files.iter().zip(&outcomes).filter(|(_, it)| matches!(it, Outcome::Indexed { .. }));
+        let kept = FxHashSet::from_iter(indexed.map(|(path, _)| path));
+        let known = dirty.paths().filter_map(Path::to_str).flat_map(|path| keys_under(&self.manifest.files, path));
+        let removed = FxHashSet::from_iter(known.filter(|path| !kept.contains(path)).cloned());
         self.skipped.retain(|path, _| !dirty.covers(Path::new(path)));
         self.skipped.extend(listing.skipped);
 
@@ -200,7 +201,6 @@ impl Indexer {
         for (path, outcome) in listing.files.into_iter().zip(outcomes) {
             match outcome {
                 Outcome::Indexed { state, entry, parsed } => {
-                    removed.remove(&path);
                     added.extend(entry);
                     let before = self.manifest.files.insert(path, state);
                     self.manifest_is_saved &= before == Some(state);
@@ -233,5 +233,6 @@ fn first_snapshot(text: &mut TextIndex, files: Vec<FileEntry>) -> Result<Arc<Sna
 /// The keys that are this path or lie under it.
 fn keys_under<'a, T>(map: &'a BTreeMap<String, T>, path: &'a str) -> impl Iterator<Item = &'a String> {
     let from_here = map.range::<str, _>((Bound::Included(path), Bound::Unbounded)).map(|(key, _)| key);
-    from_here.take_while(move |key| key.starts_with(path)).filter(move |key| Path::new(key).starts_with(path))
+    let is_under = move |key: &&String| path.is_empty() || Path::new(key).starts_with(path);
+    from_here.take_while(move |key| key.starts_with(path)).filter(is_under)
 }

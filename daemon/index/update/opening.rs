@@ -2,8 +2,8 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::reading;
@@ -13,6 +13,7 @@ use crate::languages::facts::Symbols;
 
 /// How many files are hashed to find the repository that this one is a worktree of.
 const DONOR_SAMPLE: usize = 32;
+const RECORDS_AT_ONCE: usize = 256;
 
 /// Symbols by content, read before anyone asked for them.
 pub type Preloaded = FxHashMap<u64, Arc<Symbols>>;
@@ -24,28 +25,29 @@ pub struct Stores {
 }
 
 impl Stores {
-    /// Opens the text index, if it is whole, and reads records for as long as `walk` keeps the other core busy.
+    /// Opens the text index, if it is whole, and reads the manifest's records, on this thread too once `walk` is done.
     pub(super) fn open_during<T>(
         &self,
         key: RepoKey,
         manifest: &Manifest,
         walk: impl FnOnce() -> T,
     ) -> (T, Option<TextIndex>, Preloaded) {
-        let walked = AtomicBool::new(false);
-        let open = || {
-            let text = TextIndex::open(&self.layout.text(key));
-            let contents = manifest.files.values().map(|state| state.content);
+        // In the store's own order, each of its pages is read once.
+        let mut contents = Vec::from_iter(manifest.files.values().map(|state| state.content));
+        contents.sort_unstable();
+        let batches = Mutex::new(contents.chunks(RECORDS_AT_ONCE));
+        let load = || {
             // The pass meets any error here again, and reports it.
-            let records = contents.take_while(|_| !walked.load(Ordering::Relaxed)).map_while(|content| {
+            let records = std::iter::from_fn(|| batches.lock().next()).flatten().map_while(|&content| {
                 self.records.get(content).ok().map(|record| record.map(|(_, symbols)| (content, symbols.into())))
             });
-            (text, records.flatten().collect())
+            Preloaded::from_iter(records.flatten())
         };
         std::thread::scope(|scope| {
-            let opening = scope.spawn(open);
-            let listing = walk();
-            walked.store(true, Ordering::Relaxed);
-            let (text, preloaded) = opening.join().unwrap_or_default();
+            let opening = scope.spawn(|| (TextIndex::open(&self.layout.text(key)), load()));
+            let (listing, own) = (walk(), load());
+            let (text, mut preloaded) = opening.join().unwrap_or_default();
+            preloaded.extend(own);
             (listing, text, preloaded)
         })
     }

@@ -10,7 +10,7 @@ use super::clues::Clues;
 use super::profile::Profile;
 use crate::error::Result;
 use crate::graph::{Edge, Graph};
-use crate::index::{File, Member, MemberId, Snapshot};
+use crate::index::{File, FileId, Member, MemberId, Snapshot};
 use crate::session::{CoverageMode, Session};
 use crate::words;
 
@@ -19,7 +19,7 @@ const SMALL_REPOSITORY: u32 = 3000;
 const SIMILAR_FILES: usize = 8;
 const SIMILAR_METHODS: usize = 60;
 const MOST_METHODS_PER_FILE: usize = 300;
-const MOST_CHANGED_METHODS: usize = 2000;
+const MOST_CHANGED_METHODS: usize = 1000;
 /// Only so many failures search the repository.
 const MOST_SEARCHES: usize = 4;
 const MOST_SEARCHED_WORDS: usize = 48;
@@ -124,7 +124,8 @@ pub fn inferred<'a>(session: &'a Session, clues: &[Clues<'a>]) -> Result<Vec<Mem
         }
     }
     ids.extend(clues.iter().flat_map(|clues| &clues.site).flat_map(|site| &site.members));
-    ids.extend(changed(session).take(MOST_CHANGED_METHODS));
+    let near = FxHashSet::from_iter(ids.iter().map(|id| id.file));
+    ids.extend(changed(session, &near).take(MOST_CHANGED_METHODS));
     // What no test ran is innocent. But JaCoCo misses a method that throws at once, so keep the test's own calls.
     if let Some(coverage) = session.coverage.as_ref().filter(|coverage| !coverage.members.is_empty()) {
         let is_near = |id: MemberId| {
@@ -159,9 +160,10 @@ fn similar(snapshot: &Snapshot, clues: &Clues) -> Result<Vec<MemberId>> {
     Ok(of_files.map(|member| member.id).chain(hits.iter().map(|hit| hit.member)).collect())
 }
 
-fn changed(session: &Session) -> impl Iterator<Item = MemberId> + '_ {
+/// Those of the `near` files first.
+fn changed<'a>(session: &'a Session, near: &FxHashSet<FileId>) -> impl Iterator<Item = MemberId> + use<'a> {
     let mut files: Vec<_> = session.changes.keys().map(|&file| session.snapshot.file(file)).collect();
-    files.sort_unstable_by_key(|file| file.path());
+    files.sort_unstable_by_key(|file| (!near.contains(&file.id), file.path()));
     files.into_iter().flat_map(File::members).filter(|&member| session.is_changed(member)).map(|member| member.id)
 }
 

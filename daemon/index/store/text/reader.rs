@@ -47,6 +47,11 @@ impl TextReader {
         self.packed.store(Some(Arc::new(View::new(blocks, &self.segments))));
     }
 
+    /// Lets go of any other blocks, and then scans.
+    pub(super) fn keep_only(&self, blocks: &Arc<Blocks>) {
+        self.packed.store(self.packed.load_full().filter(|view| Arc::ptr_eq(&view.blocks, blocks)));
+    }
+
     /// How many documents have come or gone since the blocks were made.
     pub(super) fn unpacked_changes(&self) -> u32 {
         let view = self.packed.load_full();
