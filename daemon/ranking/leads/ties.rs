@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::frameworks::spring;
 use crate::frameworks::testing::is_test_library;
 use crate::index::{Member, Type, is_test_path};
+use crate::project::dependencies::Bump;
 use crate::project::keys::Format;
 use crate::project::{Modules, Resource, Role, resource_name};
 use crate::ranking::candidates::{Bag, Corpus};
@@ -40,7 +41,8 @@ fn tie(factor: f64, reason: impl Into<String>) -> Option<Tie> {
     Some(Tie { factor, reason: Some(reason.into()) })
 }
 
-fn untold(factor: f64) -> Option<Tie> {
+/// One that is not worth telling a person.
+fn silent_tie(factor: f64) -> Option<Tie> {
     Some(Tie { factor, reason: None })
 }
 
@@ -128,7 +130,7 @@ impl<'a> Comparison<'a> {
 fn shared_words(edit: &Edit, gist: &[String], likeness: f32) -> Option<Tie> {
     let factor = odds::of_likeness(likeness.into());
     if likeness < 0.5 {
-        return untold(factor);
+        return silent_tie(factor);
     }
     let is_shared =
         |word: &&str| words::is_telling(word) && words::stems(word).iter().any(|stem| gist.binary_search(stem).is_ok());
@@ -162,8 +164,8 @@ impl Case<'_> {
         match edit.place.subject {
             Subject::Member(id) => self.of_member(snapshot.member(id)),
             Subject::Class(id) | Subject::DeletedMember(id, ..) => self.of_class(snapshot.class(id)),
-            Subject::Source(_) if is_deleted && is_test_path(&edit.place.path) => untold(odds::NOT_RUN),
-            Subject::Source(_) => untold(odds::of_doubt(doubt::AMBIENT)),
+            Subject::Source(_) if is_deleted && is_test_path(&edit.place.path) => silent_tie(odds::NOT_RUN),
+            Subject::Source(_) => silent_tie(odds::of_doubt(doubt::AMBIENT)),
             Subject::Resource => self.of_resource(edit),
             Subject::Build => self.of_build(edit),
         }
@@ -179,7 +181,7 @@ impl Case<'_> {
         if failure.test == Some(member.id) {
             let ran_until = self.symptoms.test.steps.first().map_or(u32::MAX, |step| *step.lines.end());
             return if edit.part.lines.start > ran_until {
-                untold(odds::NOT_RUN)
+                silent_tie(odds::NOT_RUN)
             } else {
                 tie(odds::of_doubt(0), "it is the failing test")
             };
@@ -208,8 +210,8 @@ impl Case<'_> {
                 };
                 tie(odds::of_doubt(visit.doubt), reason)
             }
-            None if member.file.is_test() => untold(odds::NOT_RUN),
-            None => member.owner().and_then(|class| self.as_ambient(class)).or(untold(odds::UNREACHED)),
+            None if member.file.is_test() => silent_tie(odds::NOT_RUN),
+            None => member.owner().and_then(|class| self.as_ambient(class)).or(silent_tie(odds::UNREACHED)),
         }
     }
 
@@ -217,8 +219,8 @@ impl Case<'_> {
         let visits = class.file.types().filter_map(|class| self.trail.visit(Node::Class(class.id)));
         match visits.map(|visit| visit.doubt).min() {
             Some(doubt) => tie(odds::of_doubt(doubt), format!("the failure leads to {}", class.name())),
-            None if class.file.is_test() => untold(odds::NOT_RUN),
-            None => self.as_ambient(class).or(untold(odds::UNREACHED)),
+            None if class.file.is_test() => silent_tie(odds::NOT_RUN),
+            None => self.as_ambient(class).or(silent_tie(odds::UNREACHED)),
         }
     }
 
@@ -239,7 +241,7 @@ impl Case<'_> {
         if hunk.kind == HunkKind::Renamed {
             let is_lost = words.has_context && spring::loads(resource_name(&hunk.removed));
             let old = words.of_file(&hunk.removed).and_then(|it| used(it, "its old name"));
-            return old.or(untold(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
+            return old.or(silent_tie(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
         }
         let of_file = words.of_file(path);
         if let Some(variant) = spring::variant_of(name)
@@ -254,27 +256,38 @@ impl Case<'_> {
         let of_framework = edit.keys.iter().filter(|_| format != Format::Sql).map(|key| spring::reads_key(key)).max();
         match (of_keys, of_file) {
             (Some((it, key)), _) if is_read => used(it, &format!("the {} {key}", format.key_noun())),
-            (Some((it, _)), _) => untold(odds::of_doubt(it.doubt + doubt::AMBIENT)),
+            (Some((it, _)), _) => silent_tie(odds::of_doubt(it.doubt + doubt::AMBIENT)),
             (None, Some(it)) => {
                 used(Use { doubt: it.doubt + if edit.keys.is_empty() { 0 } else { doubt::STATE }, ..it }, "this file")
             }
-            _ if of_framework == Some(None) => untold(odds::UNREACHED),
+            _ if of_framework == Some(None) => silent_tie(odds::UNREACHED),
             _ if is_loaded && of_framework != Some(Some(false)) => {
                 tie(odds::of_doubt(doubt::AMBIENT), "the test starts a context, which loads it")
             }
-            _ if Role::of(path) == Role::Other => untold(odds::NOT_RUN),
-            _ => untold(odds::UNREACHED),
+            _ if Role::of(path) == Role::Other => silent_tie(odds::NOT_RUN),
+            _ => silent_tie(odds::UNREACHED),
         }
     }
 
     fn of_build(&self, edit: &Edit) -> Option<Tie> {
         let is_linkage = LINKAGE_ERRORS.iter().any(|it| self.symptoms.failure.root_cause().exception.contains(it));
-        let is_bumped =
-            |class: &str| (is_linkage || !is_test_library(class)) && edit.bumps.iter().any(|bump| bump.holds(class));
+        let snapshot = &self.all.session.snapshot;
+        let is_own = |name: &str| {
+            let mut ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+            ends.any(|end| snapshot.types_qualified(&name[..end]).next().is_some())
+        };
+        // A library that the build no longer names is still there if code that uses it ran.
+        let may_hold = |bump: &Bump, class: &str| {
+            (is_linkage || bump.to.is_some() && !is_test_library(class)) && bump.holds(class) && !is_own(class)
+        };
+        let is_bumped = |class: &str| edit.bumps.iter().any(|bump| may_hold(bump, class));
         let in_failure = self.symptoms.foreign.iter().find(|class| is_bumped(class));
         let imported = self.vocabulary.imports.iter().find(|(class, _)| is_bumped(class));
-        let downgrade = if edit.bumps.iter().any(|bump| bump.is_downgrade()) { odds::DOWNGRADE } else { 1.0 };
-        let removal = if edit.bumps.iter().any(|bump| bump.to.is_none()) { odds::LIBRARY_REMOVED } else { 1.0 };
+        let is_gone = |bump: &Bump| {
+            bump.removes_a_library() && (is_linkage || !self.vocabulary.imports.iter().any(|it| bump.holds(&it.0)))
+        };
+        let downgrade = if edit.bumps.iter().any(Bump::is_downgrade) { odds::DOWNGRADE } else { 1.0 };
+        let removal = if edit.bumps.iter().any(is_gone) { odds::LIBRARY_REMOVED } else { 1.0 };
         let factor = downgrade * removal * if is_linkage { odds::LINKAGE_ERROR } else { 1.0 };
         match (in_failure, imported) {
             (Some(class), _) => {
@@ -284,7 +297,7 @@ impl Case<'_> {
                 factor * odds::of_doubt(used.doubt),
                 format!("{} uses {class}, and the failure leads there", used.user),
             ),
-            _ => untold(factor * odds::of_doubt(doubt::AMBIENT + doubt::CALL)),
+            _ => silent_tie(factor * odds::of_doubt(doubt::AMBIENT + doubt::CALL)),
         }
     }
 
@@ -306,7 +319,7 @@ impl Case<'_> {
     /// A test most likely passed when it was written.
     fn age(&self, edit: &Edit) -> Option<Tie> {
         let commit = self.all.session.change.hunks[edit.part.hunk].commit?;
-        (commit >= self.born?).then(|| untold(odds::NOT_AFTER_THE_TEST))?
+        (commit >= self.born?).then(|| silent_tie(odds::NOT_AFTER_THE_TEST))?
     }
 
     fn pointer(&self, edit: &Edit) -> Option<Tie> {
@@ -419,6 +432,6 @@ impl Case<'_> {
         let is_new = by_term(&edit.came, expected, 1, odds::NEW_EXPECTATION, "the change brought", "the test expects");
         let is_said = format!("is in {source}");
         let lacks = by_term(&edit.gone, &self.unexpected, 8, odds::IN_MESSAGE, "the change took out", &is_said);
-        [untold(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
+        [silent_tie(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
     }
 }
