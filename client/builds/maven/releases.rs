@@ -20,8 +20,13 @@ pub fn library_at(jar: &Path) -> Option<Library> {
     let (folder, above) = (jar.parent()?, jar.ancestors().nth(3)?);
     let (version, artifact) = (name_of(folder), name_of(folder.parent()?));
     let texts = autofl::pom::texts(&text_of(folder.join(format!("{artifact}-{version}.pom"))));
-    let group = texts.into_iter().find(|it| it.path.ends_with("groupId") && above.ends_with(it.value.replace('.', "/")))?;
-    Some(Library { name: format!("{}:{artifact}", group.value), version: version.into(), jar: jar.display().to_string() })
+    let group =
+        texts.into_iter().find(|it| it.path.ends_with("groupId") && above.ends_with(it.value.replace('.', "/")))?;
+    Some(Library {
+        name: format!("{}:{artifact}", group.value),
+        version: version.into(),
+        jar: jar.display().to_string(),
+    })
 }
 
 pub async fn fetch(launch: &Launch<'_>, name: &str, wanted: Wanted<'_>) -> Result<Vec<String>> {
