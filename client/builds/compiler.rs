@@ -21,6 +21,8 @@ pub fn compile_errors(log: &str, wordings: &[&str], repo: &Path, folder: &Path) 
     // Details are indented or name the symbol, under any prefix of the build tool's.
     static DETAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\[\w+\])?\s{2,}\S"));
     static PLACE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\d,:\])\s]*"));
+    // javac names a class with its package only when a build tool calls it as a library.
+    static PACKAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:[a-z]\w*\.)+([A-Z])"));
     let heads: Vec<_> = HEADS.iter().chain(wordings).map(|it| pattern(it)).collect();
     let (mut errors, mut room, prefix) = (Vec::<CompileError>::new(), 0, format!("{}/", repo.display()));
     for line in log.lines().map(str::trim_end) {
@@ -32,7 +34,9 @@ pub fn compile_errors(log: &str, wordings: &[&str], repo: &Path, folder: &Path) 
                 path,
                 line: head["line"].parse().unwrap_or(1),
                 symbols: Vec::new(),
-                complaint: PLACE_END.replace(&line[head.get(0).map_or(0, |it| it.end())..], "").into(),
+                complaint: PACKAGE
+                    .replace_all(&PLACE_END.replace(&line[head.get(0).map_or(0, |it| it.end())..], ""), "$1")
+                    .into(),
                 text: shown(),
             });
             room = MOST_LINES_AN_ERROR;

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use autofl::secrets::masked;
 use autofl::text::pattern;
+use regex::Regex;
 
 use crate::conditions::{Machine, has_secret};
 use crate::proof::{Difference, Event, EventKind};
-use crate::terminal::excerpt;
+use crate::terminal::{excerpt, one_line};
 
 const LONGEST_VALUE: usize = 160;
 const SHORTEST_SECRET: usize = 6;
@@ -15,8 +16,12 @@ const SHORTEST_SECRET: usize = 6;
 /// A call with its arguments, such as `freeDays(14)`, and one thing that it was seen to return.
 pub type Fact = (String, String);
 
-/// Masked by its own name, by those of its fields, and wherever it holds a secret variable's value.
 pub fn shown(name: &str, value: &str) -> String {
+    excerpt(&hidden(name, value), LONGEST_VALUE)
+}
+
+/// Masked by its own name, by those of its fields, and wherever it holds a secret variable's value.
+fn hidden(name: &str, value: &str) -> String {
     static SECRETS: LazyLock<Vec<String>> = LazyLock::new(|| {
         let is_secret = |(name, value): &(String, String)| {
             value.len() >= SHORTEST_SECRET
@@ -26,10 +31,18 @@ pub fn shown(name: &str, value: &str) -> String {
         };
         Machine::of_this_process().variables.into_iter().filter(is_secret).map(|(_, value)| value).collect()
     });
-    if has_secret(&format!("{}=x1y2z3w4", simple(name))) {
+    if is_named_as_a_secret(simple(name)) && value.starts_with(['"', '[']) {
         return "***".into();
     }
-    excerpt(&masked(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))), LONGEST_VALUE)
+    one_line(&masked(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))))
+}
+
+/// In code, a key is most often a map's.
+fn is_named_as_a_secret(name: &str) -> bool {
+    static OF_A_MAP: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)keys?$"));
+    static OF_A_LOCK: LazyLock<Regex> =
+        LazyLock::new(|| pattern("(?i)api|secret|private|access|sign|crypt|account|auth|master"));
+    has_secret(&format!("{name}=x1y2z3w4")) && (!OF_A_MAP.is_match(name) || OF_A_LOCK.is_match(name))
 }
 
 fn simple(member: &str) -> &str {
@@ -57,7 +70,17 @@ pub fn of_difference(Difference { event, arguments, name, passing, failing }: &D
         EventKind::Write => format!("{} set {name} to", simple(&event.member)),
         EventKind::Line => format!("{} went on to", call(&event.member, arguments)),
     };
-    [what, shown(own, passing), shown(own, failing)]
+    // A long start that both share would push the difference out of sight.
+    let [passing, failing] = [passing, failing].map(|value| hidden(own, value));
+    let shared = passing.chars().zip(failing.chars()).take_while(|(a, b)| a == b).count();
+    let skipped = if shared > LONGEST_VALUE / 2 && passing != failing { shared - LONGEST_VALUE / 4 } else { 0 };
+    let cut = |value: &str| {
+        excerpt(
+            &String::from_iter((skipped > 0).then_some('…').into_iter().chain(value.chars().skip(skipped))),
+            LONGEST_VALUE,
+        )
+    };
+    [what, cut(&passing), cut(&failing)]
 }
 
 /// A sentence for each result that an explanation states, and that no run of the same call gave.
@@ -97,6 +120,6 @@ mod tests {
     fn a_secret_is_masked_by_its_name_or_that_of_its_field() {
         assert_eq!(shown("Db.getPassword", "\"hunter22\""), "***");
         assert!(!shown("db", "Db{user=\"ann\", password=\"hunter22\"}").contains("hunter22"));
-        assert_eq!(shown("days", "14"), "14");
+        assert_eq!([shown("days", "14"), shown("key", "\"a\""), shown("apiKey", "\"a\"")], ["14", "\"a\"", "***"]);
     }
 }

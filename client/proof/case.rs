@@ -123,6 +123,11 @@ pub trait Oracle: Releases {
     /// The classes that the user's build ran before this test's, as far as its reports tell.
     fn reported_before(&self, test: &Test) -> Vec<Test>;
 
+    /// The same by methods, with those of its own class.
+    fn reported_methods_before(&self, _test: &Test) -> Vec<Test> {
+        Vec::new()
+    }
+
     /// The sets of conditions to try, likeliest first. `observed` tells what the test reads.
     fn settings(&self, stage: Stage, test: &Test, observed: &Run) -> Vec<Vec<Condition>>;
 

@@ -139,7 +139,8 @@ fn parting(passing: &[Event], failing: &[Event]) -> Option<Difference> {
     if failing[last].kind == EventKind::Return {
         stack.pop();
     }
-    let call = &failing[*stack.last()?];
+    // That the test itself goes on to throw says nothing.
+    let call = &failing[*stack.last().filter(|_| stack.len() > 1 || at < failing.len())?];
     let is_left = failing[at..].iter().any(|it| it.kind == EventKind::Return && it.member == call.member);
     let next = |event: Option<&Event>| match event.map(|it| (it, it.values.first())) {
         Some((event, _)) if event.kind == EventKind::Call => format!("call {}", event.member),

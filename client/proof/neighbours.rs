@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::case::{Oracle, Revision};
 use super::edit::Edit;
-use super::experiment::{Check, Experiment, Fidelity, Test};
+use super::experiment::{Check, Experiment, Fidelity, Test, top_level};
 use super::finding::Note;
 use super::pool::union;
 use super::repair::Repair;
@@ -32,6 +32,8 @@ pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Re
     let mut tests = study.failing_tests();
     if study.subject.step.is_none() {
         tests.extend(study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?);
+        // Older runners run nothing for a list that mixes classes and methods.
+        tests = BTreeSet::from_iter(tests.iter().map(|it| Test::class(top_level(&it.class)))).into_iter().collect();
     } else if let Some(run) = study.passed_build(&found.pool.edits(&found.set)) {
         return Ok(Neighbours { run, broken: Vec::new() });
     }

@@ -15,7 +15,12 @@ pub async fn replay<O: Oracle>(study: &mut Study<'_, O>) -> Result<Vec<Test>> {
     study.oracle.announce("It passes alone; replaying the reported order");
     let test = study.subject.test.clone();
     let classes = [study.oracle.reported_before(&test), vec![Test::class(top_level(&test.class))]].concat();
-    let run = study.run(&Experiment::new(&[], &classes, study.faithful)).await?;
+    let mut run = study.run(&Experiment::new(&[], &classes, study.faithful)).await?;
+    // The reported run may have had only some of their methods, or another order of them.
+    let methods = study.oracle.reported_methods_before(&test);
+    if !study.subject.judge(&run).is_failure() && !methods.is_empty() && methods != run.before(&test) {
+        run = study.run(&Experiment::new(&[], &[methods, vec![test.clone()]].concat(), study.faithful)).await?;
+    }
     let earlier = run.before(&test);
     if !study.subject.judge(&run).is_failure() {
         return Ok(Vec::new());

@@ -18,6 +18,7 @@ use super::subject::{Seen, Why};
 /// So many of the likeliest members are tried before anything else, unless that takes longer than a build.
 const MOST_GUESSES: usize = 8;
 const FEWEST_GUESSES: usize = 3;
+const MOST_HUNKS_WORTH_READING: usize = 20;
 
 /// A set of a pool's hunks with which the test has passed.
 pub struct Found {
@@ -143,6 +144,10 @@ async fn narrowed<O: Oracle>(search: &mut Search<'_, '_, O>, pool: Pool, set: Ve
     // The note stays if the budget ends meanwhile.
     let note = Note::PassesWithUndone(set.len());
     search.study.finding.note(note.clone());
+    if set.len() <= MOST_HUNKS_WORTH_READING && !matches!(search.study.finding.verdict, Verdict::Change(_)) {
+        let candidates = set.iter().map(|&at| pool.candidates[at].clone()).collect();
+        search.study.finding.verdict = Verdict::Likely(candidates, Tally { passes: 1, fails: 0 });
+    }
     let set = search.narrow(&pool, set).await?;
     search.study.finding.notes.retain(|own| *own != note);
     let found = Found { pool, set };

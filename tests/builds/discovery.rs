@@ -90,7 +90,8 @@ fn reports_with_other_names_count_and_a_fresh_checkout_does_not_outdate_them() {
     sandbox.commit("Start");
     commit.args(["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--amend", "--no-edit"]);
     assert!(commit.env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z").output().unwrap().status.success());
-    edit(&sandbox, 0);
+    std::fs::remove_dir_all(sandbox.repo.join("a")).unwrap();
+    sandbox.git(&["checkout", "."]);
     red("Suffixed", 60).write(&sandbox, "a/target/surefire-reports/TEST-Suffixed-jdk21.xml");
     red("Hashed", 60).write(&sandbox, "c/build/test-results/test/__TEST-k3j9x.xml");
     let outcome = plain_locate(&sandbox);

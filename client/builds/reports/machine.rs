@@ -1,4 +1,4 @@
-//! What a report records of the machine that its tests ran on.
+//! What a report records of its run: the machine, and the order of the tests.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -11,6 +11,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::conditions::Machine;
+use crate::proof::Test;
 
 /// The properties come before any test.
 const LONGEST_HEAD: u64 = 4 << 20;
@@ -45,6 +46,24 @@ pub fn machine_of(report: &Path) -> Machine {
     let read = |text: String| text.parse().ok().or_else(|| zone.to_timestamp(text.parse::<DateTime>().ok()?).ok());
     machine.time = stamp.or_else(of_launch).and_then(read).or(written);
     machine
+}
+
+/// In the order in which they ran. Those that go by a display name are left out.
+pub fn tests_in(report: &Path) -> Vec<Test> {
+    let Ok(mut reader) = Reader::from_file(report) else { return Vec::new() };
+    let (mut tests, mut buffer, method) = (Vec::new(), Vec::new(), pattern(r"^([\w$]+)(?:$|[(\[{])"));
+    loop {
+        match reader.read_event_into(&mut buffer) {
+            Ok(Event::Start(tag) | Event::Empty(tag)) if tag.local_name().as_ref() == "testcase" => {
+                let name = attribute(&tag, "name").and_then(|name| Some(method.captures(&name)?[1].to_owned()));
+                tests.extend(
+                    attribute(&tag, "classname").filter(|_| name.is_some()).map(|class| Test { class, method: name }),
+                );
+            }
+            Ok(Event::Eof) | Err(_) => return tests,
+            Ok(_) => buffer.clear(),
+        }
+    }
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> Option<String> {

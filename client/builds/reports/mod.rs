@@ -7,5 +7,5 @@ mod reading;
 
 pub use finding::{kept_folder, of_user, scan};
 pub use last_run::LastRun;
-pub use machine::machine_of;
+pub use machine::{machine_of, tests_in};
 pub use reading::{duration, read_failures, slowest, summarize};

@@ -123,10 +123,12 @@ async fn prove(session: &Session, bench: &Bench<'_>, runs: &[Run], budget: Budge
 
 async fn look_into_library(oracle: &mut RealOracle<'_>, finding: &Finding, failures: &[Failure], proven: &mut Proven) {
     let Some(dependency) = &finding.dependency else { return };
-    let cause = &failures[finding.failures[0] as usize].root_cause;
+    let Failure { root_cause: cause, root_message, .. } = &failures[finding.failures[0] as usize];
     if let Some(test) = finding.test.as_ref().filter(|_| OF_LINKAGE.iter().any(|it| cause.ends_with(it))) {
-        let paths = oracle.paths_to(&dependency.resolved.name, test).await;
-        proven.notes.extend(paths.unwrap_or_else(|cause| vec![format!("Not found out: who asks for it. {cause:#}")]));
+        let name = oracle.holder_of(root_message).unwrap_or(dependency.resolved.name.clone());
+        proven.notes.push(format!("Who asks for {name}:"));
+        let paths = oracle.paths_to(&name, test).await;
+        proven.notes.extend(paths.unwrap_or_else(|cause| vec![format!("that was not found out: {cause:#}")]));
     }
     if !dependency.classes.is_empty() {
         match oracle.source_diff(dependency).await {

@@ -82,16 +82,31 @@ impl<'a> RealOracle<'a> {
         Ok((seen.run, beside))
     }
 
-    fn facts(&self, test: &Test) -> Facts {
+    /// The one that the failure comes from.
+    fn report_of(&self, test: &Test) -> Option<&Report> {
         let is_its = |report: &&Report| report.class().map(top_level) == Some(top_level(&test.class));
         let given = Vec::from_iter(self.session.inputs.failures.iter().filter_map(|source| source.path()));
         let is_given = |report: &Report| given.iter().any(|path| report.path.starts_with(path));
-        let its = self.trials.real.settings.reports.iter().filter(is_its).max_by_key(|it| (is_given(it), it.written));
+        self.trials.real.settings.reports.iter().filter(is_its).max_by_key(|it| (is_given(it), it.written))
+    }
+
+    /// Those of its run that came before its own, and then that.
+    fn reports_up_to(&self, test: &Test) -> Vec<&Report> {
+        let Some(its) = self.report_of(test) else { return Vec::new() };
+        let mut beside =
+            Vec::from_iter(self.trials.real.settings.reports.iter().filter(|it| it.path.parent() == its.path.parent()));
+        // Reports that were copied together have lost their order, so only a later one is known to come after.
+        beside.retain(|report| report.written <= its.written + Duration::from_secs(1) && report.path != its.path);
+        beside.sort_by_key(|report| report.written);
+        [beside, vec![its]].concat()
+    }
+
+    fn facts(&self, test: &Test) -> Facts {
         let (history, base) = (self.trials.snapshot.history.as_ref(), self.session.inputs.change.base.as_ref());
         let base_time = history.zip(base).and_then(|(history, base)| history.time_of(&base.commit));
         Facts {
             here: self.here.clone(),
-            there: its.map(|report| reports::machine_of(&report.path)).unwrap_or_default(),
+            there: self.report_of(test).map(|report| reports::machine_of(&report.path)).unwrap_or_default(),
             base_time: base_time.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok()),
             test_files: self.files_of(test),
         }
@@ -173,21 +188,22 @@ impl Oracle for RealOracle<'_> {
     }
 
     fn reported_before(&self, test: &Test) -> Vec<Test> {
-        let (reports, own) = (&self.trials.real.settings.reports, top_level(&test.class));
-        let is_its = |report: &&Report| report.class().map(top_level) == Some(own);
-        let Some(its) = reports.iter().filter(is_its).max_by_key(|report| report.written) else { return Vec::new() };
-        let mut beside: Vec<_> = reports.iter().filter(|report| report.path.parent() == its.path.parent()).collect();
-        // Reports that were copied together have lost their order, so only a later one is known to come after.
-        beside.retain(|report| report.written <= its.written + Duration::from_secs(1) && !is_its(report));
-        beside.sort_by_key(|report| report.written);
-        let mut seen = BTreeSet::new();
-        beside
+        let (mut seen, reports) = (BTreeSet::from([top_level(&test.class)]), self.reports_up_to(test));
+        reports
             .into_iter()
             .filter_map(Report::class)
             .map(top_level)
             .filter(|it| seen.insert(*it))
             .map(Test::class)
             .collect()
+    }
+
+    fn reported_methods_before(&self, test: &Test) -> Vec<Test> {
+        let all = self.reports_up_to(test).into_iter().flat_map(|report| reports::tests_in(&report.path));
+        let mut earlier = Vec::from_iter(all.take_while(|other| !test.covers(other)));
+        earlier.dedup();
+        // A build could not be given so many names, nor their order.
+        if self.trials.lowest_fidelity(&[]) == Fidelity::Build { Vec::new() } else { earlier }
     }
 
     fn settings(&self, stage: Stage, test: &Test, observed: &Run) -> Vec<Vec<Condition>> {

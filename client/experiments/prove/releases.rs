@@ -95,6 +95,15 @@ impl RealOracle<'_> {
         Ok(lines.iter().take(MOST_LINES_SHOWN).map(|line| format!("{line}\n")).chain(rest).collect())
     }
 
+    /// The library of today's build that has the class which a linkage error names.
+    pub fn holder_of(&self, message: &str) -> Option<String> {
+        let class = pattern(r"(?:[a-z]\w*[./])+[A-Z][\w$]*").find_iter(message.split('(').next()?).last()?.as_str();
+        // A jar lists its entries by their plain names.
+        let entry = regex::bytes::Regex::new(&regex::escape(&(class.replace('.', "/") + ".class"))).ok()?;
+        let holds_it = |library: &Library| fs::read(&library.jar).is_ok_and(|jar| entry.is_match(&jar));
+        self.libraries(&[]).into_iter().find(holds_it).map(|library| library.name)
+    }
+
     /// Who asks for which version of it, in the module of this test.
     pub async fn paths_to(&mut self, name: &str, test: &Test) -> Result<Vec<String>> {
         let real = &self.trials.real;
