@@ -54,7 +54,10 @@ def measure(name: str, folder: Path, client: Path) -> list[Json]:
     found = proof["dependency"] or {}
     is_bisected = any("is the last release that passes" in note for note in proof["notes"])
     is_right = found.get("name") == at_fault
-    holds = is_right and [passes_with(repo, case, at_fault, found[side]) for side in ("passes", "fails")] == [True, False]
+    holds = is_right and [passes_with(repo, case, at_fault, found[side]) for side in ("passes", "fails")] == [
+        True,
+        False,
+    ]
     return [
         {
             "kind": report["failures"][0]["kind"],

@@ -26,9 +26,17 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, old_builds: &mut OldBu
         };
         let (subject, span) = (study.subject.clone(), study.oracle.span_since(&good).await?);
         let guessed = strategy::guess_while_warm(study, &span).await?;
-        if old_builds.consult(study, &good, &subject).await? == AtBase::DoesNotFail {
-            study.finding.note(Note::LastPassedAt(good));
-            return confirmation::find_cause(study, old_builds, &span, guessed).await;
+        match old_builds.consult(study, &good, &subject).await? {
+            AtBase::DoesNotFail => {
+                study.finding.note(Note::LastPassedAt(good));
+                return confirmation::find_cause(study, old_builds, &span, guessed).await;
+            }
+            // An old commit may not build with today's tools, and then no older one will. What was found stays likely.
+            AtBase::Unclear(note @ Note::NotRunAtBase(Why::Trouble(_))) if guessed.is_some() => {
+                study.finding.note(note);
+                return Ok(());
+            }
+            _ => {}
         }
         study.finding.withdraw();
     }

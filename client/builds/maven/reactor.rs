@@ -1,5 +1,6 @@
 //! Which modules an edit cannot reach, as far as the poms say it plainly.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -23,11 +24,11 @@ impl Reactor {
     pub fn read(root: &Path) -> Self {
         let (mut modules, mut next) = (BTreeMap::new(), vec![root.to_owned()]);
         while let Some(folder) = next.pop() {
-            if !modules.contains_key(&folder) {
+            if let Entry::Vacant(place) = modules.entry(folder.clone()) {
                 let texts = pom::read(&folder);
                 let listed = texts.iter().filter(|text| is_listing(text));
                 next.extend(listed.flat_map(|it| folder.join(it.value.trim_end_matches("pom.xml")).canonicalize()));
-                modules.insert(folder, Module::of(&texts));
+                place.insert(Module::of(&texts));
             }
         }
         Self(modules)
