@@ -14,12 +14,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Spliterator;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
  * Chooses the orders that the JDK leaves open. Order 0 is the usual one, 1 its reverse, and any other a shuffle. It depends on
- * nothing but the number of elements, so a map's keys, values and entries still agree.
+ * nothing but the number of elements, so a map's keys, values and entries still agree. Every fourth shuffle differs on each
+ * pass instead, as two tables with the same keys may.
  */
 public final class Order {
     private static final Comparator<Object> BY_HASH = Comparator.comparingInt(it -> Objects.hashCode(keyOf(it)));
@@ -27,11 +29,14 @@ public final class Order {
     /** Set while the agent itself iterates. */
     private static final ThreadLocal<Boolean> IS_BUSY = new ThreadLocal<>();
 
+    private static final Map<String, Integer> PASSES = new ConcurrentHashMap<>();
+
     private static volatile Condition condition;
 
     private Order() {}
 
     static void begin(Condition given) {
+        PASSES.clear();
         condition = given;
     }
 
@@ -106,7 +111,12 @@ public final class Order {
         if (Reads.isOn()) {
             Reads.note("iteration_order", isByIdentity(owner) ? "identity" : "");
         }
-        return given == null ? null : given.numberAt(Site.current());
+        Site site = given == null ? null : Site.current();
+        Long order = given == null ? null : given.numberAt(site);
+        if (order == null || site == null || order % 4 != 3) {
+            return order;
+        }
+        return order * 1_000_003 + PASSES.merge(site.path + ":" + site.line, 1, Integer::sum);
     }
 
     private static int sizeOf(Object owner) {
