@@ -36,10 +36,8 @@ struct Origin {
 pub enum Proven {
     /// With these lines of these files put back, the test passes.
     Undoing(Vec<(String, RangeInclusive<u32>)>),
-    /// These lines depend on what makes it fail.
-    Depending(Vec<(String, RangeInclusive<u32>)>),
-    /// As `Class#method`.
-    Polluter(String),
+    /// These lines depend on what makes it fail, or this test, as `Class#method`, does.
+    Depending(Vec<(String, RangeInclusive<u32>)>, Option<String>),
 }
 
 /// What experiments say of the change as a whole.
@@ -206,21 +204,17 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
                     },
                 )
             }
-            Proven::Depending(places) => {
-                let place = |(path, lines): &(String, _)| place_among(suspects, Place::at(&job.snapshot, path, lines));
-                (places.iter().map(place).collect(), "it holds the line of the condition under which the test fails")
-            }
-            Proven::Polluter(test) => {
-                let (class, method) = test.split_once('#').unwrap_or((test, ""));
-                let class = job.snapshot.type_qualified(&class.replace('$', "."), "");
-                let mut members = class
-                    .into_iter()
-                    .flat_map(|it| std::iter::once(it).chain(it.ancestors()))
-                    .flat_map(|it| it.members());
-                let Some(place) = members.find(|member| member.name() == method).map(Place::of_member) else {
-                    continue;
+            Proven::Depending(lines, polluter) => {
+                let (polluter, mut places) = (polluter.as_ref().and_then(|test| place_of_test(job, test)), Vec::new());
+                // Members may share a line.
+                let own = lines.iter().map(|(path, lines)| Place::at(&job.snapshot, path, lines));
+                places.extend(own.filter(|place| polluter.as_ref().is_none_or(|test| !test.overlaps(place))));
+                let finding = match places.is_empty() {
+                    true => "proven: the failing test passes alone, and fails after this one",
+                    false => "it holds the line of the condition under which the test fails",
                 };
-                (vec![place_among(suspects, place)], "proven: the failing test passes alone, and fails after this one")
+                places.extend(polluter.filter(|_| places.is_empty()));
+                (places.into_iter().map(|place| place_among(suspects, place)).collect(), finding)
             }
         };
         for at in places {
@@ -253,6 +247,13 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
     }
     sort(suspects);
     Ok(())
+}
+
+fn place_of_test(job: &Job, test: &str) -> Option<Place> {
+    let (class, method) = test.split_once('#')?;
+    let class = job.snapshot.type_qualified(&class.replace('$', "."), "")?;
+    let mut members = std::iter::once(class).chain(class.ancestors()).flat_map(|it| it.members());
+    members.find(|member| member.name() == method).map(Place::of_member)
 }
 
 /// It is added if it is not there.

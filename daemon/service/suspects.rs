@@ -30,7 +30,7 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let (runs, ranker) = (read_runs(request.runs)?, read_ranker(request.ranker)?);
     let (job, window) = (daemon.sessions.get(&request.session_id)?, Window::of(request.page, DEFAULT_SIZE)?);
     let change = request.proofs.iter().map(standing).max().unwrap_or(Standing::Suspected);
-    let proofs: Vec<_> = request.proofs.into_iter().filter_map(proven).collect();
+    let proofs: Vec<_> = request.proofs.into_iter().map(proven).collect();
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
         let ranking = Ranking::of(&job, ranker, &runs, &proofs, change)?;
@@ -71,14 +71,11 @@ fn standing(proof: &api::Proof) -> Standing {
     }
 }
 
-fn proven(proof: api::Proof) -> Option<Proven> {
-    match proof.verdict() {
-        _ if !proof.undo.is_empty() => Some(Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect())),
-        _ if proof.conditions.iter().any(|it| it.place.is_some()) => Some(Proven::Depending(
-            proof.conditions.into_iter().filter_map(|it| it.place).map(wire::read_place).collect(),
-        )),
-        api::ProofVerdict::Order => proof.polluter.map(Proven::Polluter),
-        _ => None,
+fn proven(proof: api::Proof) -> Proven {
+    let places = proof.conditions.into_iter().filter_map(|it| it.place).map(wire::read_place);
+    match proof.undo.is_empty() {
+        true => Proven::Depending(places.collect(), proof.polluter),
+        false => Proven::Undoing(proof.undo.into_iter().map(wire::read_place).collect()),
     }
 }
 
