@@ -126,6 +126,18 @@ fn the_hunk_that_took_a_name_away_is_ranked_above_the_line_of_the_error() {
 }
 
 #[test]
+fn a_library_is_not_blamed_for_the_words_of_a_path_or_of_the_jdk() {
+    let sandbox = green();
+    sandbox.edit(&main_file("Sum"), "int b) {", "int b) throws java.io.IOException {");
+    let library = "<dependency><groupId>io.main</groupId><artifactId>io</artifactId><version>1</version></dependency>";
+    sandbox.edit("pom.xml", "<dependencies>", &format!("<dependencies>\n{library}"));
+    let log = "src/main/java/p/User.java:5: error: unreported exception java.io.IOException; must be caught\n1 error\n";
+    sandbox.write("../build.log", log);
+    let report = Outcome::of(locate(&sandbox).arg("--failures=../build.log")).json();
+    assert_eq!(report["suspects"][0]["path"], main_file("Sum"), "{report:#}");
+}
+
+#[test]
 fn a_failed_download_is_not_the_change_unless_that_brought_the_host() {
     let sandbox = green();
     rename_the_method(&sandbox);

@@ -39,9 +39,11 @@ pub fn leads(session: &Session, edits: &[Edit], priors: &[f64]) -> (Vec<Lead>, V
     let lines_of =
         |step: &Step| Vec::from_iter(step.places.iter().take(MOST_ERROR_LINES).filter_map(line_at)).join("\n");
     let lines = Vec::from_iter(steps.iter().map(|(step, _)| lines_of(step)));
+    // A file's folders and the JDK's packages name no library.
+    let beside_paths = pattern(r"\S*/|\bjavax?\.(?:[a-z]\w*\.)+");
     let mentions = Vec::from_iter(steps.iter().zip(&lines).map(|(&(step, message), lines)| {
         let names = step.names.iter().filter_map(|name| name.rsplit('.').next()).collect();
-        Mentions { step, names, said: words(message), on_lines: words(lines) }
+        Mentions { step, names, said: beside_paths.split(message).flat_map(words).collect(), on_lines: words(lines) }
     }));
     let declaration = pattern(
         r"(?m)(?:(\w+|[>\]])[ \t]+(\w+)\s*(?:[(=;,){<:]|\b(?:extends|implements)\b|$))|^\s*([A-Z][A-Z\d_]+)\s*(?:[(,;]|$)",
@@ -159,9 +161,11 @@ impl Mentions<'_> {
         let bump = edit.bumps.iter().map(|bump| (share(&bump.library), bump)).max_by(|a, b| a.0.total_cmp(&b.0));
         let source = words(&hunk.removed).into_iter().filter(|word| self.is_made_from(word)).min();
         match (bump, source, &edit.place.subject) {
-            (Some((share @ 0.01.., bump)), ..) => {
-                Some((odds::MISSED * share, format!("the error names {}", bump.library)))
-            }
+            (Some((1.0, bump)), ..) => Some((odds::MISSED, format!("the error names {}", bump.library))),
+            (Some((share @ 0.01.., bump)), ..) => Some((
+                odds::BUILD_FILE.max(odds::MISSED * share.powi(3)),
+                format!("the error shares a word with {}", bump.library),
+            )),
             (_, Some(word), Subject::Resource) => {
                 Some((odds::MISSED, format!("it loses {word}, from which the missing code may be generated")))
             }
