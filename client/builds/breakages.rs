@@ -76,6 +76,13 @@ pub fn read(log: &str, repo: &Path, folder: &Path) -> Vec<Breakage> {
     let mut errors = compile_errors(log, &wordings, repo, folder);
     errors.iter_mut().for_each(|error| relocate(error, repo));
     let mut failed = Vec::from_iter(rules.iter().flat_map(|rules| failed_steps(log, rules)));
+    // A step of any name may run a compiler.
+    for (step, message, _) in failed.iter_mut().filter(|(step, _, of_tests)| step.nature == Nature::Other && !of_tests)
+    {
+        if errors.iter().take(MOST_PLACES).any(|error| message.contains(&error.text)) {
+            step.nature = Nature::Compile;
+        }
+    }
     // A compiler that runs by itself names no step.
     if failed.is_empty() && !errors.is_empty() && pattern(r"(?m)^(\[INFO\] )?\d+ errors? ?$|^e: ").is_match(log) {
         failed.push((Step { nature: Nature::Compile, name: String::new(), targets: Vec::new() }, String::new(), false));
