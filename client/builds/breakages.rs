@@ -76,10 +76,10 @@ pub fn read(log: &str, repo: &Path, folder: &Path) -> Vec<Breakage> {
     let mut errors = compile_errors(log, &wordings, repo, folder);
     errors.iter_mut().for_each(|error| relocate(error, repo));
     let mut failed = Vec::from_iter(rules.iter().flat_map(|rules| failed_steps(log, rules)));
-    // A step of any name may run a compiler.
+    // A step of any name may run a compiler, and quote its command.
     for (step, message, _) in failed.iter_mut().filter(|(step, _, of_tests)| step.nature == Nature::Other && !of_tests)
     {
-        if errors.iter().take(MOST_PLACES).any(|error| message.contains(&error.text)) {
+        if !errors.is_empty() && pattern(r"['/ ](?:javac|kotlinc) -").is_match(message) {
             step.nature = Nature::Compile;
         }
     }

@@ -75,7 +75,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_sign_is_found_in_a_line_that_a_real_tool_printed() {
+    fn each_sign_is_found_in_a_tool_s_words() {
         for (what, line) in [
             (
                 DOWNLOAD,

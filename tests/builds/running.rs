@@ -91,7 +91,7 @@ fn any_command_gets_its_culprit_lines() {
     assert_undoes(&outcome.json()["proofs"][0], &[("User.java", 4)]);
 }
 
-/// As Maven 3.9, Gradle 9, Bazel 7 and kotlinc print them, on another machine.
+/// In the words of Maven, Gradle, Bazel and kotlinc, with the paths of another machine.
 #[test]
 fn the_hunk_that_took_a_name_away_is_ranked_above_the_line_of_the_error() {
     let sandbox = green();

@@ -65,7 +65,9 @@ pub async fn depends_on_another<O: Oracle>(study: &mut Study<'_, O>) -> Result<b
     let own_class = (0..others.len()).filter(|&at| others[at].class == test.class);
     let mut question = Turns { study, given: &[], items: Items::Tests(&all), to_pass: true };
     let mut needed = None;
-    if !all.is_empty() && question.study.subject.judge(&run) == Seen::Passed {
+    // It has run among its own class too, which may have spoilt what the others set up.
+    let has_passed = question.study.subject.judge(&run) == Seen::Passed;
+    if !all.is_empty() && (has_passed || question.holds(&Vec::from_iter(0..all.len())).await?) {
         needed = Some(minimal(all.len(), &mut question).await?);
     } else if run.earlier_passes.iter().any(|passed| test.covers(passed)) {
         for at in own_class.rev() {
