@@ -42,7 +42,7 @@ pub struct Breakage {
 /// The stretches of a log that may tell of a failed step, without colours or a CI system's times. It keeps 4 MiB at most.
 pub fn telling_parts(log: impl Read) -> io::Result<String> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? "));
-    let rules = Vec::from_iter(tools().iter().flat_map(|tool| tool.log_rules()));
+    let rules = all_rules();
     let own = rules.iter().flat_map(|it| [Some(it.failed_step), it.compile_error]).flatten().chain(compiler::HEADS);
     let unnamed = |words: &str| pattern(r"\(\?<\w+>").replace_all(words.trim_start_matches('^'), "(").into_owned();
     let signs = pattern(&Vec::from_iter(own.map(unnamed).chain(outages::patterns())).join("|"));
@@ -71,7 +71,7 @@ pub fn telling_parts(log: impl Read) -> io::Result<String> {
 
 /// Relative paths begin in `folder`. A log of another machine has other paths, whose ends are looked for in `repo`.
 pub fn read(log: &str, repo: &Path, folder: &Path) -> Vec<Breakage> {
-    let rules = Vec::from_iter(tools().iter().flat_map(|tool| tool.log_rules()));
+    let rules = all_rules();
     let wordings: Vec<_> = rules.iter().filter_map(|it| it.compile_error).collect();
     let mut errors = compile_errors(log, &wordings, repo, folder);
     errors.iter_mut().for_each(|error| relocate(error, repo));
@@ -115,11 +115,12 @@ pub fn read(log: &str, repo: &Path, folder: &Path) -> Vec<Breakage> {
 }
 
 pub fn has_red_tests(log: &str) -> bool {
-    tools()
-        .iter()
-        .flat_map(|tool| tool.log_rules())
-        .flat_map(|rules| failed_steps(log, &rules))
-        .any(|(.., of_tests)| of_tests)
+    all_rules().iter().flat_map(|rules| failed_steps(log, rules)).any(|(.., of_tests)| of_tests)
+}
+
+/// A log does not say which tool wrote it.
+fn all_rules() -> Vec<LogRules> {
+    tools().iter().flat_map(|tool| tool.log_rules()).collect()
 }
 
 /// Each with the tool's words on it, and whether it only ran tests.

@@ -9,6 +9,7 @@ mod patching;
 mod prove;
 mod reproduction;
 mod rerun;
+mod tools;
 mod values;
 mod verdicts;
 

@@ -8,7 +8,7 @@ use super::edit::Edit;
 use super::experiment::Fidelity;
 use super::finding::Note;
 use super::library::{Dependency, Library, Update};
-use super::minimal::{Question, minimal};
+use super::minimal::{Question, minimal_if_all_hold};
 use super::study::Study;
 use super::subject::Seen;
 
@@ -68,11 +68,7 @@ async fn needed_of<O: Oracle>(
     given: &[Condition],
     swaps: &[Condition],
 ) -> Result<Option<Vec<usize>>> {
-    let mut question = PassesWith { study, given, swaps };
-    if swaps.is_empty() || !question.holds(&Vec::from_iter(0..swaps.len())).await? {
-        return Ok(None);
-    }
-    minimal(swaps.len(), &mut question).await.map(Some)
+    minimal_if_all_hold(swaps.len(), &mut PassesWith { study, given, swaps }).await
 }
 
 /// Gives the last good and the first bad release, and the swaps of the others that go with the latter.

@@ -5,15 +5,14 @@ use anyhow::Result;
 use super::case::Oracle;
 use super::edit::Edit;
 use super::finding::Note;
-use super::minimal::{Question, minimal};
+use super::minimal::{Question, minimal_if_all_hold};
 use super::study::Study;
 
 /// Notes those with which the test fails in spite of the undo.
 pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, undo: &[Edit]) -> Result<()> {
     let files = study.oracle.leftovers();
     let mut question = FailsWith { study, undo, files: &files };
-    if !files.is_empty() && question.holds(&Vec::from_iter(0..files.len())).await? {
-        let stale = minimal(files.len(), &mut question).await?;
+    if let Some(stale) = minimal_if_all_hold(files.len(), &mut question).await? {
         study.finding.note(Note::StaleFiles(stale.into_iter().map(|at| files[at].clone()).collect()));
     }
     Ok(())

@@ -44,6 +44,14 @@ pub async fn minimal(count: usize, question: &mut impl Question) -> Result<Vec<u
     without_spare(best, question).await
 }
 
+/// The same, where it is not known whether all of them hold. `None` if they do not, or there are none.
+pub async fn minimal_if_all_hold(count: usize, question: &mut impl Question) -> Result<Option<Vec<usize>>> {
+    if count == 0 || !question.holds(&Vec::from_iter(0..count)).await? {
+        return Ok(None);
+    }
+    minimal(count, question).await.map(Some)
+}
+
 fn smaller(new: Vec<usize>, old: Vec<usize>) -> Vec<usize> {
     if new.len() < old.len() { new } else { old }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::case::Oracle;
 use super::experiment::{Check, Experiment, Fidelity, Test, top_level};
 use super::finding::{Note, Verdict};
-use super::minimal::{Question, minimal};
+use super::minimal::{Question, minimal_if_all_hold};
 use super::pairs::{self, Pair};
 use super::study::Study;
 use super::subject::Seen;
@@ -50,10 +50,9 @@ pub async fn examine<O: Oracle>(study: &mut Study<'_, O>, mut earlier: Vec<Test>
     }
 
     let mut after = After { study, earlier: &earlier };
-    if !after.holds(&Vec::from_iter(0..earlier.len())).await? {
+    let Some(needed) = minimal_if_all_hold(earlier.len(), &mut after).await? else {
         return unnarrowed(study, &whole_module).await;
-    }
-    let needed = minimal(earlier.len(), &mut after).await?;
+    };
     let (control, treatment) = (after.experiment(&needed), study.alone(&[], study.faithful));
     let subjects = [study.subject.clone()];
     let arms = pairs::compare(study, &Pair { control, treatment, expected: Seen::Passed }, &subjects).await?[0];

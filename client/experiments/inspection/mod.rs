@@ -8,7 +8,7 @@ use autofl::v1::{CallToolResponse, Tool, Verdict};
 use serde_json::Value;
 
 use super::bench::{Bench, test_of};
-use super::values;
+use super::{tools, values};
 use crate::daemon::Session;
 use crate::proof::{Condition, Experiment, Fidelity, Kind, MOST_TESTS_AT_ONCE, Outcome, Run, Site, Test};
 
@@ -28,18 +28,17 @@ pub struct Inspector<'a> {
 
 impl Inspector<'_> {
     pub fn tool() -> Tool {
-        let (name, description, parameters_json) = (NAME.into(), DESCRIPTION.into(), include_str!("tool.json").into());
-        Tool { name, description, parameters_json, in_paper: false, needs_session: true }
+        tools::define(NAME, DESCRIPTION, include_str!("tool.json"))
     }
 
     pub fn is_called(name: &str) -> bool {
-        name.rsplit('.').next() == Some(NAME)
+        tools::is_called(name, NAME)
     }
 
     /// `failure` is the one whose test runs, unless the arguments name another.
     pub async fn inspect(self, arguments: &str, failure: u32) -> CallToolResponse {
         let answer = self.answer(arguments, failure).await.map_err(|cause| format!("{cause:#}"));
-        CallToolResponse { is_error: answer.is_err(), text: answer.unwrap_or_else(|text| text), ..Default::default() }
+        tools::response(answer)
     }
 
     async fn answer(self, arguments: &str, failure: u32) -> Result<String> {

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::bench::Bench;
+use super::tools;
 use super::verdicts::{Proven, Verdicts};
 use crate::daemon::Session;
 use crate::trials::Snapshot;
@@ -27,19 +28,18 @@ pub struct Patcher(mpsc::UnboundedSender<Request>);
 
 impl Patcher {
     pub fn tool() -> Tool {
-        let (name, description, parameters_json) = (NAME.into(), DESCRIPTION.into(), include_str!("tool.json").into());
-        Tool { name, description, parameters_json, in_paper: false, needs_session: true }
+        tools::define(NAME, DESCRIPTION, include_str!("tool.json"))
     }
 
     pub fn is_called(name: &str) -> bool {
-        name.rsplit('.').next() == Some(NAME)
+        tools::is_called(name, NAME)
     }
 
     pub async fn try_patch(&self, arguments: &str) -> CallToolResponse {
         let (reply, answer) = oneshot::channel();
         let _ = self.0.send((arguments.into(), reply));
         let answer = answer.await.unwrap_or_else(|_| Err("Patches cannot be tried here. Go on by reading.".into()));
-        CallToolResponse { is_error: answer.is_err(), text: answer.unwrap_or_else(|text| text), ..Default::default() }
+        tools::response(answer)
     }
 }
 
