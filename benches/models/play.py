@@ -3,8 +3,10 @@
 
 import argparse
 import json
+import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from conversation import Json, play
@@ -18,7 +20,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "regressions")
     parser.add_argument("case")
     parser.add_argument("action", choices=("start", "rules", "call", "say"))
-    parser.add_argument("words", nargs="*", help="call: tools, each with its argument or ''. say: the text")
+    parser.add_argument("words", nargs="*", help="call: tools, each with its argument, JSON or ''. say: the text")
     return parser.parse_args()
 
 
@@ -29,7 +31,11 @@ def turn_of(action: str, words: list[str], request: Json) -> Json:
         sys.exit("That turn was not sent: either no call is allowed now, or a tool lacks its argument.")
     keys = {tool["function"]["name"]: list(tool["function"]["parameters"]["properties"]) for tool in request["tools"]}
     pairs = zip(words[::2], words[1::2], strict=True)
-    return {"calls": [[name, dict.fromkeys(keys.get(name, ()), argument)] for name, argument in pairs]}
+    given = (
+        [name, json.loads(argument) if argument.startswith("{") else dict.fromkeys(keys.get(name, [])[:1], argument)]
+        for name, argument in pairs
+    )
+    return {"calls": list(given)}
 
 
 def rules(request: Json) -> str:
@@ -49,20 +55,57 @@ def news(request: Json | None) -> str:
     return "\n\n".join(message["content"] for message in messages[last + 1 :])
 
 
+def put(file: Path, value: Json | None) -> None:
+    draft = file.with_suffix(".draft")
+    draft.write_text(json.dumps(value))
+    draft.rename(file)
+
+
+def awaited(file: Path) -> Json | None:
+    while not file.exists():
+        time.sleep(0.2)
+    value: Json | None = json.loads(file.read_text())
+    return value
+
+
+def conduct(client: Path, case: Path, played: Path) -> None:
+    """Leaves each request in a file for the player, and waits for the turn in another. The last request is null."""
+    turns: list[Json | None] = []
+
+    def player(request: Json) -> Json | None:
+        put(case / "request.json", request)
+        turns.append(awaited(case / "turn.json"))
+        (case / "turn.json").unlink()
+        return turns[-1]
+
+    try:
+        report = play(client, played / "home", case, player)
+        put(played / f"{case.name}.json", {"turns": turns, "report": report})
+    finally:
+        put(case / "request.json", None)
+
+
 def main() -> None:
     arguments = parse_arguments()
-    file, case = arguments.work / "played" / f"{arguments.case}.json", arguments.work / "cases" / arguments.case
-    file.parent.mkdir(exist_ok=True)
-    state = json.loads(file.read_text()) if file.exists() else {"turns": []}
-    if arguments.action in ("call", "say"):
-        if not state.get("pending"):
-            sys.exit("The run has not started, or is over.")
-        state["turns"].append(turn_of(arguments.action, arguments.words, state["pending"]))
-    state["pending"] = play(arguments.client, file.parent / "home", case, state["turns"]).pending
-    file.write_text(json.dumps(state))
-    print(
-        f"===== {arguments.case}\n{rules(state['pending']) if arguments.action == 'rules' else news(state['pending'])}"
-    )
+    played, case = arguments.work / "played", arguments.work / "cases" / arguments.case
+    played.mkdir(exist_ok=True)
+    if arguments.action == "start":
+        (case / "request.json").unlink(missing_ok=True)
+        if os.fork() == 0:
+            log = os.open(case / "play.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+            os.setsid()
+            os.dup2(log, sys.stdout.fileno())
+            os.dup2(log, sys.stderr.fileno())
+            return conduct(arguments.client, case, played)
+    elif not (case / "request.json").exists() or not (request := awaited(case / "request.json")):
+        sys.exit("The run has not started, or is over.")
+    elif arguments.action == "rules":
+        return print(rules(request))
+    else:
+        turn = turn_of(arguments.action, arguments.words, request)
+        (case / "request.json").unlink()
+        put(case / "turn.json", turn)
+    print(f"===== {arguments.case}\n{news(awaited(case / 'request.json'))}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from conversation import Json, in_home, play
+from conversation import Json, in_home, play, replaying
 
 HERE = Path(__file__).resolve().parent
 CONVERSATIONS = HERE / "conversations.jsonl"
@@ -32,7 +32,7 @@ def keep(work: Path) -> None:
     lines = []
     for file in sorted(work.glob("played/*.json")):
         state, fault = json.loads(file.read_text()), fault_of(work / "cases" / file.stem)
-        if fault and not state["pending"]:
+        if fault:
             lines.append(json.dumps({"case": file.stem, "fault": fault["signature"], "turns": state["turns"]}) + "\n")
     CONVERSATIONS.write_text("".join(lines))
 
@@ -45,7 +45,7 @@ def is_in(fault: Json, suspect: Json) -> bool:
 def score(client: Path, home: Path, case: Path, fault: Json, turns: list[Json]) -> Counter[str]:
     counts: Counter[str] = Counter(cases=1)
     for name, arguments in RANKERS.items():
-        report = play(client, home, case, turns, *arguments).report
+        report = play(client, home, case, replaying(turns), *arguments)
         is_right = [is_in(fault, suspect) for suspect in report["suspects"]]
         counts.update({f"{name} 1": any(is_right[:1]), f"{name} 5": any(is_right[:5])})
         is_high = report["confidence"]["band"] == "high"
