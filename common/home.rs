@@ -16,13 +16,18 @@ pub struct Home {
 }
 
 impl Home {
-    /// `AUTOFL_HOME`, or `autofl` in the platform's cache directory.
+    /// `AUTOFL_HOME`, or `autofl` in the platform's cache directory. A sandbox may allow only the temporary one.
     pub fn from_env() -> io::Result<Self> {
-        let root = std::env::var_os("AUTOFL_HOME")
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-            .or_else(|| dirs::cache_dir().map(|cache| cache.join("autofl")))
-            .ok_or_else(|| io::Error::other("there is no cache directory; set AUTOFL_HOME"))?;
+        let given = std::env::var_os("AUTOFL_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
+        let usual = || dirs::cache_dir().map(|cache| cache.join("autofl")).filter(|root| is_writable(root));
+        let root = match given.or_else(usual) {
+            Some(root) => root,
+            None => {
+                let own = std::env::temp_dir().join(format!("autofl-{}", rustix::process::geteuid().as_raw()));
+                ensure_private(&own)?;
+                own.join("home")
+            }
+        };
         Ok(Self::at(std::path::absolute(root)?))
     }
 
@@ -67,6 +72,12 @@ impl Home {
     fn run_dir(&self) -> PathBuf {
         self.root.join("run")
     }
+}
+
+/// A sandbox may refuse what the modes allow, so only a write can tell. A full disk must not hide what is stored.
+fn is_writable(dir: &Path) -> bool {
+    let written = DirBuilder::new().recursive(true).mode(0o700).create(dir).and_then(|()| tempfile::tempfile_in(dir));
+    written.err().is_none_or(|cause| cause.kind() == io::ErrorKind::StorageFull)
 }
 
 fn ensure_private(dir: &Path) -> io::Result<()> {

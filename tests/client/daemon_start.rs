@@ -21,6 +21,19 @@ fn clients_that_start_at_once_share_one_daemon() {
 }
 
 #[test]
+fn where_the_cache_cannot_be_written_the_temporary_folder_is_the_home() {
+    let sandbox = Sandbox::with_files(&[("a-file", "")]);
+    let run = |arguments: &[&str]| {
+        let mut client = sandbox.client();
+        client.env_remove("AUTOFL_HOME").env_remove("XDG_CACHE_HOME").env("HOME", sandbox.repo.join("a-file"));
+        Outcome::of(client.env("TMPDIR", &sandbox.root).args(arguments))
+    };
+    let (status, stop) = (run(&["status", "--format=json"]), run(&["stop"]));
+    assert_says(status.stdout, &format!("{}/autofl-", sandbox.root.display()));
+    assert_says(stop.stderr, "has stopped");
+}
+
+#[test]
 fn a_stale_socket_is_survived_and_stop_stops() {
     let sandbox = Sandbox::empty();
     let killed = daemon_pid(&sandbox);
