@@ -54,11 +54,12 @@ impl Compiler {
         log: PathBuf,
     ) -> Option<Self> {
         let classes = Classes::new(&copy.root, layout, output);
+        let sources = Vec::from_iter(sources.iter().filter(|it| !is_resource(&it.path)));
         let is_needed = |path: &str| classes.needs_module_of(path) || classes.compilation_for(path).is_some();
         if classes.compilations.is_empty() || sources.iter().any(|it| !is_java(&it.path) && is_needed(&it.path)) {
             return None;
         }
-        let place = |file: &SourceFile| {
+        let place = |file: &&SourceFile| {
             let at = classes.compilation_with(&file.path, file.classes.first()?, output)?;
             Some((file.path.clone(), (at, file.classes.clone())))
         };
@@ -211,7 +212,12 @@ impl Compiler {
 }
 
 fn is_java(path: &str) -> bool {
-    path.ends_with(".java") && !path.contains("/resources/")
+    path.ends_with(".java") && !is_resource(path)
+}
+
+/// A package may have that name too, but lies deeper.
+fn is_resource(path: &str) -> bool {
+    path.split('/').skip_while(|folder| *folder != "src").nth(2) == Some("resources")
 }
 
 /// A top-level class, and those nested in it.

@@ -1,6 +1,6 @@
 //! Proofs of tests that are not run by Surefire's plain filter.
 
-use super::proving::{assert_undoes, main_file, project};
+use super::proving::{assert_undoes, main_file, project, prove_failing};
 use super::{client, log};
 use crate::support::{Outcome, Sandbox};
 
@@ -62,4 +62,26 @@ fn a_spock_test_runs_without_the_rest_of_its_suite() {
     let files = [("src/test/groovy/p/SumTest.groovy", &*sum), ("src/test/groovy/p/OtherTest.groovy", &*other)];
     let (_sandbox, builds) = prove_with(spock, plugin, &files);
     assert!(builds.iter().all(|line| line.contains("of 1 test failed") || line.contains("of 0 tests")), "{builds:#?}");
+}
+
+#[test]
+#[ignore = "runs many builds; run with --ignored"]
+fn an_old_surefire_runs_several_methods_of_a_class_at_the_first_try() {
+    let sandbox = project(&[("Sum", "class Sum {\nstatic int of(int a, int b) {\nreturn a + b;\n}\n}")]);
+    sandbox.edit("pom.xml", ">3.5.4<", ">2.12.4<");
+    for (old, new) in [("org.junit.jupiter<", "junit<"), ("junit-jupiter<", "junit<"), ("5.14.4", "4.13.2")] {
+        sandbox.edit("pom.xml", old, new);
+    }
+    let method = |name| format!("@org.junit.Test public void {name}() {{ assert Sum.of(1, 1) == 2; }}");
+    let class = format!("package p; public class SumTest {{ {} {} }}", method("adds"), method("doubles"));
+    sandbox.write("src/test/java/p/SumTest.java", class);
+    sandbox.write("src/test/resources/Sample.java", "class Sample {}");
+    sandbox.write("src/main/java/p/resources/Page.java", "package p.resources; class Page {}");
+    sandbox.commit("Green");
+    sandbox.edit(&main_file("Sum"), "a + b", "a - b");
+    let report = prove_failing(&sandbox, &["p.SumTest#adds", "p.SumTest#doubles"], "java.lang.AssertionError", &[]);
+    assert_undoes(&report["proofs"][0], &[("Sum.java", 4)]);
+    let trials = log(&sandbox, "trials.log");
+    assert!(trials.lines().next().unwrap().contains("2 of 2 tests failed"), "{trials}");
+    assert!(trials.contains("\nWarm"), "neither `assert`, a sample nor a package's name may rule out the warm JVM: {trials}");
 }

@@ -126,13 +126,13 @@ pub fn of(launch: &Launch, packages: bool) -> Vec<String> {
     }
 
     if !patterns.is_empty() {
-        arguments.push(format!("-Dtest={}", Vec::from_iter(patterns).join(",")));
+        arguments.push(format!("-Dtest={}", filter_of(&patterns)));
     } else if !integration.is_empty() {
         arguments.push("-Dtest=NoUnitTestHasThisName".into());
     }
     if !integration.is_empty() && selection.is_filtered {
         let patterns = BTreeSet::from_iter(integration.iter().flat_map(|test| patterns_of(test)));
-        arguments.push(format!("-Dit.test={}", Vec::from_iter(patterns).join(",")));
+        arguments.push(format!("-Dit.test={}", filter_of(&patterns)));
     }
     // Each phase that is named runs all the earlier ones again, the tests among them.
     let names_a_phase = launch.settings.build_args.iter().any(|it| ["package", "verify", "install"].contains(&&**it));
@@ -142,6 +142,21 @@ pub fn of(launch: &Launch, packages: bool) -> Vec<String> {
         arguments.push(if packages { "package" } else { "test" }.into());
     }
     arguments
+}
+
+/// Before 2.19, Surefire reads only a class's first mention, so its methods are joined.
+fn filter_of(patterns: &BTreeSet<String>) -> String {
+    let (mut filter, mut last_class) = (String::new(), None);
+    for pattern in patterns {
+        match pattern.split_once('#') {
+            Some((class, method)) if last_class == Some(class) => filter += &format!("+{method}"),
+            parts => {
+                filter += &format!(",{pattern}");
+                last_class = parts.map(|(class, _)| class);
+            }
+        }
+    }
+    filter.split_off(1)
 }
 
 fn patterns_of(test: &Chosen) -> Vec<String> {

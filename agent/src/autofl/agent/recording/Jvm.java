@@ -6,8 +6,10 @@ import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.CodeSource;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Tells how a test JVM was set up, so that a worker can be set up alike. */
@@ -17,12 +19,26 @@ final class Jvm {
     /** One record of JSON. */
     static String describe(String framework, String hookedClass) {
         return "{\"jvm\":{\"framework\":" + Json.quote(framework)
-                + ",\"options\":" + Json.list(ManagementFactory.getRuntimeMXBean().getInputArguments())
+                + ",\"options\":" + Json.list(options(hookedClass))
                 + ",\"class_path\":" + Json.list(classPath(hookedClass))
                 + ",\"started\":" + ManagementFactory.getRuntimeMXBean().getStartTime()
                 + ",\"folder\":" + Json.quote(new File("").getAbsolutePath())
                 + ",\"environment\":" + Json.map(System.getenv())
                 + ",\"properties\":" + Json.map(System.getProperties()) + "}}";
+    }
+
+    private static List<String> options(String hookedClass) {
+        List<String> options = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        try {
+            // Surefire turns assertions on through the class loader, with no option.
+            if (Class.forName(hookedClass.replace('/', '.'), false, loader).desiredAssertionStatus()) {
+                options.add(0, "-ea");
+            }
+        } catch (ClassNotFoundException | LinkageError absent) {
+            return options;
+        }
+        return options;
     }
 
     private static Set<String> classPath(String hookedClass) {
