@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::case::{Oracle, Revision};
+use super::case::{Case, Oracle, Revision};
 use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity};
 use super::finding::Note;
@@ -34,8 +34,16 @@ pub struct OldBuilds {
 }
 
 impl OldBuilds {
-    pub fn set_beside(&mut self, edits: &[Edit], run: Run) {
-        self.beside = Some((edits.iter().cloned().collect(), run));
+    /// Runs this on the snapshot, and meanwhile on the base if that costs no time.
+    pub async fn run_beside_base(&mut self, case: &Case, oracle: &mut impl Oracle, today: &Experiment) -> Result<Run> {
+        let base = case.change.as_ref().map(|span| &span.base).or(case.older.first());
+        let edits = base.and_then(|it| oracle.changes_since(it).ok()).map(|it| it.edits(|_| true)).unwrap_or_default();
+        if edits.is_empty() {
+            return oracle.run(today).await;
+        }
+        let (run, beside) = oracle.run_beside(today, &Experiment { edits: edits.clone(), ..today.clone() }).await?;
+        self.beside = beside.map(|run| (HashSet::from_iter(edits), run));
+        Ok(run)
     }
 
     pub fn has_only_failed(&self, subject: &Subject) -> bool {

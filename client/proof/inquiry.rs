@@ -142,17 +142,9 @@ async fn first_build(
 ) -> Result<(Run, Vec<Subject>, u32)> {
     let tests: Vec<_> = batch.iter().map(|(test, _)| test.clone()).collect();
     oracle.announce(&format!("Building, and running {}", some_of(&tests)));
-    let base = case.change.as_ref().map(|span| &span.base).or(case.older.first());
-    let to_base =
-        base.and_then(|base| oracle.changes_since(base).ok()).map(|it| it.edits(|_| true)).unwrap_or_default();
-    let [today, at_base] = [&[][..], &to_base].map(|edits| Experiment::new(edits, &tests, Fidelity::Build));
-    let mut builds = 0;
+    let today = Experiment::new(&[], &tests, Fidelity::Build);
+    let (mut builds, mut run) = (1, old_builds.run_beside_base(case, oracle, &today).await?);
     loop {
-        builds += 1;
-        let (run, beside) = match builds == 1 && !to_base.is_empty() {
-            true => oracle.run_beside(&today, &at_base).await?,
-            false => (oracle.run(&today).await?, None),
-        };
         let subjects =
             Vec::from_iter(batch.iter().flat_map(|(test, reports)| Subject::of_reports(test, reports, &run)));
         let differs = subjects.iter().any(|it| other_failure(case, it).is_some());
@@ -161,9 +153,9 @@ async fn first_build(
         let is_tried_again = lacks_tests && oracle.build_further(Lack::Tests)
             || lacks_artifacts && oracle.build_further(Lack::Artifacts);
         if !is_tried_again {
-            beside.into_iter().for_each(|beside| old_builds.set_beside(&to_base, beside));
             return Ok((run, subjects, builds));
         }
+        (*old_builds, builds, run) = (OldBuilds::default(), builds + 1, oracle.run(&today).await?);
     }
 }
 

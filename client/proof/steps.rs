@@ -41,7 +41,12 @@ pub async fn prove(
 ) -> Result<()> {
     oracle.announce(&format!("Building as far as the step that failed: {}", step.title()));
     let (mut builds, experiment) = (1, Experiment::of(Check::Step(step.clone()), Fidelity::Build));
-    let mut first = oracle.run(&experiment).await?;
+    let mut old_builds = OldBuilds::default();
+    // Any other step may start a server, which two builds cannot both do.
+    let mut first = match step.nature {
+        Nature::Compile => old_builds.run_beside_base(case, oracle, &experiment).await?,
+        _ => oracle.run(&experiment).await?,
+    };
     let outage = case.failures[failures[0] as usize].outage.as_ref().map(|it| it.what);
     let is_reproduced = |trouble: &Option<Trouble>| match trouble {
         Some(Trouble::DoesNotCompile(_)) => step.nature == Nature::Compile,
@@ -62,7 +67,7 @@ pub async fn prove(
     match &first.trouble {
         trouble if is_reproduced(trouble) => {
             study.finding.unchanged.fails = 1;
-            examined = change::examine(&mut study, &mut OldBuilds::default()).await;
+            examined = change::examine(&mut study, &mut old_builds).await;
         }
         Some(trouble) => study.finding.note(Note::NotRun(Why::Trouble(trouble.clone()))),
         None if first.has_run_step => (study.finding.verdict, study.finding.unchanged.passes) = (Verdict::Passes, 1),

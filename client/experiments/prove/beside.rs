@@ -5,7 +5,7 @@ use std::pin::pin;
 
 use anyhow::Result;
 
-use crate::proof::{Experiment, Run};
+use crate::proof::{Experiment, Run, Trouble};
 use crate::trials::{Observation, Trials};
 
 /// Gives the other's run too, unless there is no core for it or nothing fails in the first.
@@ -21,7 +21,7 @@ pub async fn run(trials: &mut Trials, first: &Experiment, other: &Experiment) ->
         seen = &mut own => (seen?, None),
         early = &mut beside => (own.await?, Some(early)),
     };
-    if !seen.recording.has_failure() {
+    if !seen.recording.has_failure() && !matches!(seen.run.trouble, Some(Trouble::DoesNotCompile(_))) {
         return Ok((seen, None));
     }
     gate.map_or(Ok(()), fs::remove_file)?;
