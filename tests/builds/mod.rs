@@ -1,5 +1,6 @@
 //! Report discovery and the flags that run tests, with real Maven, Gradle and Bazel.
 
+mod agent;
 mod bazel;
 mod conditions;
 mod discovery;

@@ -1,11 +1,10 @@
 //! `--try-patches` and `mcp --allow-run`, with real Maven and real Gradle.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use super::agent::Agent;
 use super::proving::{expecting, files_in, project};
 use super::{assert_error, assert_warns, client};
 use crate::support::model::{Answer, ModelServer};
@@ -122,23 +121,10 @@ fn a_patch_gives_the_verdict_where_no_change_explains_a_gradle_build() {
 
 /// The answers to some requests, each a method and its parameters.
 fn mcp(sandbox: &Sandbox, arguments: &[&str], requests: &[(&str, Value)]) -> Vec<Value> {
-    let mut command = client(sandbox);
-    command.arg("mcp").args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut server = command.spawn().unwrap();
-    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
-    let mut answers = Vec::new();
-    for (id, (method, params)) in [("initialize", hello)].iter().chain(requests).enumerate() {
-        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).unwrap();
-        answers.push(serde_json::from_str(&output.next().unwrap().unwrap()).unwrap());
-        if id == 0 {
-            writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
-        }
-    }
-    drop(input);
-    assert!(server.wait().unwrap().success());
-    answers.split_off(1)
+    let mut agent = Agent::start(sandbox, arguments);
+    let answers = requests.iter().map(|(method, params)| agent.ask(method, params.clone())).collect();
+    agent.end();
+    answers
 }
 
 #[test]

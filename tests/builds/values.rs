@@ -1,10 +1,8 @@
 //! Real values for the reader, the model and a coding agent.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use serde_json::json;
 
-use serde_json::{Value, json};
-
+use super::agent::Agent;
 use super::proving::{ASSERTION, expecting, main_file, project};
 use super::{assert_warns, client};
 use crate::support::model::{Answer, ModelServer};
@@ -50,49 +48,11 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
     assert_warns(&outcome, "the model says that free(14) returns 7, but in a run it returned 14");
 }
 
-struct Agent {
-    server: Child,
-    output: Lines<BufReader<ChildStdout>>,
-    progress: Vec<Value>,
-}
-
-impl Agent {
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        writeln!(self.server.stdin.as_ref().unwrap(), "{request}").unwrap();
-        loop {
-            let message: Value = serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap();
-            if message["method"] != "notifications/progress" {
-                return message["result"].clone();
-            }
-            self.progress.push(message["params"]["message"].clone());
-        }
-    }
-
-    fn call(&mut self, name: &str, arguments: Value) -> String {
-        let result =
-            self.ask("tools/call", json!({"name": name, "arguments": arguments, "_meta": {"progressToken": 7}}));
-        result["content"][0]["text"].as_str().unwrap().into()
-    }
-}
-
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
 fn an_agent_collects_a_proof_and_then_inspects_and_reruns_its_edits_with_no_build() {
     let sandbox = red_price();
-    let mut server =
-        client(&sandbox).args(["mcp", "--allow-run"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut agent =
-        Agent { output: BufReader::new(server.stdout.take().unwrap()).lines(), server, progress: Vec::new() };
-    let me = json!({"name": "test", "version": "1"});
-    agent.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": me}));
-    writeln!(
-        agent.server.stdin.as_ref().unwrap(),
-        "{}",
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
-    )
-    .unwrap();
-
+    let mut agent = Agent::start(&sandbox, &["--allow-run"]);
     assert!(agent.call("prove", json!({"failures": "../red.txt", "background": true})).starts_with("Started"));
     let answer =
         std::iter::repeat_with(|| agent.call("collect", json!({}))).find(|it| !it.starts_with("Still")).unwrap();
@@ -108,8 +68,25 @@ fn an_agent_collects_a_proof_and_then_inspects_and_reruns_its_edits_with_no_buil
     assert_eq!(agent.call("rerun", json!({})), "1 test passed.");
     assert!(agent.call("inspect", json!({"place": "Price.java:6", "names": "paid"})).starts_with("paid = 12\n"));
     assert_eq!(builds(), before);
-    drop(agent.server.stdin.take());
-    assert!(agent.server.wait().unwrap().success());
+    agent.end();
+}
+
+#[test]
+fn an_agent_s_default_answer_is_short_and_says_how_to_get_the_rest() {
+    let long = |n| format!("static int part{n}() {{ return {}0; }}\n", "Integer.signum(1) + ".repeat(9));
+    let names = Vec::from_iter((0..12).map(|n| format!("Sum{}{n}", "OfAVeryLongName".repeat(12))));
+    let classes = Vec::from_iter(names.iter().map(|name| format!("class {name} {{\n{}}}", long(0))));
+    let test = expecting("0", &Vec::from_iter(names.iter().map(|name| format!("{name}.part0()"))).join(" + "));
+    let files = names.iter().zip(&classes).map(|(name, text)| (&**name, &**text)).chain([("SumTest", &*test)]);
+    let sandbox = project(&Vec::from_iter(files));
+    sandbox.write("../red.txt", format!("--- p.SumTest::adds\n{ASSERTION}\n"));
+
+    let mut agent = Agent::start(&sandbox, &[]);
+    let short = agent.call("locate", json!({"failures": "../red.txt"}));
+    assert!(short.starts_with("Is it your change?") && short.ends_with("for the whole report.\n"), "{short}");
+    let whole = agent.call("locate", json!({"failures": "../red.txt", "top": 10}));
+    assert!(short.len() < 4600 && whole.len() > 4600, "{} and {} bytes", short.len(), whole.len());
+    agent.end();
 }
 
 #[test]
