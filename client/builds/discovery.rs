@@ -26,17 +26,17 @@ pub struct Build {
 
 impl Build {
     /// The build around the current directory; failing that, the repository's only one.
-    pub fn find(repo: &Path) -> Result<Self> {
+    pub fn find(repo: &Path, used: Option<&str>) -> Result<Self> {
         let here = std::env::current_dir().ok().filter(|here| here.starts_with(repo)).unwrap_or(repo.into());
-        match nearest_module(repo, &here) {
-            Some(_) => Self::around(repo, &here),
-            None => Self::around(repo, &only_build(repo)?),
+        match nearest_module(repo, &here, used) {
+            Some(_) => Self::around(repo, &here, used),
+            None => Self::around(repo, &only_build(repo)?, used),
         }
     }
 
-    /// The build that a file or folder of the repository belongs to.
-    pub fn around(repo: &Path, place: &Path) -> Result<Self> {
-        let (module, tool) = nearest_module(repo, place).with_context(|| no_build(place))?;
+    /// The build that a file or folder of the repository belongs to. `used` is the tool that the failures come from.
+    pub fn around(repo: &Path, place: &Path, used: Option<&str>) -> Result<Self> {
+        let (module, tool) = nearest_module(repo, place, used).with_context(|| no_build(place))?;
         let (root, name, wrapper) = (tool.root_around(repo, module), tool.name(), wrapper_of(&*tool));
         let own = within(repo, root).map(|folder| folder.join(&wrapper)).find(|wrapper| wrapper.is_file());
         let program =
@@ -94,17 +94,19 @@ fn wrapper_of(tool: &dyn Tool) -> String {
     format!("{}w", tool.programs()[0])
 }
 
-/// Where a folder has several builds, the one in use has left results, or at least has a wrapper.
-fn tool_of(folder: &Path) -> Option<Box<dyn Tool>> {
+/// Where a folder has several builds, the one in use has failed or left results, or at least has a wrapper.
+fn tool_of(folder: &Path, used: Option<&str>) -> Option<Box<dyn Tool>> {
     let here = tools().into_iter().filter(|tool| has_any(folder, tool.build_files()));
-    here.max_by_key(|tool| (tool.last_used(folder), folder.join(wrapper_of(&**tool)).is_file()))
+    let has_wrapper = |tool: &dyn Tool| folder.join(wrapper_of(tool)).is_file();
+    here.max_by_key(|tool| (used == Some(tool.name()), tool.last_used(folder), has_wrapper(&**tool)))
 }
 
-fn nearest_module<'a>(repo: &Path, place: &'a Path) -> Option<(&'a Path, Box<dyn Tool>)> {
-    let (module, inner) = within(repo, place).find_map(|folder| Some((folder, tool_of(folder)?)))?;
+fn nearest_module<'a>(repo: &Path, place: &'a Path, used: Option<&str>) -> Option<(&'a Path, Box<dyn Tool>)> {
+    let (module, inner) = within(repo, place).find_map(|folder| Some((folder, tool_of(folder, used)?)))?;
     for outer in tools().into_iter().filter(|it| it.may_enclose_other_builds() && it.name() != inner.name()) {
         if let Some(root) = within(repo, module).find(|folder| has_any(folder, outer.build_files()))
             && within(root, place).any(outer.module_test())
+            && used != Some(inner.name())
             && outer.last_used(root) > inner.last_used(module)
         {
             return Some((root, outer));

@@ -5,9 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use autofl::folders::has_extension;
+use autofl::text::{decode, pattern};
 
 use super::breakages;
+use super::report::text_of;
 use super::reports::scan;
+use super::tools::tools;
 use crate::daemon::{JobInputs, Source};
 
 /// `folder` is where the build ran.
@@ -17,7 +20,9 @@ pub fn add(source: Source, repo: &Path, folder: &Path, inputs: &mut JobInputs) -
         inputs.failures.extend((!said.has_breakage || said.has_red_tests).then_some(source));
         return Ok(());
     };
-    let (has_reports, mut has_breakage, mut of_tests) = (!scan(inside).is_empty(), false, Vec::new());
+    let (report, mut has_breakage, mut of_tests) = (scan(inside).into_iter().next(), false, Vec::new());
+    let has_reports = report.is_some();
+    inputs.tool = inputs.tool.or_else(|| report.and_then(|it| it.tool.or_else(|| writer_of(&text_of(&it.path)))));
     for log in source.files_in(inside, &["log", "txt"]).into_iter().filter(|it| it.path().is_some_and(is_of_a_build)) {
         let said = read(&log, repo, folder, inputs)?;
         has_breakage |= said.has_breakage;
@@ -37,16 +42,24 @@ struct Said {
 fn read(log: &Source, repo: &Path, folder: &Path, inputs: &mut JobInputs) -> Result<Said> {
     let telling = || {
         let mut file = BufReader::new(log.rewound()?.0);
-        let is_xml = autofl::text::decode(file.fill_buf()?).trim_start().starts_with('<');
-        if is_xml { Ok(String::new()) } else { breakages::telling_parts(file) }
+        let head = decode(file.fill_buf()?);
+        let is_xml = head.trim_start().starts_with('<');
+        anyhow::Ok((head, if is_xml { String::new() } else { breakages::telling_parts(file)? }))
     };
-    let text = telling().with_context(|| format!("cannot read {}", log.name))?;
+    let (head, text) = telling().with_context(|| format!("cannot read {}", log.name))?;
+    inputs.tool = inputs.tool.or_else(|| writer_of(if text.is_empty() { &head } else { &text }));
     if text.is_empty() {
         return Ok(Said::default());
     }
     let found = breakages::read(&text, repo, folder);
     inputs.breakages.extend(found.iter().map(|it| (it.for_daemon(), it.step.clone())));
     Ok(Said { has_breakage: !found.is_empty(), has_red_tests: breakages::has_red_tests(&text) })
+}
+
+fn writer_of(text: &str) -> Option<&'static str> {
+    let mut all = tools();
+    all.retain(|tool| tool.log_rules().iter().filter_map(|it| it.mark).any(|mark| pattern(mark).is_match(text)));
+    Some(all.last()?.name())
 }
 
 /// A test's own output may quote any error, and has a report beside it.

@@ -158,6 +158,8 @@ pub enum Wanted<'a> {
 
 /// How to read a tool's output. The patterns are regular expressions for one line.
 pub struct LogRules {
+    /// In its account of a failed step, or at the start of a report of its own.
+    pub mark: Option<&'static str>,
     /// A compiler's error, with the groups `path` and `line`, if the tool words them in its own way.
     pub compile_error: Option<&'static str>,
     /// The line that begins its account of a failed step, and one that comes after that.

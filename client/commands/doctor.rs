@@ -70,7 +70,7 @@ pub async fn run(args: Args, daemon: &daemon::Args) -> Result<ExitCode> {
     let mut checks = vec![
         Check::required("daemon", showing("Indexing", try_daemon(daemon, &root)).await),
         Check::for_running_tests("jdk", Jdk::find()),
-        Check::for_running_tests("build", Build::find(&root).map(|build| build.project)),
+        Check::for_running_tests("build", Build::find(&root, None).map(|build| build.project)),
     ];
     checks.push(match Config::load(&args.settings, &root) {
         Err(error) => Check::required("settings", Err::<&str, _>(error)),

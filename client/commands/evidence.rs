@@ -75,6 +75,7 @@ impl RedBuild {
         inputs.failures.extend(reports.into_iter().filter(|_| !in_reports.is_empty()));
         inputs.failures.extend(of_log.failures.into_iter().filter(|_| in_log.iter().any(is_news)));
         inputs.breakages.extend(of_log.breakages);
+        inputs.tool = of_log.tool;
 
         let is_unknown = !inputs.has_failures();
         if is_unknown {

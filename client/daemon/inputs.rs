@@ -29,6 +29,8 @@ pub struct JobInputs {
     pub failures: Vec<Source>,
     /// The failures with no test. The daemon lists them last, in this order.
     pub breakages: Vec<(Breakage, Step)>,
+    /// The build tool that wrote them, if they tell.
+    pub tool: Option<&'static str>,
     /// How the machine of the reports differs from this one.
     pub differences: Vec<Condition>,
     pub coverage: Vec<Source>,

@@ -63,6 +63,7 @@ impl Session {
         let inputs = JobInputs {
             failures: copies(&self.inputs.failures)?,
             breakages: self.inputs.breakages.clone(),
+            tool: self.inputs.tool,
             differences: self.inputs.differences.clone(),
             coverage: copies(&self.inputs.coverage)?,
             change: crate::history::Change::read(self.workspace.root(), Some(base), &[])?,

@@ -1,6 +1,6 @@
 //! What the experiments of one job share: its options and its snapshot.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -20,6 +20,8 @@ pub struct Bench<'a> {
     pub options: &'a Options,
     repo: PathBuf,
     snapshot: OnceCell<Result<Rc<Snapshot>>>,
+    /// The build tool that the failures come from, if they tell.
+    pub(super) tool: Cell<Option<&'static str>>,
     /// The trials of a proof or an inspection, whose JVMs are still warm.
     pub(super) kept: Mutex<Option<Trials>>,
     /// What calls have been seen to return.
@@ -30,8 +32,8 @@ pub struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(options: &'a Options, repo: &Path) -> Self {
-        let (snapshot, kept, facts, progress) = Default::default();
-        Self { options, repo: repo.into(), snapshot, kept, facts, progress }
+        let (snapshot, tool, kept, facts, progress) = Default::default();
+        Self { options, repo: repo.into(), snapshot, tool, kept, facts, progress }
     }
 
     /// A sentence for each value that the explanation states and a run contradicts.
@@ -49,8 +51,8 @@ impl<'a> Bench<'a> {
     pub fn build(&self, place: Option<&Path>) -> Result<Build> {
         match (&self.options.test_command, place) {
             (Some(line), _) => Ok(Build::of_command(&self.repo, line)),
-            (None, Some(place)) => Build::around(&self.repo, &self.repo.join(place)),
-            (None, None) => Build::find(&self.repo),
+            (None, Some(place)) => Build::around(&self.repo, &self.repo.join(place), self.tool.get()),
+            (None, None) => Build::find(&self.repo, self.tool.get()),
         }
     }
 
@@ -81,6 +83,7 @@ impl<'a> Bench<'a> {
         hidden_variables: Vec<String>,
     ) -> Result<Trials> {
         let (snapshot, workspace) = (self.snapshot()?, &session.workspace);
+        self.tool.set(session.inputs.tool);
         let classes = failures.iter().filter_map(|failure| failure.class_name.as_deref());
         let build = self.build_of(workspace, failures, classes).await?;
 

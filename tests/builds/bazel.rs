@@ -136,7 +136,9 @@ fn trouble_in_a_bazel_run_is_explained() {
     assert_eq!(hung.json()["suspects"][0]["name"], "shop.Receipt.fraction(int)");
 
     sandbox.edit(RECEIPT, "== 250", "== many");
-    assert_error(&run_tests(sandbox, &[]), &["the code does not compile", "Receipt.java:11"]);
+    let report = run_tests(sandbox, &[]).json();
+    super::running::assert_kind(&report, "compile", None);
+    assert!(report["failures"][0]["message"].to_string().contains("Receipt.java:11"), "{report:#}");
     workspace.assert_nothing_is_left();
     assert_eq!(sandbox.git(&["status", "--porcelain", "--ignored"]).lines().count(), 2);
 }

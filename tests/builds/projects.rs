@@ -56,3 +56,27 @@ fn of_a_pom_and_a_bazel_workspace_the_one_that_ran_last_is_used() {
     sandbox.write("bazel-testlogs/cart/tests/test.xml", "<testsuite><testcase name=\"works\"/></testsuite>");
     assert_error(&run_tests(&sandbox, &["--test", "CartTest"]), &["bazelw was asked to query"]);
 }
+
+#[test]
+fn of_two_builds_in_one_folder_the_one_that_wrote_the_failures_is_used() {
+    let sandbox = Sandbox::with_files(&[
+        ("pom.xml", "<project/>"),
+        ("mvnw", "echo by mvnw; exit 1"),
+        ("settings.gradle", ""),
+        ("gradlew", "echo by gradlew; exit 1"),
+        ("src/test/java/a/CartTest.java", "package a; class CartTest {}"),
+    ]);
+    let red = r#"<testcase classname="a.CartTest" name="adds"><failure/></testcase></testsuite>"#;
+    let of_maven =
+        r#"<testsuite><properties><property name="sun.java.command" value="surefirebooter1.jar"/></properties>"#;
+    let of_gradle = "<testsuite name=\"a.CartTest\" hostname=\"ci\" time=\"1\">\n  <properties/>";
+    for (head, stale_results, wrapper) in
+        [(of_gradle, "target/surefire-reports/old", "by gradlew"), (of_maven, "build/test-results/old", "by mvnw")]
+    {
+        sandbox.write(stale_results, "");
+        sandbox.write("../red/TEST-a.CartTest.xml", format!("{head}{red}"));
+        for given in ["../red", "../red/TEST-a.CartTest.xml"] {
+            assert_error(&run_tests(&sandbox, &["--failures", given]), &[wrapper]);
+        }
+    }
+}

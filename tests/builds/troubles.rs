@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use super::running::assert_kind;
 use super::{assert_error, assert_failures, assert_warns, locate, log, run_tests};
 use crate::support::{Outcome, Sandbox, fixture};
 
@@ -120,10 +121,12 @@ fn every_indexed_file_gets_probes_and_tests_are_near_in_any_folder() {
 }
 
 #[test]
-fn a_compile_error_is_not_a_test_failure() {
+fn a_compile_error_is_the_failure() {
     let sandbox = moods();
     sandbox.write("src/main/java/moods/Broken.java", "package moods;\nclass Broken { int size = \"big\"; }\n");
-    assert_error(&run_tests(&sandbox, &[]), &["does not compile", "Broken.java:[2,"]);
+    let report = run_tests(&sandbox, &[]).json();
+    assert_kind(&report, "compile", None);
+    assert_eq!(report["suspects"][0]["path"], "src/main/java/moods/Broken.java", "{report:#}");
 }
 
 #[test]

@@ -106,6 +106,7 @@ impl Tool for Bazel {
 
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
+            mark: None,
             compile_error: None,
             failed_step: r"^ERROR: (?:/\S*/)?\S*:\d+:\d+: (?<action>.*?) failed: ",
             end_of_step: r"^(INFO|ERROR|Target|FAILED|Use --)",

@@ -124,6 +124,7 @@ impl Tool for Gradle {
 
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
+            mark: Some(r#"\* What went wrong:|<testsuite .* hostname=".*>\s*<properties/>"#),
             compile_error: None,
             failed_step: steps::FAILED,
             end_of_step: steps::END,

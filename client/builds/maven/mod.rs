@@ -168,6 +168,7 @@ impl Tool for Maven {
 
     fn log_rules(&self) -> Vec<LogRules> {
         vec![LogRules {
+            mark: Some("Failed to execute goal|surefire-test-report|failsafe-test-report|surefirebooter"),
             compile_error: Some(r"^\[ERROR\] (?:file://)?(?<path>/.*?\.(?:java|kts?)):[ (\[]*(?<line>\d+)"),
             failed_step: steps::FAILED,
             end_of_step: steps::END,

@@ -4,14 +4,16 @@ mod plan;
 mod results;
 mod warnings;
 
-use anyhow::Result;
+use std::fs::File;
+
+use anyhow::{Result, ensure};
 use autofl::v1::Failure;
 
 use super::bench::Bench;
 use super::nearby;
 use super::options::Args;
 use crate::builds::reports::{self, LastRun, read_failures};
-use crate::builds::{Purpose, Report, Sources};
+use crate::builds::{Purpose, Report, Sources, logs};
 use crate::daemon::{JobInputs, Source, Workspace};
 use crate::proof::{Check, Experiment, Fidelity, Trouble};
 use crate::terminal;
@@ -25,6 +27,7 @@ pub async fn run_tests(
     workspace: &Workspace,
     mut inputs: JobInputs,
 ) -> Result<JobInputs> {
+    bench.tool.set(inputs.tool);
     let mut last_run = LastRun::default();
     if inputs.failures.is_empty() {
         last_run = LastRun::find(workspace).await?;
@@ -37,6 +40,13 @@ pub async fn run_tests(
         false => read_failures(workspace, &mut inputs.failures).await?,
     };
     let (run, mut results) = rerun(args, bench, workspace, &earlier, &last_run.reports, &mut inputs.warnings).await?;
+    if does_not_compile(&run) {
+        inputs.failures.clear();
+        let log = Source::spool(&run.log.display().to_string(), File::open(&run.log)?)?;
+        logs::add(log, workspace.root(), workspace.root(), &mut inputs)?;
+        ensure!(!inputs.breakages.is_empty(), "{}", run.problem.unwrap_or_default());
+        return Ok(inputs);
+    }
     let user_chose = args.options.test_command.is_some() || !args.tests.is_empty() || !args.modules.is_empty();
     inputs.warnings.extend(warnings::not_reproduced(&earlier, &run.recording, !user_chose));
 
@@ -91,6 +101,9 @@ async fn rerun(
 
     let (is_rerun, budget) = (matches!(check, Check::Rerun { .. }), args.options.test_budget);
     let mut seen = run(&mut trials, check, &description).await?;
+    if does_not_compile(&seen) {
+        return Ok((seen, Vec::new()));
+    }
     warnings.extend(warnings::of_first_run(&seen)?);
     let results = results::collect(&seen, &trials.logs.join("reports"))?;
     // The next `locate` must find the same failures, so a red build's reports stay the last.
@@ -111,6 +124,11 @@ async fn rerun(
         }
     }
     Ok((seen, results))
+}
+
+/// That is then the failure to explain.
+fn does_not_compile(seen: &Observation) -> bool {
+    matches!(seen.run.trouble, Some(Trouble::DoesNotCompile(_))) && !seen.recording.has_failure()
 }
 
 async fn run(trials: &mut Trials, check: Check, description: &str) -> Result<Observation> {
