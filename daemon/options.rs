@@ -63,7 +63,7 @@ pub struct Sharing {
     pub metrics: Option<SocketAddr>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Copy)]
 pub struct Limits {
     /// Sessions open at once
     #[arg(long, value_name = "N", default_value_t = 10_000)]
@@ -75,6 +75,7 @@ pub struct Limits {
     #[arg(long, value_name = "N", default_value_t = 2_000)]
     pub max_queued: usize,
     /// Repositories in memory at once
+    // Each costs an inotify instance, of which a user has 128 by default.
     #[arg(long, value_name = "N", default_value = "32")]
     pub max_repositories: std::num::NonZeroUsize,
     /// How long an unused session lasts

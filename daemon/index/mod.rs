@@ -11,7 +11,7 @@ mod store;
 mod update;
 mod writer;
 
-pub use registry::{Limits, Registry};
+pub use registry::Registry;
 pub use repository::Repository;
 pub use snapshot::{File, FileId, Hit, Member, MemberId, Role, Snapshot, Type, TypeId, is_test_path};
 pub use writer::Status;

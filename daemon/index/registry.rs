@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
@@ -13,16 +13,7 @@ use super::store::{Layout, Manifest, Records, RepoKey};
 use super::update::Stores;
 use super::writer::Status;
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// Each costs an inotify instance, of which a user has 128 by default.
-    pub most_in_memory: usize,
-    pub keep_in_memory: Duration,
-    pub keep_on_disk: Duration,
-    /// Poll for edits instead of watching.
-    pub poll: bool,
-}
+use crate::options::Limits;
 
 struct Loaded {
     repository: Arc<Repository>,
@@ -39,16 +30,18 @@ impl Loaded {
 pub struct Registry {
     stores: Arc<Stores>,
     limits: Limits,
+    /// Poll for edits instead of watching.
+    poll: bool,
     loaded: Mutex<BTreeMap<PathBuf, Loaded>>,
     /// Held while a repository starts, stops or leaves the disk, so that two writers never share its files.
     turnover: Mutex<()>,
 }
 
 impl Registry {
-    pub fn new(home: &Path, limits: Limits) -> Self {
+    pub fn new(home: &Path, limits: Limits, poll: bool) -> Self {
         let layout = Layout::in_home(home);
         let stores = Arc::new(Stores { records: Records::at(layout.records()), layout });
-        Self { stores, limits, loaded: Mutex::default(), turnover: Mutex::default() }
+        Self { stores, limits, poll, loaded: Mutex::default(), turnover: Mutex::default() }
     }
 
     /// The repository with exactly this canonical path, if it is in memory. It never blocks.
@@ -70,7 +63,7 @@ impl Registry {
             return Ok(repository);
         }
         self.make_room()?;
-        let repository = Arc::new(Repository::start(&root, self.stores.clone(), self.limits.poll)?);
+        let repository = Arc::new(Repository::start(&root, self.stores.clone(), self.poll)?);
         self.loaded.lock().insert(root, Loaded { repository: repository.clone(), last_used: Instant::now() });
         Ok(repository)
     }
@@ -106,7 +99,7 @@ impl Registry {
 
     fn make_room(&self) -> Result<()> {
         let mut loaded = self.loaded.lock();
-        if loaded.len() < self.limits.most_in_memory {
+        if loaded.len() < self.limits.max_repositories.get() {
             return Ok(());
         }
         let oldest = loaded.iter().filter(|(_, entry)| entry.is_idle()).min_by_key(|(_, entry)| entry.last_used);
@@ -122,9 +115,8 @@ impl Registry {
 
     fn clear_disk(&self) -> Result<()> {
         let layout = &self.stores.layout;
-        for folder in layout.earlier_formats().filter(|folder| folder.exists()) {
-            fs::remove_dir_all(&folder).map_err(|cause| Error::storage(&folder, cause))?;
-        }
+        let remove = |folder: PathBuf| fs::remove_dir_all(&folder).map_err(|cause| Error::storage(&folder, cause));
+        layout.earlier_formats().filter(|folder| folder.exists()).try_for_each(remove)?;
         let in_memory: Vec<_> = self.loaded.lock().keys().map(|root| RepoKey::of(root)).collect();
         // Each load remakes the cookie folder and each save the manifest, which dates the repository's folder.
         let age = |key| fs::metadata(layout.repository(key)).ok()?.modified().ok()?.elapsed().ok();
@@ -134,9 +126,7 @@ impl Registry {
         if expired.is_empty() {
             return Ok(());
         }
-        for folder in expired.into_iter().map(|key| layout.repository(key)) {
-            fs::remove_dir_all(&folder).map_err(|cause| Error::storage(&folder, cause))?;
-        }
+        expired.into_iter().map(|key| layout.repository(key)).try_for_each(remove)?;
         let states = kept.into_iter().flat_map(|key| Manifest::load(&layout.manifest(key)).files.into_values());
         self.stores.records.retain(&states.map(|state| state.content).collect())
     }

@@ -12,7 +12,7 @@ mod source;
 mod text;
 mod xml;
 
-pub use source::{MAX_INPUT_BYTES, Opener, Source};
+pub use source::{Body, MAX_INPUT_BYTES, Opener, Source};
 
 use crate::error::{Error, Result};
 

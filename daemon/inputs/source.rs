@@ -24,11 +24,11 @@ const MAX_FOLDER_ENTRIES: usize = 200_000;
 pub struct Source {
     /// What messages call it.
     pub name: String,
-    body: Body,
+    pub body: Body,
 }
 
 #[derive(Clone, Debug)]
-enum Body {
+pub enum Body {
     /// A file or folder that a caller named.
     Named(PathBuf),
     /// A file of the daemon's own.
@@ -44,20 +44,8 @@ impl Source {
         Self { name: name.into(), body: Body::Named(path.into()) }
     }
 
-    pub fn own(name: impl Into<String>, path: PathBuf) -> Self {
-        Self { name: name.into(), body: Body::Own(path) }
-    }
-
-    pub fn upload(name: impl Into<String>, file: Arc<TempPath>) -> Self {
-        Self { name: name.into(), body: Body::Upload(file) }
-    }
-
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self { name: name.into(), body: Body::Bytes(bytes.into()) }
-    }
-
-    pub fn folder(name: impl Into<String>, files: Vec<Self>) -> Self {
-        Self { name: name.into(), body: Body::Folder(files.into()) }
     }
 
     /// Where the caller said that it is.

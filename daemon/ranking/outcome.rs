@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::assessment::Assessment;
 use super::chances::Curve;
 use super::fitted::Fitted;
+use super::focus::{self, Line, MOST_FOCUS_LINES};
 use super::groups::{Group, SUSPECTS_PER_GROUP};
 use super::job::Job;
 use super::leads::Place;
@@ -150,6 +151,15 @@ impl<'a> Ranking<'a> {
         let whole = group.suspects.iter().map(|&(_, share)| share).sum::<f64>().max(overall);
         let best = best_first(&lifted).into_iter().take(SUSPECTS_PER_GROUP);
         Ok(best.map(|at| (listed[at].0, listed[at].1, whole * lifted[at])).collect())
+    }
+
+    /// All a member's lines, and those to read first: a judge's, else a short hunk's, else the likeliest.
+    pub fn lines(&self, member: Member, suspect: &Suspect) -> Result<(Vec<Line>, Vec<u32>)> {
+        let (place, (lines, likeliest)) = (&suspect.place, focus::on(self.job, member)?);
+        let hunk = suspect.parts().first().map(|it| it.lines.start..it.lines.end.max(it.lines.start.saturating_add(1)));
+        let changed = hunk.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
+        let choices = [self.judgement.lines_of(place), changed.filter(|it| place.lines.contains(it)).collect()];
+        Ok((lines, choices.into_iter().find(|lines| !lines.is_empty()).unwrap_or(likeliest)))
     }
 
     /// In plain words, strongest first. Never empty.

@@ -19,41 +19,22 @@ use crate::error::Error;
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
-pub struct CallMetrics {
+pub struct Calls {
     pub in_flight: Gauge,
     pub counts: Family<Labels<2>, Counter>,
     pub seconds: Family<Labels<1>, Histogram>,
-}
-
-impl Default for CallMetrics {
-    fn default() -> Self {
-        let seconds =
-            Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))) as fn() -> _);
-        Self { in_flight: Gauge::default(), counts: Family::default(), seconds }
-    }
-}
-
-impl CallMetrics {
-    pub fn record(&self, method: &str, code: Code, seconds: f64) {
-        self.counts.get_or_create(&[("method", method.into()), ("code", format!("{code:?}"))]).inc();
-        self.seconds.get_or_create(&[("method", method.into())]).observe(seconds);
-    }
-}
-
-pub struct Calls {
-    pub metrics: CallMetrics,
     last_ended: Mutex<Instant>,
 }
 
-impl Default for Calls {
-    fn default() -> Self {
-        Self { metrics: CallMetrics::default(), last_ended: Mutex::new(Instant::now()) }
-    }
-}
-
 impl Calls {
+    pub fn new() -> Self {
+        let seconds =
+            Family::new_with_constructor((|| Histogram::new(exponential_buckets(0.0001, 4.0, 11))) as fn() -> _);
+        Self { in_flight: Gauge::default(), counts: Family::default(), seconds, last_ended: Mutex::new(Instant::now()) }
+    }
+
     pub fn idle_for(&self) -> Duration {
-        if self.metrics.in_flight.get() > 0 { Duration::ZERO } else { self.last_ended.lock().elapsed() }
+        if self.in_flight.get() > 0 { Duration::ZERO } else { self.last_ended.lock().elapsed() }
     }
 }
 
@@ -72,9 +53,10 @@ impl Drop for Call<'_> {
         // These two answer any path, and a label for each would grow without bound.
         let is_known = !matches!(code, Code::Unimplemented | Code::Unauthenticated);
         let method = self.path.rsplit('/').next().filter(|_| is_known).unwrap_or("other");
-        self.calls.metrics.record(method, code, seconds);
+        self.calls.counts.get_or_create(&[("method", method.into()), ("code", format!("{code:?}"))]).inc();
+        self.calls.seconds.get_or_create(&[("method", method.into())]).observe(seconds);
         *self.calls.last_ended.lock() = ended;
-        self.calls.metrics.in_flight.dec();
+        self.calls.in_flight.dec();
         match code {
             Code::Ok => tracing::debug!(method, ?code, seconds, "call"),
             _ => tracing::info!(method, ?code, seconds, error = self.status.message(), "call"),
@@ -84,7 +66,7 @@ impl Drop for Call<'_> {
 
 pub async fn observe(State(calls): State<Arc<Calls>>, request: Request, next: Next) -> Response {
     let uri = request.uri().clone();
-    calls.metrics.in_flight.inc();
+    calls.in_flight.inc();
     let mut call = Call { calls: &calls, path: uri.path(), began: Instant::now(), status: Status::cancelled("") };
     let response = AssertUnwindSafe(next.run(request)).catch_unwind().await;
     let response = response.unwrap_or_else(|_| Status::from(Error::panicked()).into_http());

@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> Result<()> {
 
 async fn serve(home: &Home, daemon: Arc<Daemon>, shared: Option<tcp::Settings>, options: &Options) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let calls = Arc::new(Calls::default());
+    let calls = Arc::new(Calls::new());
     let (health, routes) = routes(&daemon).await?;
     let observed = |routes: axum::Router| Routes::from(routes.layer(from_fn_with_state(calls.clone(), calls::observe)));
     let stopping = || daemon.stopping.clone().cancelled_owned();

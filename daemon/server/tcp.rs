@@ -60,11 +60,8 @@ impl Settings {
     }
 
     pub fn guard(&self, routes: axum::Router) -> axum::Router {
-        if self.tokens.is_empty() {
-            routes
-        } else {
-            routes.layer(from_fn_with_state(self.tokens.clone(), authenticate))
-        }
+        let check = from_fn_with_state(self.tokens.clone(), authenticate);
+        if self.tokens.is_empty() { routes } else { routes.layer(check) }
     }
 }
 

@@ -1,10 +1,9 @@
 //! The calls that serve a caller's own build: which files there are, which tests are near, and what reports say.
 
 use autofl::v1 as api;
-use futures_util::stream::{self, BoxStream};
-use tonic::Status;
+use futures_util::stream;
 
-use super::daemon::Daemon;
+use super::{Daemon, Stream};
 use crate::error::Result;
 use crate::graph::nearest_tests;
 use crate::index::{File, Type};
@@ -12,9 +11,10 @@ use crate::inputs::failures::{Head, head_of};
 
 const FILES_PER_MESSAGE: usize = 500;
 
-pub type Files = BoxStream<'static, Result<api::ListSourcesResponse, Status>>;
-
-pub async fn list_sources(daemon: &Daemon, request: api::ListSourcesRequest) -> Result<Files> {
+pub async fn list_sources(
+    daemon: &Daemon,
+    request: api::ListSourcesRequest,
+) -> Result<Stream<api::ListSourcesResponse>> {
     let describe = |file: File| api::SourceFile {
         path: file.path().into(),
         test: file.is_test(),

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use autofl::text::first_chars;
-use autofl::v1 as api;
+use autofl::v1::{self as api, input::Source as Given};
 use tokio_util::sync::CancellationToken;
 
 use super::jobs::Jobs;
 use super::lane::Lane;
 use super::uploads::Uploads;
 use crate::error::{Error, Result};
-use crate::index::{self, Registry, Repository, Snapshot};
-use crate::inputs::{Opener, Source};
+use crate::index::{Registry, Repository, Snapshot};
+use crate::inputs::{Body, Opener, Source};
 use crate::options::Options;
 use crate::ranking::Job;
 use crate::roots::Roots;
@@ -54,24 +54,14 @@ impl Scope {
 impl Daemon {
     /// The caller holds the home's lock.
     pub fn new(home: &Path, options: &Options) -> Result<Self> {
-        let limits = &options.limits;
-        let index_limits = index::Limits {
-            most_in_memory: limits.max_repositories.get(),
-            keep_in_memory: limits.keep_in_memory,
-            keep_on_disk: limits.keep_on_disk,
-            poll: options.poll,
-        };
+        let limits = options.limits;
         // Whatever is there was left by a daemon that was killed.
         let scratch = home.join("run/scratch");
         let _ = std::fs::remove_dir_all(&scratch);
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
         Ok(Self {
-            registry: Arc::new(Registry::new(home, index_limits)),
-            sessions: Jobs::new(
-                limits.max_sessions,
-                limits.max_session_memory.saturating_mul(1 << 20),
-                limits.session_timeout,
-            ),
+            registry: Arc::new(Registry::new(home, limits, options.poll)),
+            sessions: Jobs::new(limits),
             stopping: CancellationToken::new(),
             started: Instant::now(),
             roots: Arc::new(Roots::new(&options.sharing.roots)?),
@@ -137,17 +127,14 @@ impl Daemon {
         let source = |api::Input { name, source }| {
             let named =
                 |default: &str| first_chars(if name.is_empty() { default } else { &name }, MAX_NAME_CHARS).to_owned();
-            match source {
-                Some(api::input::Source::Path(path)) => Ok(Source::named(named(&path), path)),
-                Some(api::input::Source::Content(bytes)) => Ok(Source::bytes(named("the input"), bytes)),
-                Some(api::input::Source::UploadId(id)) => {
-                    Ok(Source::upload(named("the upload"), self.uploads.get(&id)?))
-                }
-                Some(api::input::Source::Folder(folder)) => {
-                    Ok(Source::folder(named("the folder"), self.sources(folder.files)?))
-                }
-                None => Err(Error::Invalid(format!("{} has no path, content, upload_id or folder", named("an input")))),
-            }
+            let (name, body) = match source {
+                Some(Given::Path(path)) => (named(&path), Body::Named(path.into())),
+                Some(Given::Content(bytes)) => (named("the input"), Body::Bytes(bytes.into())),
+                Some(Given::UploadId(id)) => (named("the upload"), Body::Upload(self.uploads.get(&id)?)),
+                Some(Given::Folder(folder)) => (named("the folder"), Body::Folder(self.sources(folder.files)?.into())),
+                None => return Err(Error::Invalid(named("an input") + " has no path, content, upload_id or folder")),
+            };
+            Ok(Source { name, body })
         };
         inputs.into_iter().map(source).collect()
     }

@@ -8,6 +8,7 @@ use autofl::text::first_chars;
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
+use crate::options::Limits;
 use crate::ranking::Job;
 use crate::session::Session;
 
@@ -16,9 +17,7 @@ const KEPT_WHEN_FULL: Duration = Duration::from_secs(10 * 60);
 
 pub struct Jobs {
     open: Mutex<HashMap<String, Entry>>,
-    most: usize,
-    most_bytes: usize,
-    keep: Duration,
+    limits: Limits,
 }
 
 struct Entry {
@@ -28,19 +27,18 @@ struct Entry {
 }
 
 impl Jobs {
-    /// It holds `most` sessions of `most_bytes` together, each until it has gone unused for `keep`.
-    pub fn new(most: usize, most_bytes: usize, keep: Duration) -> Self {
-        Self { open: Mutex::default(), most, most_bytes, keep }
+    pub fn new(limits: Limits) -> Self {
+        Self { open: Mutex::default(), limits }
     }
 
     /// Returns the session's id, which cannot be guessed.
     pub fn add(&self, session: Session) -> Result<String> {
-        let weight = session.weight();
+        let (weight, most_bytes) = (session.weight(), self.limits.max_session_memory.saturating_mul(1 << 20));
         self.expire();
         let mut open = self.open.lock();
         let has_room = |open: &HashMap<_, Entry>| {
             let held: usize = open.values().map(|entry| entry.weight + entry.session.assessment_weight()).sum();
-            open.len() < self.most && weight + held <= self.most_bytes
+            open.len() < self.limits.max_sessions && weight + held <= most_bytes
         };
         if !has_room(&open) {
             open.retain(|_, entry| entry.last_used.elapsed() < KEPT_WHEN_FULL);
@@ -57,8 +55,8 @@ impl Jobs {
     }
 
     pub fn get(&self, id: &str) -> Result<Arc<Job>> {
-        let now = Instant::now();
-        if let Some(entry) = self.open.lock().get_mut(id).filter(|entry| now - entry.last_used <= self.keep) {
+        let (now, keep) = (Instant::now(), self.limits.session_timeout);
+        if let Some(entry) = self.open.lock().get_mut(id).filter(|entry| now - entry.last_used <= keep) {
             entry.last_used = now;
             return Ok(entry.session.clone());
         }
@@ -79,7 +77,7 @@ impl Jobs {
 
     /// Frees the sessions that have gone unused, such as those of clients that vanished.
     pub fn expire(&self) {
-        let now = Instant::now();
-        let _expired: Vec<_> = self.open.lock().extract_if(|_, entry| now - entry.last_used > self.keep).collect();
+        let (now, keep) = (Instant::now(), self.limits.session_timeout);
+        let _expired: Vec<_> = self.open.lock().extract_if(|_, entry| now - entry.last_used > keep).collect();
     }
 }

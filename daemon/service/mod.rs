@@ -3,7 +3,6 @@
 //! A call that only reads memory is answered on the spot. Any other takes its turn in a `Lane`.
 
 mod builds;
-mod changes;
 mod coverage;
 mod daemon;
 mod jobs;
@@ -22,7 +21,6 @@ use std::sync::Arc;
 use autofl::text::first_chars;
 use autofl::v1 as api;
 use autofl::v1::autofl_service_server::{AutoflService, AutoflServiceServer};
-use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
 use tonic::transport::server::UdsConnectInfo;
 use tonic::{Code, Request, Response, Status, Streaming};
@@ -60,134 +58,54 @@ impl From<Error> for Status {
 pub struct Service(Arc<Daemon>);
 
 type Answer<T> = Result<Response<T>, Status>;
+type Stream<T> = BoxStream<'static, Result<T, Status>>;
 
-fn answer<T>(outcome: Result<T>) -> Answer<T> {
-    Ok(Response::new(outcome?))
+/// Implements the API. Each listed call is answered by a function of the daemon and the request's message.
+macro_rules! serve {
+    ($($call:ident($request:ident) -> $response:ty = $handler:path;)*) => {
+        #[tonic::async_trait]
+        impl AutoflService for Service {
+            type ListSourcesStream = Stream<api::ListSourcesResponse>;
+            type ExportCoverageStream = Stream<api::ExportCoverageResponse>;
+            type HoldSessionStream = Stream<api::HoldSessionResponse>;
+
+            $(async fn $call(&self, request: Request<api::$request>) -> Answer<$response> {
+                Ok(Response::new($handler(&self.0, request.into_inner()).await?))
+            })*
+
+            async fn shutdown(&self, request: Request<api::ShutdownRequest>) -> Answer<api::ShutdownResponse> {
+                Ok(Response::new(status::shutdown(&self.0, request.extensions().get::<UdsConnectInfo>().is_some())?))
+            }
+
+            async fn upload(&self, request: Request<Streaming<api::UploadRequest>>) -> Answer<api::UploadResponse> {
+                let upload_id = self.0.uploads.receive(request.into_inner()).await?;
+                Ok(Response::new(api::UploadResponse { upload_id }))
+            }
+        }
+    };
 }
 
-#[tonic::async_trait]
-impl AutoflService for Service {
-    async fn get_status(&self, _: Request<api::GetStatusRequest>) -> Answer<api::GetStatusResponse> {
-        answer(Ok(status::of_daemon(&self.0)))
-    }
-
-    async fn shutdown(&self, request: Request<api::ShutdownRequest>) -> Answer<api::ShutdownResponse> {
-        answer(status::shutdown(&self.0, request.extensions().get::<UdsConnectInfo>().is_some()))
-    }
-
-    async fn index(&self, request: Request<api::IndexRequest>) -> Answer<api::IndexResponse> {
-        answer(status::index(&self.0, request.into_inner()).await)
-    }
-
-    type ListSourcesStream = builds::Files;
-
-    async fn list_sources(&self, request: Request<api::ListSourcesRequest>) -> Answer<builds::Files> {
-        answer(builds::list_sources(&self.0, request.into_inner()).await)
-    }
-
-    async fn find_nearby_tests(
-        &self,
-        call: Request<api::FindNearbyTestsRequest>,
-    ) -> Answer<api::FindNearbyTestsResponse> {
-        answer(builds::nearby_tests(&self.0, call.into_inner()).await)
-    }
-
-    async fn summarize_reports(
-        &self,
-        call: Request<api::SummarizeReportsRequest>,
-    ) -> Answer<api::SummarizeReportsResponse> {
-        answer(builds::summarize(&self.0, call.into_inner()).await)
-    }
-
-    async fn upload(&self, request: Request<Streaming<api::UploadRequest>>) -> Answer<api::UploadResponse> {
-        answer(self.0.uploads.receive(request.into_inner()).await.map(|upload_id| api::UploadResponse { upload_id }))
-    }
-
-    async fn import_coverage(
-        &self,
-        request: Request<api::ImportCoverageRequest>,
-    ) -> Answer<api::ImportCoverageResponse> {
-        answer(coverage::import(&self.0, request.into_inner()).await)
-    }
-
-    type ExportCoverageStream = coverage::Chunks;
-
-    async fn export_coverage(&self, request: Request<api::ExportCoverageRequest>) -> Answer<coverage::Chunks> {
-        answer(coverage::export(&self.0, &request.into_inner()))
-    }
-
-    async fn open_session(&self, request: Request<api::OpenSessionRequest>) -> Answer<api::OpenSessionResponse> {
-        answer(sessions::open(&self.0, request.into_inner()).await)
-    }
-
-    type HoldSessionStream = BoxStream<'static, Result<api::HoldSessionResponse, Status>>;
-
-    async fn hold_session(&self, request: Request<api::HoldSessionRequest>) -> Answer<Self::HoldSessionStream> {
-        answer(sessions::hold(self.0.clone(), request.into_inner().session_id).map(|held| held.map(Ok).boxed()))
-    }
-
-    async fn close_session(&self, request: Request<api::CloseSessionRequest>) -> Answer<api::CloseSessionResponse> {
-        self.0.sessions.remove(&request.into_inner().session_id);
-        answer(Ok(api::CloseSessionResponse {}))
-    }
-
-    async fn list_failures(&self, request: Request<api::ListFailuresRequest>) -> Answer<api::ListFailuresResponse> {
-        answer(sessions::list_failures(&self.0, request.into_inner()))
-    }
-
-    async fn describe_failure(
-        &self,
-        request: Request<api::DescribeFailureRequest>,
-    ) -> Answer<api::DescribeFailureResponse> {
-        answer(sessions::describe_failure(&self.0, &request.into_inner()))
-    }
-
-    async fn get_covered_classes(
-        &self,
-        request: Request<api::GetCoveredClassesRequest>,
-    ) -> Answer<api::GetCoveredClassesResponse> {
-        answer(navigation::covered_classes(&self.0, request.into_inner()).await)
-    }
-
-    async fn get_covered_methods(
-        &self,
-        request: Request<api::GetCoveredMethodsRequest>,
-    ) -> Answer<api::GetCoveredMethodsResponse> {
-        answer(navigation::covered_methods(&self.0, request.into_inner()).await)
-    }
-
-    async fn get_code_snippet(
-        &self,
-        request: Request<api::GetCodeSnippetRequest>,
-    ) -> Answer<api::GetCodeSnippetResponse> {
-        answer(navigation::code_snippet(&self.0, request.into_inner()).await)
-    }
-
-    async fn get_comments(&self, request: Request<api::GetCommentsRequest>) -> Answer<api::GetCommentsResponse> {
-        answer(navigation::comments(&self.0, request.into_inner()).await)
-    }
-
-    async fn resolve(&self, request: Request<api::ResolveRequest>) -> Answer<api::ResolveResponse> {
-        answer(navigation::resolve(&self.0, request.into_inner()).await)
-    }
-
-    async fn search(&self, request: Request<api::SearchRequest>) -> Answer<api::SearchResponse> {
-        answer(navigation::search(&self.0, request.into_inner()).await)
-    }
-
-    async fn list_tools(&self, _: Request<api::ListToolsRequest>) -> Answer<api::ListToolsResponse> {
-        answer(Ok(navigation::list_tools()))
-    }
-
-    async fn call_tool(&self, request: Request<api::CallToolRequest>) -> Answer<api::CallToolResponse> {
-        answer(navigation::call_tool(&self.0, request.into_inner()).await)
-    }
-
-    async fn rank(&self, request: Request<api::RankRequest>) -> Answer<api::RankResponse> {
-        answer(suspects::rank(&self.0, request.into_inner()).await)
-    }
-
-    async fn list_suspects(&self, request: Request<api::ListSuspectsRequest>) -> Answer<api::ListSuspectsResponse> {
-        answer(suspects::list(&self.0, request.into_inner()).await)
-    }
+serve! {
+    get_status(GetStatusRequest) -> api::GetStatusResponse = status::of_daemon;
+    index(IndexRequest) -> api::IndexResponse = status::index;
+    list_sources(ListSourcesRequest) -> Stream<api::ListSourcesResponse> = builds::list_sources;
+    find_nearby_tests(FindNearbyTestsRequest) -> api::FindNearbyTestsResponse = builds::nearby_tests;
+    summarize_reports(SummarizeReportsRequest) -> api::SummarizeReportsResponse = builds::summarize;
+    import_coverage(ImportCoverageRequest) -> api::ImportCoverageResponse = coverage::import;
+    export_coverage(ExportCoverageRequest) -> Stream<api::ExportCoverageResponse> = coverage::export;
+    open_session(OpenSessionRequest) -> api::OpenSessionResponse = sessions::open;
+    hold_session(HoldSessionRequest) -> Stream<api::HoldSessionResponse> = sessions::hold;
+    close_session(CloseSessionRequest) -> api::CloseSessionResponse = sessions::close;
+    list_failures(ListFailuresRequest) -> api::ListFailuresResponse = sessions::list_failures;
+    describe_failure(DescribeFailureRequest) -> api::DescribeFailureResponse = sessions::describe_failure;
+    get_covered_classes(GetCoveredClassesRequest) -> api::GetCoveredClassesResponse = navigation::covered_classes;
+    get_covered_methods(GetCoveredMethodsRequest) -> api::GetCoveredMethodsResponse = navigation::covered_methods;
+    get_code_snippet(GetCodeSnippetRequest) -> api::GetCodeSnippetResponse = navigation::code_snippet;
+    get_comments(GetCommentsRequest) -> api::GetCommentsResponse = navigation::comments;
+    resolve(ResolveRequest) -> api::ResolveResponse = navigation::resolve;
+    search(SearchRequest) -> api::SearchResponse = navigation::search;
+    list_tools(ListToolsRequest) -> api::ListToolsResponse = navigation::list_tools;
+    call_tool(CallToolRequest) -> api::CallToolResponse = navigation::call_tool;
+    rank(RankRequest) -> api::RankResponse = suspects::rank;
+    list_suspects(ListSuspectsRequest) -> api::ListSuspectsResponse = suspects::list;
 }

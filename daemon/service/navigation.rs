@@ -57,11 +57,8 @@ pub async fn code_snippet(daemon: &Daemon, request: api::GetCodeSnippetRequest) 
     let member = found.single().map(|id| scope.snapshot.member(id));
     let page = member.map(|member| source_page(scope.session(), member, window));
     let (lines, next_page_token) = page.transpose()?.unwrap_or_default();
-    Ok(api::GetCodeSnippetResponse {
-        resolution: Some(wire::resolution(&scope.snapshot, &found)),
-        lines,
-        next_page_token,
-    })
+    let resolution = Some(wire::resolution(&scope.snapshot, &found));
+    Ok(api::GetCodeSnippetResponse { resolution, lines, next_page_token })
 }
 
 fn source_page(session: Option<&Session>, member: Member, window: Window) -> Result<(Vec<api::SourceLine>, String)> {
@@ -103,7 +100,7 @@ pub async fn search(daemon: &Daemon, request: api::SearchRequest) -> Result<api:
     daemon.compute.run(search).await
 }
 
-pub fn list_tools() -> api::ListToolsResponse {
+pub async fn list_tools(_: &Daemon, _: api::ListToolsRequest) -> Result<api::ListToolsResponse> {
     let tools = TOOLS.iter().map(|tool| api::Tool {
         name: tool.name.into(),
         description: tool.description.into(),
@@ -111,7 +108,7 @@ pub fn list_tools() -> api::ListToolsResponse {
         in_paper: tool.in_paper,
         needs_session: tool.needs_session(),
     });
-    api::ListToolsResponse { tools: tools.collect() }
+    Ok(api::ListToolsResponse { tools: tools.collect() })
 }
 
 pub async fn call_tool(daemon: &Daemon, request: api::CallToolRequest) -> Result<api::CallToolResponse> {

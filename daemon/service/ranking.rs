@@ -7,7 +7,7 @@ use super::paging::Window;
 use super::wire;
 use crate::error::{Error, Result};
 use crate::index::Member;
-use crate::ranking::focus::{self, Line, MOST_FOCUS_LINES};
+use crate::ranking::focus::Line;
 use crate::ranking::{self, Band, Matrix, Ranker, Ranking, Suspect, Testimony};
 
 const MOST_RUNS: usize = 100;
@@ -44,79 +44,61 @@ pub fn band(first: Option<&Suspect>) -> api::ConfidenceBand {
 }
 
 /// The part of the list that is members of main code.
-pub struct Members<'a> {
-    pub ranking: &'a Ranking<'a>,
+pub fn members(ranking: &Ranking, window: Window, with_source: usize, with_signals: bool) -> Result<api::RankResponse> {
+    let matrices = if with_signals { ranking.matrices()? } else { Vec::new() };
+    let rows: FxHashMap<_, _> = matrices.iter().take(1).flat_map(|it| it.suspects.iter().zip(0..)).collect();
+    let (listed, next_page_token) = window.cut(ranking.members().enumerate(), |(place, (member, it))| {
+        let score = if ranking.is_by_votes { ranking.ballots.votes(member.id) } else { it.score };
+        let suspect = api::Suspect { score, ..describe(ranking, member, it, place < with_source)? };
+        Ok(if let Some(&row) = rows.get(&Some(member.id)) { with_row(suspect, &matrices, row) } else { suspect })
+    })?;
+    let feature_names = matrices.iter().take(1).flat_map(|it| &it.columns).map(|&(name, _)| name.into()).collect();
+    let total = ranking.members().count() as u32;
+    let page = api::RankResponse { ranking: listed, next_page_token, total, feature_names, ..Default::default() };
+    if window.start == 0 { with_summary(ranking, page) } else { Ok(page) }
 }
 
-impl Members<'_> {
-    pub fn page(&self, window: Window, with_source: usize, with_signals: bool) -> Result<api::RankResponse> {
-        let matrices = if with_signals { self.ranking.matrices()? } else { Vec::new() };
-        let rows: FxHashMap<_, _> = matrices.iter().take(1).flat_map(|it| it.suspects.iter().zip(0..)).collect();
-        let (ranking, next_page_token) = window.cut(self.ranking.members().enumerate(), |(place, (member, it))| {
-            let score = if self.ranking.is_by_votes { self.ranking.ballots.votes(member.id) } else { it.score };
-            let suspect = self.suspect(member, it, score, place < with_source)?;
-            Ok(if let Some(&row) = rows.get(&Some(member.id)) { with_row(suspect, &matrices, row) } else { suspect })
-        })?;
-        let feature_names = matrices.iter().take(1).flat_map(|it| &it.columns).map(|&(name, _)| name.into()).collect();
-        let total = self.ranking.members().count() as u32;
-        let page = api::RankResponse { ranking, next_page_token, total, feature_names, ..Default::default() };
-        if window.start == 0 { self.with_summary(page) } else { Ok(page) }
-    }
-
-    fn with_summary(&self, page: api::RankResponse) -> Result<api::RankResponse> {
-        let (ranking, first) = (self.ranking, self.ranking.members().next());
-        let groups = ranking.job.assessment()?.groups.iter().map(|group| {
-            let suspects = ranking.of_group(group)?.into_iter();
-            let suspects = suspects.map(|(member, suspect, share)| self.suspect(member, suspect, share, false));
-            let failures = group.failures.iter().map(|&index| index as u32).collect();
-            Ok(api::FailureGroup { failures, ranking: suspects.collect::<Result<_>>()? })
+fn with_summary(ranking: &Ranking, page: api::RankResponse) -> Result<api::RankResponse> {
+    let first = ranking.members().next();
+    let groups = ranking.job.assessment()?.groups.iter().map(|group| {
+        let suspects = ranking.of_group(group)?.into_iter();
+        let suspects =
+            suspects.map(|(member, it, score)| Ok(api::Suspect { score, ..describe(ranking, member, it, false)? }));
+        let failures = group.failures.iter().map(|&index| index as u32).collect();
+        Ok(api::FailureGroup { failures, ranking: suspects.collect::<Result<_>>()? })
+    });
+    let readings = ranking.ballots.0.iter().map(|ballot| {
+        let names = ballot.names.iter().map(|name| api::NamedMethod {
+            text: name.text.clone(),
+            resolution: Some(wire::resolution(&ranking.job.snapshot, &name.resolution)),
+            place: name.accusation.as_ref().map(|it| wire::place((it.place.path.to_string(), it.place.lines.clone()))),
         });
-        let readings = ranking.ballots.0.iter().map(|ballot| {
-            let names = ballot.names.iter().map(|name| api::NamedMethod {
-                text: name.text.clone(),
-                resolution: Some(wire::resolution(&ranking.job.snapshot, &name.resolution)),
-                place: name
-                    .accusation
-                    .as_ref()
-                    .map(|it| wire::place((it.place.path.to_string(), it.place.lines.clone()))),
-            });
-            let doubt = ballot.doubt(ranking.job).map(|doubt| doubt.words().into());
-            api::RunReading { names: names.collect(), doubt }
-        });
-        Ok(api::RankResponse {
-            runs: readings.collect(),
-            groups: groups.collect::<Result<_>>()?,
-            confidence: first.map_or(0.0, |(_, suspect)| suspect.score),
-            confidence_band: band(first.map(|(_, suspect)| suspect)).into(),
-            explaining_run: first.and_then(|(member, _)| ranking.ballots.advocate(member)).map(|run| run as u32),
-            disagreement: ranking.disagreement().unwrap_or_default(),
-            ..page
-        })
-    }
+        api::RunReading { names: names.collect(), doubt: ballot.doubt(ranking.job).map(|doubt| doubt.words().into()) }
+    });
+    Ok(api::RankResponse {
+        runs: readings.collect(),
+        groups: groups.collect::<Result<_>>()?,
+        confidence: first.map_or(0.0, |(_, suspect)| suspect.score),
+        confidence_band: band(first.map(|(_, suspect)| suspect)).into(),
+        explaining_run: first.and_then(|(member, _)| ranking.ballots.advocate(member)).map(|run| run as u32),
+        disagreement: ranking.disagreement().unwrap_or_default(),
+        ..page
+    })
+}
 
-    fn suspect(&self, member: Member, suspect: &Suspect, score: f64, with_source: bool) -> Result<api::Suspect> {
-        let (ballots, (lines, focus_lines)) = (&self.ranking.ballots, self.lines(member, suspect)?);
-        Ok(api::Suspect {
-            method: Some(wire::method(member)),
-            score,
-            votes: ballots.votes(member.id),
-            named_by: ballots.named_by(&suspect.place).into_iter().map(|run| run as u32).collect(),
-            reasons: self.ranking.reasons(suspect)?,
-            source: if with_source { source_around(member, &lines, focus_lines[0])? } else { Vec::new() },
-            focus_lines,
-            changed: !suspect.parts().is_empty(),
-            ..Default::default()
-        })
-    }
-
-    /// All its lines, and those to read first: a judge's, else a short hunk's, else the likeliest.
-    pub fn lines(&self, member: Member, suspect: &Suspect) -> Result<(Vec<Line>, Vec<u32>)> {
-        let (place, (lines, likeliest)) = (&suspect.place, focus::on(self.ranking.job, member)?);
-        let hunk = suspect.parts().first().map(|it| it.lines.start..it.lines.end.max(it.lines.start.saturating_add(1)));
-        let changed = hunk.filter(|lines| lines.len() <= MOST_FOCUS_LINES).into_iter().flatten();
-        let choices = [self.ranking.judgement.lines_of(place), changed.filter(|it| place.lines.contains(it)).collect()];
-        Ok((lines, choices.into_iter().find(|lines| !lines.is_empty()).unwrap_or(likeliest)))
-    }
+/// All but its score.
+fn describe(ranking: &Ranking, member: Member, suspect: &Suspect, with_source: bool) -> Result<api::Suspect> {
+    let (lines, focus_lines) = ranking.lines(member, suspect)?;
+    Ok(api::Suspect {
+        method: Some(wire::method(member)),
+        votes: ranking.ballots.votes(member.id),
+        named_by: ranking.ballots.named_by(&suspect.place).into_iter().map(|run| run as u32).collect(),
+        reasons: ranking.reasons(suspect)?,
+        source: if with_source { source_around(member, &lines, focus_lines[0])? } else { Vec::new() },
+        focus_lines,
+        changed: !suspect.parts().is_empty(),
+        ..Default::default()
+    })
 }
 
 fn with_row(mut suspect: api::Suspect, matrices: &[Matrix], row: usize) -> api::Suspect {

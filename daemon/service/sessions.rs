@@ -4,21 +4,24 @@ use std::sync::Arc;
 
 use autofl::text::first_chars;
 use autofl::v1 as api;
-use futures_util::{Stream, stream};
+use futures_util::stream;
 
 use super::paging::{DEFAULT_SIZE, Window};
-use super::{Daemon, wire};
+use super::{Daemon, Stream, wire};
 use crate::error::{Error, Result};
 use crate::frameworks::spring;
-use crate::session::{self, Coverage, Failure, Opened, Session, Setting, Step, Thrown, describe};
+use crate::session::{
+    Change, Commit, Failure, Hunk, HunkKind, Opened, Request, Session, Setting, Step, Thrown, describe,
+};
 
 const MAX_FLAKY_TESTS: usize = 1_000;
 const MOST_BREAKAGES: usize = 100;
+const MOST_HUNKS: usize = 20_000;
 const MAX_MESSAGE_CHARS: usize = 2_000;
 
 pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<api::OpenSessionResponse> {
     let (failures, coverage) = (daemon.sources(request.failures)?, daemon.sources(request.coverage)?);
-    let change = super::changes::read(request.hunks, request.commits)?;
+    let change = read_change(request.hunks, request.commits)?;
     let of_steps = request.breakages.into_iter().take(MOST_BREAKAGES).map(of_step).collect();
     let setting = |it: api::Condition| Setting { kind: it.kind, there: it.fails, here: it.passes };
     let settings = request.differences.into_iter().take(MOST_BREAKAGES).map(setting).collect();
@@ -30,16 +33,7 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
     let opened = daemon.read(move |opener| {
         let stored_coverage = store.and_then(|store| store.source(&repo));
         let line_maps = request.line_maps;
-        let request = session::Request {
-            repo: &repo,
-            failures,
-            of_steps,
-            settings,
-            coverage,
-            stored_coverage,
-            change,
-            line_maps,
-        };
+        let request = Request { repo, failures, of_steps, settings, coverage, stored_coverage, change, line_maps };
         Session::open(snapshot, request, opener)
     });
     let Opened { session, mut flaky_tests, warnings } = opened.await?;
@@ -47,10 +41,36 @@ pub async fn open(daemon: &Daemon, request: api::OpenSessionRequest) -> Result<a
     Ok(api::OpenSessionResponse {
         failure_count: session.failures.len() as u32,
         flaky_tests,
-        coverage: Some(wire::coverage(session.coverage.as_ref().map(Coverage::summary))),
+        coverage: Some(wire::coverage(session.coverage.as_ref())),
         warnings: wire::warnings(&[status.notices, warnings].concat()),
         session_id: daemon.sessions.add(session)?,
     })
+}
+
+fn read_change(files: Vec<api::FileHunks>, commits: Vec<api::Commit>) -> Result<Change> {
+    let count: usize = files.iter().map(|file| file.hunks.len()).sum();
+    if count > MOST_HUNKS {
+        return Err(Error::Invalid(format!("the change has {count} hunks; send {MOST_HUNKS} at most")));
+    }
+    let mut hunks = Vec::new();
+    for file in files {
+        let path: Arc<str> = file.path.into();
+        hunks.extend(file.hunks.into_iter().map(|hunk| Hunk {
+            kind: match hunk.kind() {
+                api::HunkKind::Unspecified => HunkKind::Lines,
+                api::HunkKind::Deleted => HunkKind::Deleted,
+                api::HunkKind::Renamed => HunkKind::Renamed,
+                api::HunkKind::Opaque => HunkKind::Opaque,
+            },
+            commit: hunk.commit.map(|place| place as usize).filter(|&place| place < commits.len()),
+            removed: hunk.removed,
+            overwritten: hunk.added,
+            path: path.clone(),
+            lines: hunk.start.max(1)..hunk.start.max(1).saturating_add(hunk.count),
+        }));
+    }
+    let commit = |api::Commit { id, author, subject }| Commit { id, author, subject };
+    Ok(Change { hunks, commits: commits.into_iter().map(commit).collect() })
 }
 
 fn of_step(breakage: api::Breakage) -> Failure {
@@ -65,30 +85,35 @@ fn of_step(breakage: api::Breakage) -> Failure {
 }
 
 /// A stream that ends when the daemon stops, and frees the session when it is dropped.
-pub fn hold(daemon: Arc<Daemon>, id: String) -> Result<impl Stream<Item = api::HoldSessionResponse>> {
+pub async fn hold(daemon: &Arc<Daemon>, request: api::HoldSessionRequest) -> Result<Stream<api::HoldSessionResponse>> {
     struct Held(Arc<Daemon>, String);
     impl Drop for Held {
         fn drop(&mut self) {
             self.0.sessions.remove(&self.1);
         }
     }
-    daemon.sessions.get(&id)?;
-    Ok(stream::unfold(Held(daemon, id), async |held| {
+    daemon.sessions.get(&request.session_id)?;
+    Ok(Box::pin(stream::unfold(Held(daemon.clone(), request.session_id), async |held| {
         held.0.stopping.cancelled().await;
         None
-    }))
+    })))
 }
 
-pub fn list_failures(daemon: &Daemon, request: api::ListFailuresRequest) -> Result<api::ListFailuresResponse> {
+pub async fn close(daemon: &Daemon, request: api::CloseSessionRequest) -> Result<api::CloseSessionResponse> {
+    daemon.sessions.remove(&request.session_id);
+    Ok(api::CloseSessionResponse {})
+}
+
+pub async fn list_failures(daemon: &Daemon, request: api::ListFailuresRequest) -> Result<api::ListFailuresResponse> {
     let session = daemon.sessions.get(&request.session_id)?;
     let window = Window::of(request.page, DEFAULT_SIZE)?;
     let (failures, next_page_token) = window.cut(0..session.failures.len(), |index| Ok(failure(&session, index)))?;
     Ok(api::ListFailuresResponse { failures, next_page_token })
 }
 
-pub fn describe_failure(
+pub async fn describe_failure(
     daemon: &Daemon,
-    request: &api::DescribeFailureRequest,
+    request: api::DescribeFailureRequest,
 ) -> Result<api::DescribeFailureResponse> {
     let (session, index) = (daemon.sessions.get(&request.session_id)?, request.index as usize);
     let Some(described) = session.failures.get(index) else {

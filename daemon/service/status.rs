@@ -6,14 +6,14 @@ use super::Daemon;
 use crate::error::{Error, Result};
 use crate::index::Status;
 
-pub fn of_daemon(daemon: &Daemon) -> api::GetStatusResponse {
-    api::GetStatusResponse {
+pub async fn of_daemon(daemon: &Daemon, _: api::GetStatusRequest) -> Result<api::GetStatusResponse> {
+    Ok(api::GetStatusResponse {
         pid: std::process::id(),
         version: autofl::VERSION.into(),
         uptime_seconds: daemon.started.elapsed().as_secs(),
         sessions: daemon.sessions.count() as u32,
         repositories: daemon.registry.statuses().into_iter().map(of_repository).collect(),
-    }
+    })
 }
 
 pub fn shutdown(daemon: &Daemon, on_unix_socket: bool) -> Result<api::ShutdownResponse> {

@@ -3,7 +3,7 @@
 use autofl::v1 as api;
 
 use super::paging::{DEFAULT_SIZE, Window};
-use super::ranking::{Members, band, read_ranker, read_runs, source_around};
+use super::ranking::{band, members, read_ranker, read_runs, source_around};
 use super::{Daemon, wire};
 use crate::error::Result;
 use crate::index::{File, is_test_path};
@@ -11,6 +11,7 @@ use crate::languages::facts::MemberKind;
 use crate::project::{Owners, WITHHELD};
 use crate::ranking::focus::{self, Line, MOST_FOCUS_LINES};
 use crate::ranking::{Explanation, Job, Part, Proven, Ranking, Shown, Standing, Subject, Suspect};
+use crate::session::Commit;
 
 const CONTEXT_LINES: u32 = 2;
 const MOST_WITH_SOURCE: usize = 50;
@@ -34,17 +35,16 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
     let with_source = MOST_WITH_SOURCE.min(request.with_source as usize);
     let work = move || {
         let ranking = Ranking::of(&job, ranker, &runs, &proofs, change)?;
-        let (all, members) = (&ranking.suspects, Members { ranking: &ranking });
         if request.as_ranking {
-            let ranking = Some(members.page(window, with_source, request.with_signals)?);
+            let ranking = Some(members(&ranking, window, with_source, request.with_signals)?);
             return Ok(api::ListSuspectsResponse { ranking, ..Default::default() });
         }
-        let writer = Writer { job: &job, members, owners: Owners::of(&job.repo) };
+        let writer = Writer { job: &job, ranking: &ranking, owners: Owners::of(&job.repo) };
         let cause = |(place, suspect)| {
             let cause = writer.cause(suspect, place < with_source)?;
             if request.with_signals { writer.with_signals(cause, suspect, place < MOST_WITH_SOURCE) } else { Ok(cause) }
         };
-        let (suspects, next_page_token) = window.cut(all.iter().enumerate(), cause)?;
+        let (suspects, next_page_token) = window.cut(ranking.suspects.iter().enumerate(), cause)?;
         let explanation = Explanation::choose(&ranking).map(|it| api::Explanation {
             run: it.run as u32,
             suspect: it.suspect.map(|place| place as u32),
@@ -53,8 +53,8 @@ pub async fn list(daemon: &Daemon, request: api::ListSuspectsRequest) -> Result<
         Ok(api::ListSuspectsResponse {
             suspects,
             next_page_token,
-            total: all.len() as u32,
-            confidence_band: band(all.first()).into(),
+            total: ranking.suspects.len() as u32,
+            confidence_band: band(ranking.suspects.first()).into(),
             explanation,
             ranking: None,
         })
@@ -81,7 +81,7 @@ fn proven(proof: api::Proof) -> Proven {
 
 struct Writer<'a> {
     job: &'a Job,
-    members: Members<'a>,
+    ranking: &'a Ranking<'a>,
     owners: Owners,
 }
 
@@ -99,8 +99,7 @@ impl Writer<'_> {
             Subject::Resource => (api::CauseKind::Resource, place.path.to_string()),
             Subject::Build => (api::CauseKind::Build, place.path.to_string()),
         };
-        let commit =
-            parts.first().and_then(|part| job.change.hunks[part.hunk].commit).map(|at| &job.change.commits[at]);
+        let commit = parts.first().and_then(|part| job.change.commits.get(job.change.hunks[part.hunk].commit?));
         let mut cause = api::Cause {
             kind: kind.into(),
             name,
@@ -109,24 +108,20 @@ impl Writer<'_> {
             end_line: *place.lines.end(),
             test: file.map_or_else(|| is_test_path(&place.path), File::is_test),
             score: suspect.score,
-            reasons: self.members.ranking.reasons(suspect)?,
-            commit: commit.map(|it| api::Commit {
-                id: it.id.clone(),
-                author: it.author.clone(),
-                subject: it.subject.clone(),
-            }),
+            reasons: self.ranking.reasons(suspect)?,
+            commit: commit.cloned().map(|Commit { id, author, subject }| api::Commit { id, author, subject }),
             hunks: parts.iter().map(|part| part.hunk as u32).collect(),
             called_by_proven: suspect.is_called_by_proven(),
             owners: self.owners.of_file(&place.path),
             ..Default::default()
         };
-        cause.named_by = self.members.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
+        cause.named_by = self.ranking.ballots.named_by(place).into_iter().map(|run| run as u32).collect();
 
         if let Some(member) = suspect.member(job) {
             let lines;
-            (lines, cause.focus_lines) = self.members.lines(member, suspect)?;
+            (lines, cause.focus_lines) = self.ranking.lines(member, suspect)?;
             cause.source = if with_source { source_around(member, &lines, cause.focus_lines[0])? } else { Vec::new() };
-            cause.votes = self.members.ranking.ballots.votes(member.id);
+            cause.votes = self.ranking.ballots.votes(member.id);
         } else {
             cause.focus_lines = place.lines.clone().take(MOST_FOCUS_LINES).collect();
         }

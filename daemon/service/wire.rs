@@ -10,7 +10,7 @@ use crate::languages::Language;
 use crate::languages::facts::{MemberKind, SourceText};
 use crate::names::{Resolution, Verdict};
 use crate::ranking::focus::Line;
-use crate::session::{CoverageKind, Summary};
+use crate::session::{Coverage, CoverageKind};
 
 pub const MAX_LINE_CHARS: usize = 400;
 const MAX_WARNINGS: usize = 50;
@@ -49,13 +49,8 @@ pub fn resolution(snapshot: &Snapshot, found: &Resolution) -> api::Resolution {
 }
 
 pub fn source_line(source: &SourceText, &Line { number, run_by_failing, suspicion }: &Line) -> api::SourceLine {
-    api::SourceLine {
-        number,
-        text: first_chars(source.line(number), MAX_LINE_CHARS).into(),
-        run_by_failing,
-        suspicion,
-        spans: Vec::new(),
-    }
+    let text = first_chars(source.line(number), MAX_LINE_CHARS).into();
+    api::SourceLine { number, text, run_by_failing, suspicion, spans: Vec::new() }
 }
 
 /// Gives some adjoining lines their spans.
@@ -74,8 +69,8 @@ pub fn highlight(language: &dyn Language, lines: &mut [api::SourceLine]) {
     }
 }
 
-pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {
-    let Some(Summary { kind, failing_tests, passing_tests, files, mut changed_files }) = summary else {
+pub fn coverage(coverage: Option<&Coverage>) -> api::CoverageSummary {
+    let Some(&Coverage { kind, failing_tests, passing_tests, files, ref changed_files, .. }) = coverage else {
         return api::CoverageSummary { kind: api::CoverageKind::None.into(), ..Default::default() };
     };
     let kind = match kind {
@@ -83,7 +78,7 @@ pub fn coverage(summary: Option<Summary>) -> api::CoverageSummary {
         CoverageKind::FailingOnly => api::CoverageKind::FailingOnly,
         CoverageKind::Spectrum => api::CoverageKind::Spectrum,
     };
-    changed_files.truncate(MAX_CHANGED_FILES);
+    let changed_files = changed_files.iter().take(MAX_CHANGED_FILES).cloned().collect();
     api::CoverageSummary { kind: kind.into(), failing_tests, passing_tests, files, changed_files }
 }
 

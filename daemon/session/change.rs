@@ -10,6 +10,7 @@ pub struct Change {
     pub commits: Vec<Commit>,
 }
 
+#[derive(Clone)]
 pub struct Commit {
     pub id: String,
     pub author: String,

@@ -16,8 +16,10 @@ pub struct Coverage {
     pub members: FxHashMap<MemberId, MemberCoverage>,
     /// What each of the session's failures ran, where that is known.
     pub by_failure: Vec<Option<FxHashSet<MemberId>>>,
-    pub(super) files: u32,
-    pub(super) changed_files: Vec<String>,
+    /// Files of the repository that it covers.
+    pub files: u32,
+    /// Those whose source has changed since it was recorded.
+    pub changed_files: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,24 +37,7 @@ pub struct LineCoverage {
     pub passing: u32,
 }
 
-/// What a person is told about a body of coverage.
-#[derive(Debug)]
-pub struct Summary {
-    pub kind: CoverageKind,
-    pub failing_tests: u32,
-    pub passing_tests: u32,
-    /// Files of the repository that it covers.
-    pub files: u32,
-    /// Those whose source has changed since it was recorded.
-    pub changed_files: Vec<String>,
-}
-
 impl Coverage {
-    pub fn summary(&self) -> Summary {
-        let Self { kind, failing_tests, passing_tests, files, .. } = *self;
-        Summary { kind, failing_tests, passing_tests, files, changed_files: self.changed_files.clone() }
-    }
-
     pub(super) fn weight(&self) -> usize {
         let members = self.members.values().map(|member| 64 + size_of_val(&member.lines[..]));
         members.chain(self.by_failure.iter().flatten().map(|ran| 16 * ran.len())).sum()

@@ -11,14 +11,14 @@ mod stored;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use change::{Change, Commit, Difference, Hunk, HunkKind};
-pub use coverage::{Coverage, CoverageKind, CoverageMode, LineCoverage, MemberCoverage, Summary};
+pub use coverage::{Coverage, CoverageKind, CoverageMode, LineCoverage, MemberCoverage};
 pub use failure::{Failure, Frame, Setting, Step, Thrown};
 pub use stored::CoverageStore;
 
@@ -42,8 +42,8 @@ pub struct Session {
 }
 
 /// What a session is made from.
-pub struct Request<'a> {
-    pub repo: &'a Path,
+pub struct Request {
+    pub repo: PathBuf,
     pub failures: Vec<Source>,
     /// Those with no test.
     pub of_steps: Vec<Failure>,
@@ -66,18 +66,17 @@ pub struct Opened {
 impl Session {
     pub fn open(snapshot: Arc<Snapshot>, request: Request, opener: &Opener) -> Result<Opened> {
         let inputs::Read { found: reports, mut warnings } = inputs::failures::read(&request.failures, opener)?;
-        let (mut failures, flaky_tests) =
-            link::failures(&snapshot, request.repo, &request.line_maps, reports, opener, &mut warnings);
-        let coverage = if request.coverage.is_empty() {
-            let stored =
-                request.stored_coverage.and_then(|stored| stored::load(stored, &failures, opener, &mut warnings));
-            stored.and_then(|recording| link::coverage(&snapshot, &recording, &failures, &mut warnings))
+        let (mut failures, flaky_tests) = link::failures(&snapshot, &request, reports, opener, &mut warnings);
+        let Request { repo, of_steps, settings, coverage, stored_coverage, change, .. } = request;
+        let recording = if coverage.is_empty() {
+            stored_coverage.and_then(|stored| stored::load(stored, &failures, opener, &mut warnings))
         } else {
-            let read = inputs::coverage::read(&request.coverage, opener)?;
+            let read = inputs::coverage::read(&coverage, opener)?;
             warnings.extend(read.warnings);
-            link::coverage(&snapshot, &read.found, &failures, &mut warnings)
+            Some(read.found)
         };
-        let (repo, change, mut changes) = (request.repo.into(), request.change, FxHashMap::<_, Vec<_>>::default());
+        let coverage = recording.and_then(|recording| link::coverage(&snapshot, &recording, &failures, &mut warnings));
+        let mut changes = FxHashMap::<_, Vec<_>>::default();
         let of_file = |hunks: &[Hunk]| match snapshot.file_at(&hunks[0].path) {
             Some(file) => link::differences(file, hunks),
             None => Ok(hunks.iter().map(|_| None).collect()),
@@ -92,8 +91,7 @@ impl Session {
         }
         let on_traces = failures.iter().flat_map(Failure::all_frames).filter_map(|frame| frame.member);
         let on_traces = on_traces.filter(|&member| snapshot.member(member).is_code()).collect();
-        failures.extend(request.of_steps);
-        let settings = request.settings;
+        failures.extend(of_steps);
         let session = Self { snapshot, failures, settings, coverage, repo, change, differences, changes, on_traces };
         Ok(Opened { session, flaky_tests, warnings })
     }

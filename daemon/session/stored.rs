@@ -5,11 +5,11 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Failure, Summary, link};
+use super::{Coverage, Failure, link};
 use crate::error::{Error, Result};
 use crate::index::Snapshot;
 use crate::inputs::coverage::{self, Recording};
-use crate::inputs::{Opener, Read, Source};
+use crate::inputs::{Body, Opener, Read, Source};
 
 pub struct CoverageStore {
     folder: PathBuf,
@@ -29,7 +29,7 @@ impl CoverageStore {
         snapshot: &Snapshot,
         sources: &[Source],
         opener: &Opener,
-    ) -> Result<Read<Summary>> {
+    ) -> Result<Read<Coverage>> {
         let Read { found: mut recording, mut warnings } = coverage::read(sources, opener)?;
         let summary = link::pin(snapshot, &mut recording, &mut warnings);
         if summary.files == 0 {
@@ -41,7 +41,8 @@ impl CoverageStore {
     }
 
     pub fn source(&self, repo: &Path) -> Option<Source> {
-        Some(self.file_of(repo)).filter(|file| file.exists()).map(|file| Source::own("the stored coverage", file))
+        let file = self.file_of(repo);
+        file.exists().then(|| Source { name: "the stored coverage".into(), body: Body::Own(file) })
     }
 
     pub fn export(&self, repo: &Path) -> Result<File> {

@@ -11,7 +11,7 @@ use super::test_method::find_class;
 use crate::index::{File, FileId, Member, MemberId, Snapshot};
 use crate::inputs::coverage::{Counts, FailingTest, RecordedFile, Recording};
 use crate::inputs::failures::TestName;
-use crate::session::{Coverage, Failure, LineCoverage, MemberCoverage, Summary};
+use crate::session::{Coverage, Failure, LineCoverage, MemberCoverage};
 
 /// None, with a warning, if the recording says nothing about these failures in this repository.
 pub fn coverage(
@@ -24,15 +24,8 @@ pub fn coverage(
         failures.iter().filter_map(|failure| failure.test.map(|test| test.file).or(failure.top_frame()?.file));
     let files = Files::find(snapshot, recording, failed_in.map(|file| snapshot.file(file).path()), warnings);
     let tests = relevant_tests(recording, failures, warnings);
-    let mut coverage = Coverage {
-        kind: recording.kind,
-        failing_tests: recording.counted.failing.saturating_add(tests.len() as u32),
-        passing_tests: recording.counted.passing,
-        by_failure: failures.iter().map(|failure| files.run_by(failure, &tests)).collect(),
-        files: files.count(),
-        changed_files: files.changed_paths(),
-        ..Coverage::default()
-    };
+    let by_failure = failures.iter().map(|failure| files.run_by(failure, &tests)).collect();
+    let mut coverage = Coverage { by_failure, ..files.summary(recording, tests.len()) };
     for (file, lines) in files.lines(recording, &tests) {
         files.add_members(snapshot.file(file), &lines, &mut coverage);
     }
@@ -44,7 +37,7 @@ pub fn coverage(
 }
 
 /// Readies a recording for storage: each file gets its path in the repository and, if it has none, today's hash.
-pub fn pin(snapshot: &Snapshot, recording: &mut Recording, warnings: &mut Vec<String>) -> Summary {
+pub fn pin(snapshot: &Snapshot, recording: &mut Recording, warnings: &mut Vec<String>) -> Coverage {
     let classes = recording.failing.iter().filter_map(|test| find_class(snapshot, &TestName::new(&test.class, ""), ""));
     let files = Files::find(snapshot, recording, classes.map(|class| class.file.path()), warnings);
     for (recorded, file) in recording.files.iter_mut().zip(&files.found) {
@@ -53,13 +46,7 @@ pub fn pin(snapshot: &Snapshot, recording: &mut Recording, warnings: &mut Vec<St
             recorded.hash.get_or_insert_with(|| hash_of(*file));
         }
     }
-    Summary {
-        kind: recording.kind,
-        failing_tests: recording.counted.failing.saturating_add(recording.failing.len() as u32),
-        passing_tests: recording.counted.passing,
-        files: files.count(),
-        changed_files: files.changed_paths(),
-    }
+    files.summary(recording, recording.failing.len())
 }
 
 /// Whether a recorded test is a run of the failure's method. A failure of a whole class takes any of its tests.
@@ -111,13 +98,9 @@ impl<'a> Files<'a> {
         let mut files = Self { found: Vec::new(), changed: BTreeSet::new() };
         let (mut missing, mut ambiguous) = (Vec::new(), Vec::new());
         for RecordedFile { path, hash, .. } in &recording.files {
-            let matched = paths::find(snapshot, path, &near);
-            match &matched {
-                None => missing.push(path.as_str()),
-                Some(matched) if matched.is_ambiguous => ambiguous.push(matched.file.path()),
-                Some(_) => {}
-            }
-            let file = matched.map(|matched| matched.file);
+            let (file, is_ambiguous) = paths::find(snapshot, path, &near).unzip();
+            missing.extend(file.is_none().then_some(path.as_str()));
+            ambiguous.extend(file.filter(|_| is_ambiguous == Some(true)).map(File::path));
             let changed = file.filter(|&file| hash.as_ref().is_some_and(|hash| *hash != hash_of(file)));
             files.changed.extend(changed.map(File::path));
             files.found.push(file);
@@ -133,12 +116,16 @@ impl<'a> Files<'a> {
         files
     }
 
-    fn count(&self) -> u32 {
-        self.found.iter().flatten().map(|file| file.id).collect::<FxHashSet<_>>().len() as u32
-    }
-
-    fn changed_paths(&self) -> Vec<String> {
-        self.changed.iter().map(|&path| path.into()).collect()
+    /// The coverage without its members. `failing` is how many of the recording's failing tests count.
+    fn summary(&self, recording: &Recording, failing: usize) -> Coverage {
+        Coverage {
+            kind: recording.kind,
+            failing_tests: recording.counted.failing.saturating_add(failing as u32),
+            passing_tests: recording.counted.passing,
+            files: self.found.iter().flatten().map(|file| file.id).collect::<FxHashSet<_>>().len() as u32,
+            changed_files: self.changed.iter().map(|&path| path.into()).collect(),
+            ..Coverage::default()
+        }
     }
 
     /// Each line's counts, in the files where a failing test may have run something.
@@ -152,11 +139,8 @@ impl<'a> Files<'a> {
         let is_aggregate = recording.kind == Kind::Aggregate;
         let recorded =
             || recording.files.iter().zip(&self.found).filter_map(|(recorded, &file)| Some((recorded, file?.id)));
-        for (_, file) in
-            recorded().filter(|(recorded, _)| is_aggregate || recorded.lines.values().any(|counts| counts.failing > 0))
-        {
-            by_file.entry(file).or_default();
-        }
+        let may_have_run = |file: &RecordedFile| is_aggregate || file.lines.values().any(|counts| counts.failing > 0);
+        recorded().filter(|(it, _)| may_have_run(it)).for_each(|(_, file)| _ = by_file.entry(file).or_default());
         for (recorded, file) in recorded() {
             let Some(lines) = by_file.get_mut(&file) else { continue };
             let counted = recorded.lines.iter().filter(|(_, counts)| is_aggregate || **counts != Counts::default());

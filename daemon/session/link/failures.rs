@@ -1,6 +1,6 @@
 //! Turns reports into failures: each linked to its code, and apart from the flakes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use autofl::text::some_of;
@@ -15,7 +15,7 @@ use crate::frameworks::testing::is_runtime_class;
 use crate::index::Snapshot;
 use crate::inputs::failures::{self as reported, Report, Reported, TestName};
 use crate::inputs::{Opener, Source};
-use crate::session::{Failure, Frame, Thrown};
+use crate::session::{Failure, Frame, Request, Thrown};
 
 /// Many failures can share a suite's output. Only this many get a copy.
 const MOST_OUTPUTS: usize = 200;
@@ -24,8 +24,7 @@ const MOST_NAMED: usize = 50;
 /// Returns the failures in the order of the inputs, and the flaky tests.
 pub fn failures(
     snapshot: &Snapshot,
-    repo: &Path,
-    line_maps: &HashMap<String, String>,
+    Request { repo, line_maps, .. }: &Request,
     mut reports: Vec<Report>,
     opener: &Opener,
     warnings: &mut Vec<String>,

@@ -6,16 +6,10 @@ use super::nearness;
 use crate::index::{File, Snapshot};
 use crate::languages::with_extension;
 
-pub struct Matched<'a> {
-    pub file: File<'a>,
-    /// Another file fits as well.
-    pub is_ambiguous: bool,
-}
-
-/// Of the files that fit equally, takes the one nearest to any of the paths in `near`.
-pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option<Matched<'a>> {
+/// Of the files that fit equally, takes the one nearest to any of the paths in `near`, and says if there were several.
+pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option<(File<'a>, bool)> {
     if let Some(file) = snapshot.file_at(recorded) {
-        return Some(Matched { file, is_ambiguous: false });
+        return Some((file, false));
     }
     let parts: Vec<_> = recorded.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
     let name = parts.last()?;
@@ -39,5 +33,5 @@ pub fn find<'a>(snapshot: &'a Snapshot, recorded: &str, near: &[&str]) -> Option
     }
     fitting.sort_by_key(|&(fit, _)| fit);
     let &(best, file) = fitting.first()?;
-    Some(Matched { file, is_ambiguous: fitting.get(1).is_some_and(|&(next, _)| next == best) })
+    Some((file, fitting.get(1).is_some_and(|&(next, _)| next == best)))
 }
