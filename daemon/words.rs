@@ -48,6 +48,11 @@ pub fn stems(text: &str) -> Vec<String> {
     stems
 }
 
+/// The runs of letters, digits and underscores in a text.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+}
+
 /// The words of a text as they are written. Digits are words of their own.
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();

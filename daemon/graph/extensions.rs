@@ -19,7 +19,7 @@ pub fn top_level<'a>(file: File<'a>, name: &str) -> Vec<Member<'a>> {
 /// Keeps the extensions of a receiver's type, given by its class or else its name. All of them, if none is.
 pub fn extending<'a>(mut members: Vec<Member<'a>>, class: Option<Type>, name: Option<&str>) -> Vec<Member<'a>> {
     members.retain(|member| member.receiver().is_some());
-    let family = Vec::from_iter(class.into_iter().flat_map(|class| std::iter::once(class).chain(class.ancestors())));
+    let family = Vec::from_iter(class.into_iter().flat_map(Type::lineage));
     let fits = |member: &Member| {
         let receiver = member.receiver();
         receiver == name.map(simple_name) || family.iter().any(|class| Some(class.name()) == receiver)

@@ -398,8 +398,7 @@ fn holders(class: Type<'_>) -> Vec<Type<'_>> {
     if class.is_file_class() {
         return class.file.snapshot.types_qualified(&class.qualified_name()).collect();
     }
-    let companion = class.file.types().filter(|it| it.is_companion() && it.outer().is_some_and(|it| it.id == class.id));
-    std::iter::once(class).chain(class.ancestors()).chain(companion).collect()
+    class.lineage().chain(class.inner_types().filter(|it| it.is_companion())).collect()
 }
 
 /// Whether a call, or with the kind `Field` a bare name, can mean the member.
@@ -443,7 +442,7 @@ fn generates(class: Type) -> bool {
 
 /// The field behind a generated accessor or builder's method.
 pub fn generated_field<'a>(class: Type<'a>, method: &str) -> Option<Member<'a>> {
-    let mut members = std::iter::once(class).chain(class.ancestors()).flat_map(Type::members);
+    let mut members = class.lineage().flat_map(Type::members);
     let is_stored = |member: &Member| !member.is_code() || member.kind() == MemberKind::Initializer;
     members.find(|member| is_stored(member) && generators::is_accessor_of(method, member.name()))
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use autofl::folders::checkout_of;
+
 use super::store::Stamp;
 
 /// An entry's times, inode, mode, owner and size, which come before its hash.
@@ -10,7 +12,7 @@ const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u8 = 0x40;
 
 /// A checkout's own folder, and the one that all worktrees share. A worktree's `.git` is a file that leads to them.
-pub fn folders(checkout: &Path) -> [PathBuf; 2] {
+fn folders(checkout: &Path) -> [PathBuf; 2] {
     let dot_git = checkout.join(".git");
     let first_line = |file: &Path| {
         let text = file.is_file().then(|| fs::read_to_string(file))?.ok()?;
@@ -25,6 +27,15 @@ pub fn folders(checkout: &Path) -> [PathBuf; 2] {
 /// It changes whenever the index does, which Git writes as a new file each time.
 pub fn stamp(checkout: &Path) -> Option<Stamp> {
     Some(Stamp::of(&fs::metadata(folders(checkout)[0].join("index")).ok()?))
+}
+
+/// The stamps of the ignore rules that apply to a repository from outside its watched folders, so that no event tells
+/// of a change. A file that does not exist is left out.
+pub fn outer_rules(root: &Path) -> Vec<Stamp> {
+    let Some(checkout) = checkout_of(root) else { return Vec::new() };
+    let above = root.ancestors().skip(1).take_while(|folder| folder.starts_with(checkout));
+    let files = above.map(|folder| folder.join(".gitignore")).chain([folders(checkout)[1].join("info/exclude")]);
+    files.filter_map(|file| Some(Stamp::of(&fs::metadata(file).ok()?))).collect()
 }
 
 /// Visits the path of each file and submodule, relative to the checkout. An index that cannot be read tracks nothing.

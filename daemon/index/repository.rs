@@ -8,24 +8,23 @@ use arc_swap::ArcSwap;
 
 use super::snapshot::Snapshot;
 use super::update::Stores;
-use super::writer::{Message, Published, Status, Writer};
+use super::writer::{Message, Status, Writer};
 use crate::error::{Error, Result};
 
 pub struct Repository {
-    published: Arc<ArcSwap<Published>>,
+    published: Arc<ArcSwap<Status>>,
     inbox: mpsc::Sender<Message>,
     writer: Option<JoinHandle<()>>,
 }
 
 impl Repository {
     pub(super) fn start(root: &Path, stores: Arc<Stores>, poll: bool) -> Result<Self> {
-        let status = Status { root: root.into(), ..Status::default() };
-        let published = Arc::new(ArcSwap::from_pointee(Published { status, snapshot: None }));
+        let published = Arc::new(ArcSwap::from_pointee(Status { root: root.into(), ..Status::default() }));
         let (inbox, messages) = mpsc::channel();
-        let (root, shared, events) = (root.to_owned(), published.clone(), inbox.clone());
+        let (shared, events) = (published.clone(), inbox.clone());
         let writer = std::thread::Builder::new()
             .name("index-writer".into())
-            .spawn(move || Writer::new(root, stores, poll, shared, events).run(&messages))
+            .spawn(move || Writer::new(stores, poll, shared, events).run(&messages))
             .map_err(|cause| Error::Exhausted(format!("cannot start a thread to index with: {cause}")))?;
         Ok(Self { published, inbox, writer: Some(writer) })
     }
@@ -48,7 +47,7 @@ impl Repository {
     }
 
     pub fn status(&self) -> Status {
-        self.published.load().status.clone()
+        Status::clone(&self.published.load())
     }
 }
 

@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
 
+use super::git;
 use super::snapshot::{Counts, Snapshot};
-use super::store::RepoKey;
-use super::update::{Change, Dirty, Indexer, OuterRules, Stores, Watcher};
+use super::store::{RepoKey, Stamp};
+use super::update::{Change, Dirty, Indexer, Stores, Watcher};
 use crate::error::{Error, Result};
 
 /// Lets an editor's save, or the start of a checkout, arrive as one change.
@@ -26,10 +27,10 @@ type Reply = Sender<Result<Arc<Snapshot>>>;
 #[derive(Clone, Default)]
 pub struct Status {
     pub root: PathBuf,
-    pub ready: bool,
+    /// `None` before the first pass and after a failed one, so that a stale answer is never given.
+    pub snapshot: Option<Arc<Snapshot>>,
     /// Why the last pass failed, if it did.
     pub problem: String,
-    pub counts: Counts,
     pub parsed_files: u32,
     pub skipped_count: u32,
     /// The first of them, each with the reason.
@@ -38,11 +39,10 @@ pub struct Status {
     pub notices: Vec<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Published {
-    pub status: Status,
-    /// `None` before the first pass and after a failed one, so that a stale answer is never given.
-    pub snapshot: Option<Arc<Snapshot>>,
+impl Status {
+    pub fn counts(&self) -> Counts {
+        self.snapshot.as_deref().map(Snapshot::counts).unwrap_or_default()
+    }
 }
 
 pub enum Message {
@@ -55,11 +55,11 @@ pub struct Writer {
     root: PathBuf,
     /// A repository that is moved away with its parent, or made anew, raises no event.
     root_inode: Option<u64>,
-    outer_rules: OuterRules,
+    outer_rules: Vec<Stamp>,
     indexer: Indexer,
     /// `None` when polling.
     watcher: Option<Watcher>,
-    published: Arc<ArcSwap<Published>>,
+    published: Arc<ArcSwap<Status>>,
     dirty: Dirty,
     waiting: Vec<Reply>,
     last_cookie: u64,
@@ -67,18 +67,13 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(
-        root: PathBuf,
-        stores: Arc<Stores>,
-        poll: bool,
-        published: Arc<ArcSwap<Published>>,
-        inbox: Sender<Message>,
-    ) -> Self {
+    pub fn new(stores: Arc<Stores>, poll: bool, published: Arc<ArcSwap<Status>>, inbox: Sender<Message>) -> Self {
+        let root = published.load().root.clone();
         let cookies = stores.layout.cookies(RepoKey::of(&root));
         let indexer = Indexer::new(root.clone(), stores);
         let mut writer = Self {
             root_inode: None,
-            outer_rules: OuterRules::default(),
+            outer_rules: Vec::new(),
             watcher: None,
             dirty: Dirty::default(),
             waiting: Vec::new(),
@@ -165,7 +160,7 @@ impl Writer {
         let inode = self.root.metadata().ok().map(|metadata| metadata.ino());
         let is_same_root = std::mem::replace(&mut self.root_inode, inode) == inode;
         let current = self.published.load().snapshot.clone().filter(|_| is_same_root);
-        let rules = OuterRules::of(&self.root);
+        let rules = git::outer_rules(&self.root);
         if current.is_none() || rules != self.outer_rules {
             self.outer_rules = rules;
             self.dirty.add_everything();
@@ -205,19 +200,17 @@ impl Writer {
     }
 
     fn publish(&self, result: &Result<Arc<Snapshot>>) {
-        let snapshot = result.as_ref().ok().cloned();
         let skipped = self.indexer.skipped.iter().map(|(path, reason)| (path.clone(), reason.clone()));
         let status = Status {
             root: self.root.clone(),
-            ready: snapshot.is_some(),
+            snapshot: result.as_ref().ok().cloned(),
             problem: result.as_ref().err().map(Error::to_string).unwrap_or_default(),
-            counts: snapshot.as_deref().map(Snapshot::counts).unwrap_or_default(),
             parsed_files: self.indexer.parsed_files,
             skipped_count: skipped.len() as u32,
             skipped: skipped.take(MOST_SKIPPED_LISTED).collect(),
             polling: self.watcher.is_none(),
             notices: self.indexer.notices.clone(),
         };
-        self.published.store(Arc::new(Published { status, snapshot }));
+        self.published.store(Arc::new(status));
     }
 }

@@ -9,9 +9,10 @@ mod shared;
 use std::ops::Range;
 use std::path::Path;
 
-use facts::{
-    Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
-};
+pub use assignment::assigns;
+use facts::{Annotation, Highlight, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording};
+pub use java::keyword;
+pub use shared::doc_text;
 
 const LANGUAGES: &[&dyn Language] = &[&java::Java, &kotlin::Kotlin];
 
@@ -37,22 +38,17 @@ pub trait Language: Sync {
     fn wording<'a>(&self, text: &'a str) -> Wording<'a>;
 
     /// What some lines from the body of a class declare, each as its kind and short signature.
-    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)>;
+    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
+        let symbols = self.read(&format!("class X {{{lines}\n}}"), None).map(|reading| reading.symbols);
+        let symbols = symbols.filter(|symbols| !symbols.has_syntax_errors).unwrap_or_default();
+        let own = symbols.members.iter().filter(|member| member.owner == Some(0));
+        own.map(|member| (member.kind, symbols.short_signature(member))).collect()
+    }
 
     fn line_role(&self, line: &str) -> LineRole;
 
-    /// Whether the line stores into this variable.
-    fn assigns(&self, line: &str, name: &str) -> bool {
-        assignment::assigns(line, name)
-    }
-
     /// In order, and none overlapping.
     fn highlights(&self, text: &str) -> Vec<(Range<u32>, Highlight)>;
-
-    /// A doc comment without its markers.
-    fn doc_text(&self, comment: &str) -> String {
-        shared::doc_text(comment)
-    }
 
     /// The class that holds what a file of this name declares outside any class.
     fn file_class(&self, stem: &str) -> String {
@@ -92,9 +88,4 @@ pub fn with_extension(extension: &str) -> Option<&'static dyn Language> {
 
 pub fn of_file(path: impl AsRef<Path>) -> Option<&'static dyn Language> {
     with_extension(path.as_ref().extension()?.to_str()?)
-}
-
-/// What a word is in Java. Kotlin's own keywords, such as `object` and `val`, are telling names there.
-pub fn keyword(word: &str) -> Option<Keyword> {
-    java::keyword(word)
 }

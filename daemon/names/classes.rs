@@ -37,12 +37,8 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
     let Some((last, outer_path)) = path.split_last() else { return Vec::new() };
     if let Ok(number) = last.parse::<u32>() {
         let anonymous = |(outer, flaws): (Type<'a>, Flaws)| {
-            let is_it = |class: &Type| {
-                class.name().is_empty()
-                    && class.decl.number == number
-                    && class.outer().is_some_and(|it| it.id == outer.id)
-            };
-            outer.file.types().find(is_it).map_or((outer, flaws + WRONG_PLACE), |class| (class, flaws))
+            let is_it = |class: &Type| class.name().is_empty() && class.decl.number == number;
+            outer.inner_types().find(is_it).map_or((outer, flaws + WRONG_PLACE), |class| (class, flaws))
         };
         let outer_classes = if path.len() <= DEEPEST_PATH { named(snapshot, outer_path) } else { Vec::new() };
         return outer_classes.into_iter().map(anonymous).collect();

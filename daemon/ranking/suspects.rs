@@ -252,8 +252,7 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
 fn place_of_test(job: &Job, test: &str) -> Option<Place> {
     let (class, method) = test.split_once('#')?;
     let class = job.snapshot.type_qualified(&class.replace('$', "."), "")?;
-    let mut members = std::iter::once(class).chain(class.ancestors()).flat_map(|it| it.members());
-    members.find(|member| member.name() == method).map(Place::of_member)
+    class.lineage().flat_map(|it| it.members()).find(|member| member.name() == method).map(Place::of_member)
 }
 
 /// It is added if it is not there.

@@ -35,7 +35,7 @@ fn render(calls: &Calls, daemon: &Daemon) -> Result<String, std::fmt::Error> {
     registry.register("calls_in_flight", "Calls that are running or waiting", calls.in_flight.clone());
     let repositories = daemon.registry.statuses();
     let polled = repositories.iter().filter(|status| status.polling).count();
-    let files = repositories.iter().map(|status| status.counts.files as usize).sum();
+    let files = repositories.iter().map(|status| status.counts().files as usize).sum();
     for (name, help, value) in [
         ("sessions", "Open sessions", daemon.sessions.count()),
         ("repositories", "Repositories in memory", repositories.len()),

@@ -30,16 +30,17 @@ pub async fn index(daemon: &Daemon, request: api::IndexRequest) -> Result<api::I
 }
 
 fn of_repository(status: Status) -> api::RepositoryStatus {
+    let counts = status.counts();
     api::RepositoryStatus {
         repo: status.root.to_string_lossy().into(),
-        ready: status.ready,
+        ready: status.snapshot.is_some(),
         problem: status.problem,
-        files: status.counts.files,
-        classes: status.counts.classes,
-        methods: status.counts.methods,
-        fields: status.counts.fields,
+        files: counts.files,
+        classes: counts.classes,
+        methods: counts.methods,
+        fields: counts.fields,
         parsed_files: status.parsed_files,
-        files_with_syntax_errors: status.counts.files_with_syntax_errors,
+        files_with_syntax_errors: counts.files_with_syntax_errors,
         skipped_count: status.skipped_count,
         skipped: status.skipped.into_iter().map(|(path, reason)| api::SkippedFile { path, reason }).collect(),
         polling: status.polling,

@@ -7,6 +7,8 @@ use super::{Outcome, Reply, Scope, lookup, marks};
 use crate::error::Result;
 use crate::graph::{self, CallSite};
 use crate::index::Member;
+use crate::languages::assigns;
+use crate::languages::facts::simple_name;
 use crate::words;
 
 const MOST_HITS: usize = 15;
@@ -76,8 +78,7 @@ fn uses_of(scope: Scope, field: Member, mut reply: Reply) -> Outcome {
     scope.order(&mut sites, |site| site.member)?;
     let (mut writes, mut reads) = (Vec::new(), Vec::new());
     for site in sites {
-        let file = site.member.file;
-        let is_write = file.language().assigns(file.source()?.line(site.line), field.name());
+        let is_write = assigns(site.member.file.source()?.line(site.line), field.name());
         (if is_write { &mut writes } else { &mut reads }).push(site);
     }
     reply.line(format!("{} is declared at {}", field.signature(), place(field)));
@@ -131,9 +132,7 @@ pub fn outline(scope: Scope, name: &str) -> Outcome {
     if let Some(text) = class.javadoc()? {
         reply.line(first_sentence(&text));
     }
-    let nested = class.file.types().filter(|inner| inner.outer().is_some_and(|outer| outer.id == class.id));
-    let nested: Vec<_> =
-        nested.map(|inner| crate::languages::facts::simple_name(&inner.qualified_name()).to_owned()).collect();
+    let nested: Vec<_> = class.inner_types().map(|inner| simple_name(&inner.qualified_name()).to_owned()).collect();
     for (title, names) in [("Supertypes", class.supertype_names().map(String::from).collect()), ("Nested", nested)] {
         if !names.is_empty() {
             reply.line(format!("{title}: {}", names[..names.len().min(MOST_OUTLINED)].join(", ")));

@@ -1,6 +1,6 @@
 //! Resolves type names by Java's scoping rules, and follows inheritance.
 
-use super::lookup::Key;
+use super::lookup::Named;
 use super::{File, Member, Type};
 use crate::languages::facts::{MemberKind, simple_name};
 
@@ -59,10 +59,15 @@ impl<'a> Type<'a> {
         self.relatives(|class| class.supertypes().collect())
     }
 
+    /// This type, then its ancestors.
+    pub fn lineage(self) -> impl Iterator<Item = Type<'a>> {
+        std::iter::once(self).chain(self.ancestors())
+    }
+
     /// All its subtypes in the repository, nearest first.
     pub fn descendants(self) -> Vec<Type<'a>> {
         self.relatives(|class| {
-            let files = class.file.snapshot.files_with(Key::supertype_name(class.name()));
+            let files = class.file.snapshot.files_with(Named::Supertype.key(class.name()));
             let names_it = |other: &Type| other.supertype_names().any(|name| simple_name(name) == class.name());
             let extends_it = |other: &Type| other.supertypes().any(|supertype| supertype.id == class.id);
             files.flat_map(File::types).filter(names_it).filter(extends_it).take(MOST_RELATIVES).collect()
@@ -84,19 +89,19 @@ impl<'a> Type<'a> {
     }
 
     fn nested(self, name: &str) -> Option<Type<'a>> {
-        self.file.types().find(|class| class.decl.outer == Some(self.id.index) && class.name() == name)
+        self.inner_types().find(|class| class.name() == name)
     }
 }
 
 impl<'a> Member<'a> {
     /// The methods that this one overrides, nearest first.
     pub fn overridden(self) -> Vec<Member<'a>> {
-        self.same_method_in(|owner| owner.ancestors())
+        self.same_method_in(Type::ancestors)
     }
 
     /// The methods that override this one.
     pub fn overriders(self) -> Vec<Member<'a>> {
-        self.same_method_in(|owner| owner.descendants())
+        self.same_method_in(Type::descendants)
     }
 
     /// Whether a subclass can override it.

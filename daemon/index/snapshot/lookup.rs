@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rayon::slice::ParallelSliceMut;
 
-use super::naming::{file_name, qualified_name, type_name};
-use super::{FileEntry, FileId};
+use super::{FileEntry, FileId, file_name};
 use crate::languages::facts::{MemberDecl, MemberKind, simple_name};
 
 const SHARD_BITS: u32 = 11;
@@ -34,42 +33,30 @@ impl Role {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key(u32);
 
-impl Key {
-    pub fn path(path: &str) -> Self {
-        Self::of(1, path.as_bytes())
-    }
-
-    pub fn file_name(name: &str) -> Self {
-        Self::of(2, name.as_bytes())
-    }
-
-    pub fn type_name(name: &str) -> Self {
-        Self::of(3, name.as_bytes())
-    }
-
-    pub fn qualified_name(name: &str) -> Self {
-        Self::of(4, name.as_bytes())
-    }
-
-    pub fn supertype_name(name: &str) -> Self {
-        Self::of(5, name.as_bytes())
-    }
-
-    pub fn imported_name(name: &str) -> Self {
-        Self::of(6, name.as_bytes())
-    }
-
+/// What a name in a key is of. Members have the numbers between the last two, one for each role.
+#[derive(Clone, Copy)]
+pub enum Named {
+    Path = 1,
+    File,
+    Type,
+    Qualified,
+    Supertype,
+    Import,
     /// Only members with an underscore are listed under it, by their name without any.
-    pub fn underscored_name(name: &str) -> Self {
-        Self::of(7, name.replace('_', "").as_bytes())
-    }
+    Underscored,
+    /// Such as `Order.discounted`.
+    Extension = 12,
+}
 
+impl Named {
+    pub fn key(self, name: &str) -> Key {
+        Key::of(self as u8, name.as_bytes())
+    }
+}
+
+impl Key {
     pub fn member_name(name: &str, role: Role) -> Self {
         Self::of(8 + 2 * u8::from(role.is_field) + u8::from(role.is_test), name.as_bytes())
-    }
-
-    pub fn extension(receiver: &str, name: &str) -> Self {
-        Self::of(12, format!("{receiver}.{name}").as_bytes())
     }
 
     pub fn content(hash: u64) -> Self {
@@ -91,28 +78,20 @@ impl Key {
 /// Each once.
 pub fn keys_of(entry: &FileEntry) -> Box<[Key]> {
     let symbols = &*entry.symbols;
-    let of_file = [Key::path(&entry.path), Key::file_name(file_name(&entry.path)), Key::content(entry.content)];
-    let of_types = symbols.types.iter().zip(0..).flat_map(move |(class, index)| {
-        let own = [Key::type_name(type_name(entry, index)), Key::qualified_name(&qualified_name(entry, index, '.'))];
-        own.into_iter().chain(symbols.list(class.supertypes).map(|name| Key::supertype_name(simple_name(name))))
-    });
-    let of_members = symbols.members.iter().map(|it| Key::member_name(symbols.name(it.name), Role::of(it, entry)));
-    let imported = symbols.list(symbols.imports).map(|import| Key::imported_name(simple_name(import)));
-    let names = symbols.members.iter().map(|member| symbols.name(member.name));
-    let underscored = names.filter(|name| name.contains('_')).map(Key::underscored_name);
     let mut keys = Vec::with_capacity(32 + 2 * symbols.members.len());
-    of_file
-        .into_iter()
-        .chain(imported)
-        .chain(of_types)
-        .chain(of_members)
-        .chain(underscored)
-        .for_each(|key| keys.push(key));
+    keys.extend([Named::Path.key(&entry.path), Named::File.key(file_name(&entry.path)), Key::content(entry.content)]);
+    keys.extend(symbols.list(symbols.imports).map(|import| Named::Import.key(simple_name(import))));
+    for (class, index) in symbols.types.iter().zip(0..) {
+        keys.extend([Named::Type.key(entry.type_name(index)), Named::Qualified.key(&entry.qualified_name(index, '.'))]);
+        keys.extend(symbols.list(class.supertypes).map(|name| Named::Supertype.key(simple_name(name))));
+    }
     for member in &symbols.members {
-        let (name, alias) = (symbols.name(member.name), symbols.name(member.alias));
-        keys.extend((!alias.is_empty()).then(|| Key::member_name(alias, Role::of(member, entry))));
+        let (name, alias, role) = (symbols.name(member.name), symbols.name(member.alias), Role::of(member, entry));
+        keys.push(Key::member_name(name, role));
+        keys.extend((!alias.is_empty()).then(|| Key::member_name(alias, role)));
+        keys.extend(name.contains('_').then(|| Named::Underscored.key(&name.replace('_', ""))));
         if let Some(receiver) = symbols.receiver(member) {
-            keys.extend([name, alias].map(|name| Key::extension(receiver, name)));
+            keys.extend([name, alias].map(|name| Named::Extension.key(&format!("{receiver}.{name}"))));
         }
     }
     keys.sort_unstable();

@@ -3,9 +3,7 @@
 mod compiled;
 mod hierarchy;
 mod lookup;
-mod naming;
 mod search;
-mod sources;
 mod test_code;
 mod views;
 
@@ -14,13 +12,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use lookup::Role;
-use lookup::{Key, Lookup};
+use lookup::{Key, Lookup, Named};
 pub use search::Hit;
 pub use test_code::is_test_path;
 pub use views::{File, Member, Type};
 
 use super::store::TextReader;
-use crate::languages::facts::{MemberKind, Symbols, TypeDecl, TypeKind};
+use crate::languages::facts::{MemberKind, Symbols, TypeDecl, TypeKind, simple_name};
 use crate::languages::{self, Language};
 
 /// Ids hold within one snapshot, and their order depends on its history: break ties with `Member::position`.
@@ -56,11 +54,37 @@ impl FileEntry {
         let is_test = test_code::is_test_code(&path, &symbols);
         let language = languages::of_file(&path).expect("only source files are listed");
         let is_unnamed = |class: &TypeDecl| class.kind != TypeKind::Anonymous && symbols.name(class.name).is_empty();
-        let file_class = symbols.types.iter().any(is_unnamed).then(|| language.file_class(naming::file_stem(&path)));
+        let file_class = symbols.types.iter().any(is_unnamed).then(|| language.file_class(file_stem(&path)));
         let file_class = file_class.unwrap_or_default().into();
         let entry = Self { path, content, is_test, language, file_class, symbols, keys: Box::default() };
         Self { keys: lookup::keys_of(&entry), ..entry }
     }
+
+    fn type_name(&self, index: u32) -> &str {
+        let decl = &self.symbols.types[index as usize];
+        match self.symbols.name(decl.name) {
+            "" if decl.kind != TypeKind::Anonymous => &self.file_class,
+            name => name,
+        }
+    }
+
+    fn qualified_name(&self, index: u32, separator: char) -> String {
+        let (&TypeDecl { outer, number, .. }, name) = (&self.symbols.types[index as usize], self.type_name(index));
+        match (outer, self.symbols.name(self.symbols.package)) {
+            (Some(outer), _) if number > 0 => format!("{}${number}{name}", self.qualified_name(outer, separator)),
+            (Some(outer), _) => format!("{}{separator}{name}", self.qualified_name(outer, separator)),
+            (None, "") => name.to_owned(),
+            (None, package) => format!("{package}.{name}"),
+        }
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn file_stem(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or(path, |(stem, _)| stem)
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -149,17 +173,17 @@ impl Snapshot {
 
     /// By its path in the repository.
     pub fn file_at(&self, path: &str) -> Option<File<'_>> {
-        self.files_with(Key::path(path)).find(|file| file.path() == path)
+        self.files_with(Named::Path.key(path)).find(|file| file.path() == path)
     }
 
     /// By a name such as `Cart.java`, ignoring case, in path order.
     pub fn files_named(&self, name: &str) -> Vec<File<'_>> {
-        self.files_with(Key::file_name(name)).filter(|file| file.name().eq_ignore_ascii_case(name)).collect()
+        self.files_with(Named::File.key(name)).filter(|file| file.name().eq_ignore_ascii_case(name)).collect()
     }
 
     /// By simple name, ignoring case, in path order.
     pub fn types_named<'a>(&'a self, name: &str) -> impl Iterator<Item = Type<'a>> {
-        let types = self.files_with(Key::type_name(name)).flat_map(File::types);
+        let types = self.files_with(Named::Type.key(name)).flat_map(File::types);
         types.filter(move |class| class.name().eq_ignore_ascii_case(name))
     }
 
@@ -188,26 +212,24 @@ impl Snapshot {
     pub fn may_declare(&self, name: &str) -> bool {
         !name.is_ascii()
             || self.is_declared_widely(&name.replace('_', ""), 0)
-            || self.lookup.get(Key::underscored_name(name)).next().is_some()
+            || self.lookup.get(Named::Underscored.key(&name.replace('_', ""))).next().is_some()
     }
 
     /// False if it is sure that no extension of this type has this name.
     pub fn may_extend(&self, receiver: &str, name: &str) -> bool {
-        self.lookup.get(Key::extension(receiver, name)).next().is_some()
+        self.lookup.get(Named::Extension.key(&format!("{receiver}.{name}"))).next().is_some()
     }
 
     /// Every import that ends in this simple name, once for each file that has it.
     pub fn imports_of<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
-        let symbols = self.files_with(Key::imported_name(name)).map(File::symbols);
-        symbols
-            .flat_map(|it| it.list(it.imports))
-            .filter(move |import| crate::languages::facts::simple_name(import) == name)
+        let symbols = self.files_with(Named::Import.key(name)).map(File::symbols);
+        symbols.flat_map(|it| it.list(it.imports)).filter(move |import| simple_name(import) == name)
     }
 
     /// The types with exactly this name, their nested classes joined by dots, in path order.
     pub fn types_qualified<'a>(&'a self, qualified: &str) -> impl Iterator<Item = Type<'a>> {
-        let simple = crate::languages::facts::simple_name(qualified);
-        let types = self.files_with(Key::qualified_name(qualified)).flat_map(File::types);
+        let simple = simple_name(qualified);
+        let types = self.files_with(Named::Qualified.key(qualified)).flat_map(File::types);
         types.filter(move |class| class.name() == simple && class.qualified_name() == qualified)
     }
 

@@ -19,16 +19,13 @@ impl Snapshot {
     /// The members whose name, signature or Javadoc best match some words, best first.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Hit>> {
         let stems = words::stems(query);
-        let identifiers = query.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-        let mut identifiers: Vec<_> = identifiers.take(MOST_QUERY_WORDS).map(str::to_lowercase).collect();
+        let mut identifiers: Vec<_> = words::identifiers(query).take(MOST_QUERY_WORDS).map(str::to_lowercase).collect();
         let whole_name_boost = 2.0 / identifiers.len().max(1) as f32;
         identifiers.push(identifiers.concat());
         identifiers.dedup();
 
-        let mut clauses: Vec<_> = identifiers
-            .iter()
-            .map(|term| Clause { field: TextField::Identifier, term, boost: whole_name_boost })
-            .collect();
+        let whole_name = |term| Clause { field: TextField::Identifier, term, boost: whole_name_boost };
+        let mut clauses = Vec::from_iter(identifiers.iter().map(String::as_str).map(whole_name));
         for (field, boost) in [(TextField::Name, 2.0), (TextField::Signature, 1.0), (TextField::Javadoc, 1.0)] {
             clauses.extend(stems.iter().take(MOST_QUERY_WORDS).map(|term| Clause { field, term, boost }));
         }
@@ -47,11 +44,8 @@ impl Snapshot {
             hits.truncate(limit);
         }
         hits.sort_unstable_by(order);
-        let hit = |(score, file, index): (f32, File, u32)| Hit {
-            member: MemberId { file: file.id, index },
-            score: score.into(),
-        };
-        Ok(hits.into_iter().map(hit).collect())
+        let id = |file: File, index| MemberId { file: file.id, index };
+        Ok(hits.into_iter().map(|(score, file, index)| Hit { member: id(file, index), score: score.into() }).collect())
     }
 
     /// The files whose code best matches some stems, best first.

@@ -1,15 +1,17 @@
 //! Cheap handles on a snapshot's files, types and members.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::naming::{file_name, file_stem, qualified_name, type_name};
-use super::{FileEntry, FileId, MemberId, Role, Snapshot, TypeId, sources};
+use super::{FileEntry, FileId, MemberId, Role, Snapshot, TypeId, file_name, file_stem};
+use crate::cache::ContentCache;
 use crate::error::Result;
-use crate::languages::Language;
 use crate::languages::facts::{
     Annotation, Extent, MemberDecl, MemberKind, SourceText, Statement, Symbols, TypeDecl, TypeKind,
 };
+use crate::languages::{Language, doc_text};
+
+static RECENT_TEXTS: LazyLock<ContentCache<SourceText>> = LazyLock::new(|| ContentCache::new(32 << 20));
 
 #[derive(Clone, Copy)]
 pub struct File<'a> {
@@ -88,7 +90,11 @@ impl<'a> File<'a> {
 
     /// The text as it was when the snapshot was made.
     pub fn source(self) -> Result<Arc<SourceText>> {
-        sources::load(&self.snapshot.text, self.entry)
+        RECENT_TEXTS.get_or_make(self.hash(), || {
+            let text = self.snapshot.text.source(self.entry.content, self.hash())?;
+            let bytes = text.len();
+            Ok((SourceText::new(text), bytes))
+        })
     }
 
     /// As written, static ones too.
@@ -105,7 +111,11 @@ impl<'a> File<'a> {
         if extent.doc.is_empty() {
             return Ok(None);
         }
-        Ok(Some(self.language().doc_text(&sources::excerpt(&self.snapshot.text, self.entry, &extent.doc)?)))
+        // An excerpt is far cheaper than the whole of a large file that is not in memory.
+        Ok(Some(match RECENT_TEXTS.get(self.hash()) {
+            Some(source) => doc_text(source.slice(&extent.doc)),
+            None => doc_text(&self.snapshot.text.excerpt(self.entry.content, extent.doc.clone())?),
+        }))
     }
 
     pub(super) fn type_number(self, index: u32) -> Type<'a> {
@@ -120,21 +130,26 @@ impl<'a> File<'a> {
 impl<'a> Type<'a> {
     /// Empty for an anonymous class.
     pub fn name(self) -> &'a str {
-        type_name(self.file.entry, self.id.index)
+        self.file.entry.type_name(self.id.index)
     }
 
     /// Such as `com.acme.Cart.Line`, `com.acme.Cart$1` and `com.acme.Cart$1Local`.
     pub fn qualified_name(self) -> String {
-        qualified_name(self.file.entry, self.id.index, '.')
+        self.file.entry.qualified_name(self.id.index, '.')
     }
 
     /// As the JVM has it, such as `com.acme.Cart$Line`.
     pub fn binary_name(self) -> String {
-        qualified_name(self.file.entry, self.id.index, '$')
+        self.file.entry.qualified_name(self.id.index, '$')
     }
 
     pub fn outer(self) -> Option<Type<'a>> {
         self.decl.outer.map(|index| self.file.type_number(index))
+    }
+
+    /// The types directly in it.
+    pub fn inner_types(self) -> impl Iterator<Item = Type<'a>> {
+        self.file.types().filter(move |class| class.decl.outer == Some(self.id.index))
     }
 
     /// Whether it only holds its file's top-level members.
@@ -189,10 +204,8 @@ impl<'a> Member<'a> {
 
     /// The name of the property that it is, or is an accessor of.
     pub fn property(self) -> Option<&'a str> {
-        self.decl
-            .modifiers
-            .is_property
-            .then(|| if self.kind() == MemberKind::Method { self.alias() } else { self.name() })
+        let is_accessor = self.kind() == MemberKind::Method;
+        self.decl.modifiers.is_property.then(|| if is_accessor { self.alias() } else { self.name() })
     }
 
     /// The simple name of the type that it extends, which is its first parameter.
@@ -264,6 +277,11 @@ impl<'a> Member<'a> {
         if place.is_empty() { self.short_signature() } else { format!("{place}.{}", self.short_signature()) }
     }
 
+    /// Such as `Cart.total`.
+    pub fn label(self) -> String {
+        format!("{}.{}", self.home_name(), self.name())
+    }
+
     /// Without its class, such as `total(String, int)`.
     pub fn short_signature(self) -> String {
         self.file.symbols().short_signature(self.decl)
@@ -300,17 +318,19 @@ impl<'a> Member<'a> {
     /// In source order, with offsets into the file.
     pub fn statements(self) -> Result<Vec<Statement>> {
         let mut statements = self.read(|language, text, code| language.statements(text, code))?;
-        for Statement { lead, bytes, end, .. } in &mut statements {
-            [lead, &mut bytes.start, &mut bytes.end, end]
-                .into_iter()
-                .for_each(|at| *at += self.decl.extent.bytes.start);
-        }
+        statements.iter_mut().for_each(|statement| statement.shift(|at| at + self.decl.extent.bytes.start));
         Ok(statements)
     }
 
     /// The bytes of its body or initializer.
     pub fn code(self) -> Range<u32> {
         self.decl.body_start..self.decl.extent.bytes.end
+    }
+
+    /// The members of the anonymous classes in its code.
+    pub fn anonymous_members(self) -> impl Iterator<Item = Member<'a>> {
+        let inside = self.file.types().filter(move |class| self.code().contains(&class.decl.extent.bytes.start));
+        inside.filter(|class| class.decl.kind == TypeKind::Anonymous).flat_map(Type::members)
     }
 
     /// The same for this member of any file with the same text.

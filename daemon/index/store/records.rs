@@ -63,10 +63,7 @@ impl Records {
     fn with<T>(&self, operation: impl FnOnce(&sled::Db) -> sled::Result<T>) -> Result<T> {
         let db = {
             let mut slot = self.db.lock();
-            match &*slot {
-                Some(db) => db.clone(),
-                None => slot.insert(self.open()?).clone(),
-            }
+            if let Some(db) = &*slot { db.clone() } else { slot.insert(self.open()?).clone() }
         };
         guarded(|| operation(&db)).map_err(|cause| {
             *self.db.lock() = None;

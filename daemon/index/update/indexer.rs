@@ -13,6 +13,7 @@ use tantivy::IndexWriter;
 use super::ingest::{Ingester, Outcome};
 use super::opening::{Preloaded, Stores};
 use super::tracked::Tracked;
+use super::walk::Listing;
 use super::{Dirty, reading, walk};
 use crate::error::{Error, Result};
 use crate::index::snapshot::{FileEntry, Snapshot};
@@ -85,7 +86,10 @@ impl Indexer {
             Some((text, snapshot)) => (walk(), text, Some(snapshot), Preloaded::default()),
             None => {
                 let (listing, opened, preloaded) = self.stores.open_during(self.key, &self.manifest, walk);
-                let text = self.text_from(opened, &listing.files)?;
+                if opened.is_none() && !self.manifest.files.is_empty() {
+                    self.notice("The search index was damaged, and has been rebuilt.".into());
+                }
+                let text = opened.map_or_else(|| self.stores.new_text(self.key, &self.root, &listing.files), Ok)?;
                 (listing, text, None, preloaded)
             }
         };
@@ -96,8 +100,9 @@ impl Indexer {
         // Even two cores get two of tantivy's threads, or one would idle while the last segment is written.
         let batch = text.batch(threads.div_ceil(2).clamp(2, 4).min(threads));
         let (root, records) = (&self.root, &self.stores.records);
-        let ingester = Ingester { root, key: self.key, records, preloaded: &preloaded, batch: &batch };
-        let outcomes = self.ingest_all(&ingester, &listing.files, previous.is_some(), threads)?;
+        let (key, published) = (self.key, previous.is_some());
+        let ingester = Ingester { root, key, records, preloaded: &preloaded, batch: &batch, published };
+        let outcomes = self.ingest_all(&ingester, &listing.files, threads)?;
         let (removed, added) = self.record(dirty, listing, outcomes);
 
         let snapshot = match previous {
@@ -142,21 +147,7 @@ impl Indexer {
         }
     }
 
-    /// The text index for a first pass.
-    fn text_from(&mut self, opened: Option<TextIndex>, files: &[String]) -> Result<TextIndex> {
-        if opened.is_none() && !self.manifest.files.is_empty() {
-            self.notice("The search index was damaged, and has been rebuilt.".into());
-        }
-        opened.map_or_else(|| self.stores.new_text(self.key, &self.root, files), Ok)
-    }
-
-    fn ingest_all(
-        &self,
-        ingester: &Ingester,
-        files: &[String],
-        published: bool,
-        threads: usize,
-    ) -> Result<Vec<Outcome>> {
+    fn ingest_all(&self, ingester: &Ingester, files: &[String], threads: usize) -> Result<Vec<Outcome>> {
         let next = AtomicUsize::new(0);
         let work = || {
             let mut done = Vec::new();
@@ -167,7 +158,7 @@ impl Indexer {
                     reading::read_ahead(&self.root.join(later));
                 }
                 let known = self.manifest.files.get(path).copied();
-                let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(path, known, published)));
+                let outcome = catch_unwind(AssertUnwindSafe(|| ingester.ingest(path, known)));
                 let crashed = |_| Ok(Outcome::Skipped("the parser failed on it; please report this".into()));
                 done.push((index, outcome.unwrap_or_else(crashed)?));
             }
@@ -184,12 +175,7 @@ impl Indexer {
     }
 
     /// Updates the manifest, and returns the paths to remove from the snapshot and the files to put in.
-    fn record(
-        &mut self,
-        dirty: &Dirty,
-        listing: walk::Listing,
-        outcomes: Vec<Outcome>,
-    ) -> (Vec<String>, Vec<FileEntry>) {
+    fn record(&mut self, dirty: &Dirty, listing: Listing, outcomes: Vec<Outcome>) -> (Vec<String>, Vec<FileEntry>) {
         let indexed = listing.files.iter().zip(&outcomes).filter(|(_, it)| matches!(it, Outcome::Indexed { .. }));
         let kept = FxHashSet::from_iter(indexed.map(|(path, _)| path));
         let known = dirty.paths().filter_map(Path::to_str).flat_map(|path| keys_under(&self.manifest.files, path));

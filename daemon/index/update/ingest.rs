@@ -35,15 +35,17 @@ pub struct Ingester<'a> {
     pub records: &'a Records,
     pub preloaded: &'a Preloaded,
     pub batch: &'a TextBatch<'a>,
+    /// Whether there is a snapshot, which has each file in its last state.
+    pub published: bool,
 }
 
 impl Ingester<'_> {
-    /// `known` is the file's last state, and `published` says whether the snapshot has it so.
-    pub fn ingest(&self, path: &str, known: Option<FileState>, published: bool) -> Result<Outcome> {
+    /// `known` is the file's last state.
+    pub fn ingest(&self, path: &str, known: Option<FileState>) -> Result<Outcome> {
         let file = self.root.join(path);
         let is_unchanged = |stamp| fs::symlink_metadata(&file).is_ok_and(|metadata| Stamp::of(&metadata) == stamp);
         if let Some(state) = known.filter(|state| state.stamp.is_some_and(is_unchanged))
-            && let Some(outcome) = self.reuse(path, state, published)?
+            && let Some(outcome) = self.reuse(path, state, self.published)?
         {
             return Ok(outcome);
         }
@@ -54,10 +56,8 @@ impl Ingester<'_> {
             }
             Err(cause) => return Ok(Outcome::Skipped(cause.to_string())),
         };
-        match self.reuse(path, state, published && known.is_some_and(|known| known.content == state.content))? {
-            Some(outcome) => Ok(outcome),
-            None => self.analyse(path, state, &bytes),
-        }
+        let is_published = self.published && known.is_some_and(|known| known.content == state.content);
+        self.reuse(path, state, is_published)?.map_or_else(|| self.analyse(path, state, &bytes), Ok)
     }
 
     fn reuse(&self, path: &str, state: FileState, published: bool) -> Result<Option<Outcome>> {

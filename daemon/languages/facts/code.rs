@@ -71,6 +71,13 @@ pub struct Statement {
     pub variables: Vec<Box<str>>,
 }
 
+impl Statement {
+    /// Moves each of its offsets.
+    pub fn shift(&mut self, to: impl Fn(u32) -> u32) {
+        (self.lead, self.bytes, self.end) = (to(self.lead), to(self.bytes.start)..to(self.bytes.end), to(self.end));
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Nesting {
     Outermost,

@@ -13,9 +13,7 @@ mod syntax;
 
 use std::ops::Range;
 
-use super::facts::{
-    Annotation, Highlight, Keyword, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
-};
+use super::facts::{Annotation, Highlight, Keyword, LineRole, Reading, Reference, Shape, Statement, Symbols, Wording};
 use super::{Language, shared};
 use lexer::{PRIMITIVES, is_keyword, string_value, tokenize};
 
@@ -53,10 +51,6 @@ impl Language for Java {
         shared::wording(&tokenize(text), is_syntax, string_value)
     }
 
-    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
-        shared::members_of_first_class(extract::symbols(&tokenize(&format!("class X {{{lines}\n}}"))))
-    }
-
     fn line_role(&self, line: &str) -> LineRole {
         shared::line_role(line, |line| line.contains(" ? "))
     }
@@ -66,6 +60,7 @@ impl Language for Java {
     }
 }
 
+/// What a word is in Java. Kotlin's own keywords, such as `object` and `val`, are telling names there.
 pub fn keyword(word: &str) -> Option<Keyword> {
     let is_meaningful = || PRIMITIVES.contains(&word) || word == "null";
     is_keyword(word).then(|| if is_meaningful() { Keyword::Meaningful } else { Keyword::Syntax })

@@ -11,7 +11,6 @@ use crate::languages::facts::Statement;
 use crate::languages::shared::{Grammar, text_of};
 
 const GRAMMAR: Grammar = Grammar {
-    opening: "class A{",
     parse,
     own_bytes,
     is_assertion: |node, text| {

@@ -16,9 +16,7 @@ mod tests;
 
 use std::ops::Range;
 
-use super::facts::{
-    Annotation, Highlight, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
-};
+use super::facts::{Annotation, Highlight, LineRole, Reading, Reference, Shape, Statement, Symbols, Wording};
 use super::{Language, shared};
 use lexer::{is_keyword, is_modifier, string_value, tokenize};
 use outline::Outline;
@@ -55,10 +53,6 @@ impl Language for Kotlin {
     fn wording<'a>(&self, text: &'a str) -> Wording<'a> {
         let is_syntax = |word: &str| is_keyword(word) && !matches!(word, "null" | "true" | "false");
         shared::wording(&tokenize(text), is_syntax, string_value)
-    }
-
-    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
-        shared::members_of_first_class(Some(extract::symbols(&Outline::of(&format!("class X {{{lines}\n}}")))))
     }
 
     fn line_role(&self, line: &str) -> LineRole {

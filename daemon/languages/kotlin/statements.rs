@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Tree};
+use tree_sitter::Node;
 
 use super::lexer::{is_keyword, tokenize};
 use super::outline::Outline;
@@ -12,8 +12,7 @@ use crate::languages::shared::{self, Grammar, children, text_of};
 
 const BLOCK: &str = "init{";
 const GRAMMAR: Grammar = Grammar {
-    opening: "class A{",
-    parse,
+    parse: |text, token_count| shared::parse(&tree_sitter_kotlin_sg::LANGUAGE.into(), text, token_count),
     own_bytes,
     is_assertion: |node, text| {
         chained_calls(node, text).into_iter().any(|it| is_assertion(it) || is_kotlin_assertion(it))
@@ -21,10 +20,6 @@ const GRAMMAR: Grammar = Grammar {
     always_fails: |node, text| text_of(node, text).starts_with("throw ") || chained_calls(node, text) == [FAILING_CALL],
     is_keyword: |word| is_keyword(word) || word == "it",
 };
-
-fn parse(text: &str, token_count: usize) -> Option<Tree> {
-    shared::parse(&tree_sitter_kotlin_sg::LANGUAGE.into(), text, token_count)
-}
 
 pub fn statements(declaration: &str, start: u32) -> Vec<Statement> {
     let code = Outline::of(declaration);
@@ -36,11 +31,7 @@ pub fn statements(declaration: &str, start: u32) -> Vec<Statement> {
         code.list.get(code.inside(first).end).filter(|_| is_block).map_or(declaration.len() as u32, |it| it.start);
     let block = format!("{BLOCK}{}\n}}", slice(declaration, &(from + 1..last)));
     let mut found = GRAMMAR.statements(&tokenize(&block), BLOCK.len() as u32 - 1);
-    for Statement { lead, bytes, end, .. } in &mut found {
-        for at in [lead, &mut bytes.start, &mut bytes.end, end] {
-            *at = (*at + from + 1).saturating_sub(BLOCK.len() as u32).min(last);
-        }
-    }
+    found.iter_mut().for_each(|it| it.shift(|at| (at + from + 1).saturating_sub(BLOCK.len() as u32).min(last)));
     found
 }
 

@@ -10,8 +10,6 @@ use crate::languages::facts::{Nesting, Statement};
 
 /// What a language's nodes mean.
 pub struct Grammar {
-    /// A member parses only inside a class.
-    pub opening: &'static str,
     pub parse: fn(&str, usize) -> Option<Tree>,
     /// A statement's bytes without those of the statements that it governs. `None` for any other node.
     pub own_bytes: fn(Node) -> Option<Range<usize>>,
@@ -23,9 +21,11 @@ pub struct Grammar {
 impl Grammar {
     /// In source order. The tokens are a declaration's, and its code starts at the byte `code`.
     pub fn statements(&self, tokens: &Tokens, code: u32) -> Vec<Statement> {
-        let text = format!("{}{}\n}}", self.opening, tokens.text);
+        // A member parses only inside a class.
+        let opening = "class A{";
+        let text = format!("{opening}{}\n}}", tokens.text);
         let Some(tree) = (self.parse)(&text, tokens.list.len()) else { return Vec::new() };
-        let offset = |byte: usize| byte.saturating_sub(self.opening.len()).min(tokens.text.len()) as u32;
+        let offset = |byte: usize| byte.saturating_sub(opening.len()).min(tokens.text.len()) as u32;
         let (mut found, mut pending) = (Vec::new(), vec![(tree.root_node(), Nesting::Outermost)]);
         while let Some((node, nesting)) = pending.pop() {
             let own = (self.own_bytes)(node).filter(|_| offset(node.start_byte()) > code);

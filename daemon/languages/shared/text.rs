@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::tokens::{Kind, Tokens};
-use crate::languages::facts::{Highlight, LineRole, MemberKind, Reading, Symbols, Wording};
+use crate::languages::facts::{Highlight, LineRole, Reading, Symbols, Wording};
 
 pub fn reading<'a>(tokens: &Tokens<'a>, symbols: Symbols, is_keyword: impl Fn(&str) -> bool) -> Reading<'a> {
     let mut seen = FxHashSet::with_capacity_and_hasher(tokens.list.len() / 8, FxBuildHasher);
@@ -13,13 +13,7 @@ pub fn reading<'a>(tokens: &Tokens<'a>, symbols: Symbols, is_keyword: impl Fn(&s
     Reading { symbols, identifiers, literals: tokens.of_kind(Kind::Text).collect() }
 }
 
-/// The kind and short signature of each member of the first class. None if the text was not well-formed.
-pub fn members_of_first_class(symbols: Option<Symbols>) -> Vec<(MemberKind, String)> {
-    let symbols = symbols.filter(|symbols| !symbols.has_syntax_errors).unwrap_or_default();
-    let own = symbols.members.iter().filter(|member| member.owner == Some(0));
-    own.map(|member| (member.kind, symbols.short_signature(member))).collect()
-}
-
+/// A doc comment without its markers.
 pub fn doc_text(comment: &str) -> String {
     let (inner, marker) = match comment.strip_prefix("/**") {
         Some(block) => (block.strip_suffix("*/").unwrap_or(block), "*"),

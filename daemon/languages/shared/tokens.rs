@@ -61,18 +61,14 @@ impl<'a> Tokens<'a> {
         self.list.partition_point(|token| token.start < offset)
     }
 
-    /// The last doc comment between a declaration and the token before it.
-    pub fn doc_before(&self, start: u32) -> Range<u32> {
-        let previous_end = self.list[..self.index_at(start)].last().map_or(0, |token| token.end);
-        let doc = self.docs[..self.docs.partition_point(|doc| doc.end <= start)].last();
-        doc.filter(|doc| doc.start >= previous_end).cloned().unwrap_or_default()
-    }
-
+    /// Its doc comment is the last one between the declaration and the token before it.
     pub fn extent(&self, lines: &LineStarts, bytes: Range<u32>) -> Extent {
+        let previous_end = self.list[..self.index_at(bytes.start)].last().map_or(0, |token| token.end);
+        let doc = self.docs[..self.docs.partition_point(|doc| doc.end <= bytes.start)].last();
         Extent {
             start_line: lines.line_of(bytes.start),
             end_line: lines.line_of(bytes.end.saturating_sub(1)),
-            doc: self.doc_before(bytes.start),
+            doc: doc.filter(|doc| doc.start >= previous_end).cloned().unwrap_or_default(),
             bytes,
         }
     }

@@ -102,7 +102,7 @@ fn classes_of<'a>(snapshot: &'a Snapshot, failure: &Failure, method: Option<Memb
     let near = method.map_or("", |method| method.file.path());
     let named = failure.class.as_ref().and_then(|class| snapshot.type_qualified(&class.replace('$', "."), near));
     let classes = named.or(method.and_then(Member::owner)).into_iter().flat_map(Type::outwards);
-    classes.flat_map(|class| std::iter::once(class).chain(class.ancestors())).collect()
+    classes.flat_map(Type::lineage).collect()
 }
 
 /// What a framework runs before each test of these classes.

@@ -9,7 +9,7 @@ use super::profile::Profile;
 use crate::error::Result;
 use crate::graph::{Edge, Graph};
 use crate::index::{Member, MemberId, TypeId};
-use crate::languages::facts::{MemberKind, TypeKind};
+use crate::languages::facts::MemberKind;
 
 /// Distances are in tenths of a call.
 const CALL: u32 = 10;
@@ -118,14 +118,8 @@ impl<'a> Explorer<'a, '_> {
 
 /// What runs because of a member though it does not call it: initializers, callbacks and its anonymous classes.
 fn implied_steps(member: Member<'_>) -> Result<Vec<(u32, Member<'_>)>> {
-    let mut steps = Vec::new();
-    let code = member.code();
-    let has_inner_class = |class: crate::index::Type| {
-        class.decl.kind == TypeKind::Anonymous && code.contains(&class.decl.extent.bytes.start)
-    };
-    for class in member.file.types().filter(|&class| has_inner_class(class)) {
-        steps.extend(class.members().map(|inner| (if member.file.is_test() { RELAY } else { CALL }, inner)));
-    }
+    let cost = if member.file.is_test() { RELAY } else { CALL };
+    let mut steps = Vec::from_iter(member.anonymous_members().map(|inner| (cost, inner)));
     if member.kind() == MemberKind::Constructor {
         for sibling in member.siblings().filter(|sibling| sibling.has_body()) {
             match sibling.kind() {

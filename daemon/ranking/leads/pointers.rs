@@ -9,7 +9,6 @@ use super::Lead;
 use super::place::{Place, Subject};
 use super::symptoms::Symptoms;
 use super::terms::{Terms, folded, is_common, names_in};
-use super::trail::Node;
 use super::vocabulary::names_of_file;
 use crate::error::Result;
 use crate::frameworks::failures::{Echo, echo};
@@ -272,7 +271,7 @@ impl Finder<'_> {
         symptoms: &[Symptoms],
         graph: &mut Graph<'a>,
     ) -> Result<()> {
-        let name = Node::Member(reader.id).name(&self.session.snapshot);
+        let name = reader.label();
         let mut texts = reader.read(|language, text, _| language.wording(text).texts)?;
         let mut read: Vec<_> = graph.edges(reader)?.iter().map(|edge| edge.target).collect();
         read.retain(|it| !it.file.is_test() && if it.is_code() { !it.has_body() } else { it.has_body() });

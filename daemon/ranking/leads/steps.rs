@@ -11,6 +11,7 @@ use super::place::{Place, Subject};
 use super::terms::folded;
 use crate::ranking::rules::odds::step as odds;
 use crate::session::{Hunk, HunkKind, Session, Step};
+use crate::words::identifiers;
 
 /// What generators and Lombok put before a field's name.
 const ACCESSORS: [&str; 7] = ["get", "set", "is", "has", "add", "clear", "with"];
@@ -43,7 +44,8 @@ pub fn leads(session: &Session, edits: &[Edit], priors: &[f64]) -> (Vec<Lead>, V
     let beside_paths = pattern(r"\S*/|\bjavax?\.(?:[a-z]\w*\.)+");
     let mentions = Vec::from_iter(steps.iter().zip(&lines).map(|(&(step, message), lines)| {
         let names = step.names.iter().filter_map(|name| name.rsplit('.').next()).collect();
-        Mentions { step, names, said: beside_paths.split(message).flat_map(words).collect(), on_lines: words(lines) }
+        let said = beside_paths.split(message).flat_map(identifiers).collect();
+        Mentions { step, names, said, on_lines: identifiers(lines).collect() }
     }));
     let declaration = pattern(
         r"(?m)(?:(\w+|[>\]])[ \t]+(\w+)\s*(?:[(=;,){<:]|\b(?:extends|implements)\b|$))|^\s*([A-Z][A-Z\d_]+)\s*(?:[(,;]|$)",
@@ -65,10 +67,6 @@ pub fn leads(session: &Session, edits: &[Edit], priors: &[f64]) -> (Vec<Lead>, V
     };
     let of_edits = edits.iter().zip(priors).filter(|_| !steps.is_empty()).map(lead);
     (of_edits.collect(), steps.iter().filter_map(own_line).collect())
-}
-
-fn words(text: &str) -> Words<'_> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty()).collect()
 }
 
 /// The names that some source declares, as far as its lines alone can tell.
@@ -107,7 +105,7 @@ impl Mentions<'_> {
     fn of_source(&self, session: &Session, edit: &Edit, hunk: &Hunk, declaration: &Regex) -> Option<(f64, String)> {
         let path = if hunk.kind == HunkKind::Renamed { &hunk.removed } else { &*hunk.path };
         let class = path.rsplit('/').next()?.split('.').next()?;
-        let is_about = self.said.contains(class) || self.on_lines.contains(class);
+        let is_about = self.mentions(class);
         if matches!(hunk.kind, HunkKind::Deleted | HunkKind::Renamed) {
             let odds = if self.names.contains(class) { odds::MISSED } else { odds::ON_THE_LINE };
             return is_about
@@ -127,7 +125,7 @@ impl Mentions<'_> {
         let tie = |name: &&str| {
             let odds = match () {
                 _ if self.names.contains(name) || self.is_made_from(name) => odds::MISSED,
-                _ if self.said.contains(name) || self.on_lines.contains(name) => odds::ON_THE_LINE,
+                _ if self.mentions(name) => odds::ON_THE_LINE,
                 _ => return None,
             };
             let what = if !old.contains(name) {
@@ -151,15 +149,12 @@ impl Mentions<'_> {
     }
 
     fn of_file(&self, edit: &Edit, hunk: &Hunk) -> Option<(f64, String)> {
-        let parts = |library: &'_ str| {
-            Vec::from_iter(words(library).into_iter().filter(|it| !IN_MOST_NAMES.contains(it)).map(String::from))
-        };
-        let is_mentioned = |word: &&String| self.said.contains(word.as_str()) || self.on_lines.contains(word.as_str());
         let share = |library: &str| {
-            parts(library).iter().filter(is_mentioned).count() as f64 / parts(library).len().max(1) as f64
+            let parts = Words::from_iter(identifiers(library).filter(|it| !IN_MOST_NAMES.contains(it)));
+            parts.iter().filter(|word| self.mentions(word)).count() as f64 / parts.len().max(1) as f64
         };
         let bump = edit.bumps.iter().map(|bump| (share(&bump.library), bump)).max_by(|a, b| a.0.total_cmp(&b.0));
-        let source = words(&hunk.removed).into_iter().filter(|word| self.is_made_from(word)).min();
+        let source = identifiers(&hunk.removed).filter(|word| self.is_made_from(word)).min();
         match (bump, source, &edit.place.subject) {
             (Some((1.0, bump)), ..) => Some((odds::MISSED, format!("the error names {}", bump.library))),
             (Some((share @ 0.01.., bump)), ..) => Some((
@@ -174,6 +169,10 @@ impl Mentions<'_> {
             }
             _ => None,
         }
+    }
+
+    fn mentions(&self, word: &str) -> bool {
+        self.said.contains(word) || self.on_lines.contains(word)
     }
 
     fn is_made_from(&self, word: &str) -> bool {

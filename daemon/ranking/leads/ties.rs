@@ -202,7 +202,7 @@ impl Case<'_> {
         let (session, failure) = (self.all.session, self.symptoms.failure);
         match self.trail.visit(Node::Member(member.id)) {
             Some(visit) => {
-                let user = visit.from.map(|from| Node::Member(from).name(&session.snapshot));
+                let user = visit.from.map(|from| session.snapshot.member(from).label());
                 let reason = match user {
                     Some(_) if visit.from == failure.test => "the failing test leads to it".into(),
                     Some(user) => format!("{user} refers to it, and the failure leads there"),

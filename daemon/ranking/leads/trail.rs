@@ -9,7 +9,7 @@ use super::symptoms::Symptoms;
 use crate::error::Result;
 use crate::graph::{Edge, Graph};
 use crate::index::{File, Member, MemberId, Snapshot, Type, TypeId};
-use crate::languages::facts::{MemberKind, TypeKind};
+use crate::languages::facts::MemberKind;
 use crate::ranking::candidates::frames_of;
 use crate::ranking::rules::doubt;
 use crate::session::Session;
@@ -24,7 +24,7 @@ impl Node {
     /// Such as `Cart.total` or `Cart`.
     pub fn name(self, snapshot: &Snapshot) -> String {
         match self {
-            Self::Member(id) => format!("{}.{}", snapshot.member(id).home_name(), snapshot.member(id).name()),
+            Self::Member(id) => snapshot.member(id).label(),
             Self::Class(id) => snapshot.class(id).name().into(),
         }
     }
@@ -74,10 +74,7 @@ impl Trail {
             search.push(Node::Member(member.id), 0, None);
         }
         // A test's nested classes hold its configuration.
-        let nested = test
-            .classes
-            .iter()
-            .flat_map(|class| class.file.types().filter(|it| it.outer().is_some_and(|outer| outer.id == class.id)));
+        let nested = test.classes.iter().flat_map(|class| class.inner_types());
         test.classes.iter().copied().chain(nested).for_each(|class| search.push(Node::Class(class.id), 0, None));
         let from = test.method.map(|method| method.id);
         from.into_iter().for_each(|id| search.push(Node::Member(id), 0, None));
@@ -155,12 +152,7 @@ impl<'a> Search<'a, '_> {
             let from = (visit.from.is_some() || visit.doubt == 0).then_some(member.id);
             self.graph.edges(member)?.iter().for_each(|&edge| self.along(edge, visit.doubt, from));
         }
-        let is_inside = |class: &Type| {
-            class.decl.kind == TypeKind::Anonymous && member.code().contains(&class.decl.extent.bytes.start)
-        };
-        for inner in member.file.types().filter(is_inside).flat_map(Type::members) {
-            self.push(Node::Member(inner.id), visit.doubt + doubt::CALL, None);
-        }
+        member.anonymous_members().for_each(|inner| self.push(Node::Member(inner.id), visit.doubt + doubt::CALL, None));
         Ok(member.owner())
     }
 

@@ -46,11 +46,8 @@ pub const CODE_AND_TEST: Fact = Fact {
     topic: Topic::Code,
     words: |pool, clues, it| {
         let rare = clues.queries.peculiar.heaviest().without(&it.profile.name);
-        Some(format!(
-            "its code shares {} with {}",
-            shared(&code_of(it.member)?, &rare, &pool.code)?,
-            label(clues.test.method?)
-        ))
+        let shared = shared(&code_of(it.member)?, &rare, &pool.code)?;
+        Some(format!("its code shares {shared} with {}", clues.test.method?.label()))
     },
 };
 
@@ -87,7 +84,7 @@ pub const CALLED_FROM_SUBJECT: Fact = Fact {
     words: |pool, clues, it| {
         let mut callers = it.callers.iter().map(|&caller| pool.candidates[caller].member);
         let caller = callers.find(|caller| caller.home_name() == clues.test.subject)?;
-        let words = format!("{}, of the class under test, may call it", label(caller));
+        let words = format!("{}, of the class under test, may call it", caller.label());
         (it.member.home_name() != clues.test.subject).then_some(words)
     },
 };
@@ -109,15 +106,11 @@ pub const CALLED_BEFORE_FRAME: Fact = Fact {
             let calls = pool.candidates[*pool.places.get(&frame.id)?].edges.iter();
             let call =
                 calls.filter(|call| call.target.id == it.member.id && call.line <= line).max_by_key(|it| it.line)?;
-            let (caller, calls) = (label(frame), if call.rivals > 1 { "may call" } else { "calls" });
+            let (caller, calls) = (frame.label(), if call.rivals > 1 { "may call" } else { "calls" });
             Some(format!("{caller} {calls} it on line {}, and is on the stack trace at line {line}", call.line))
         })
     },
 };
-
-fn label(member: Member) -> String {
-    format!("{}.{}", member.home_name(), member.name())
-}
 
 fn code_of(member: Member) -> Option<String> {
     Some(member.file.source().ok()?.slice(&member.decl.extent.bytes).into())
@@ -139,13 +132,13 @@ fn shared(text: &str, bag: &Bag, corpus: &Corpus) -> Option<String> {
 fn path(pool: &Pool, clues: &Clues, candidate: &Candidate, from: &Reach) -> Option<String> {
     let (line, through) = from.path_to(candidate.member.id)?;
     let has_failed = clues.test.is_line_known && clues.test.steps.first().is_some_and(|it| it.lines.contains(&line));
-    let test = label(clues.test.method?);
+    let test = clues.test.method?.label();
     let start = if has_failed {
         format!("the failing statement of {test} (line {line})")
     } else {
         format!("line {line} of {test}")
     };
-    let mut steps = Vec::from_iter(through.iter().map(|&id| label(pool.session.snapshot.member(id))));
+    let mut steps = Vec::from_iter(through.iter().map(|&id| pool.session.snapshot.member(id).label()));
     steps.dedup();
     if steps.len() > MOST_STEPS {
         steps.splice(1..=steps.len() - MOST_STEPS, ["…".into()]);

@@ -15,6 +15,7 @@ use crate::ranking::matrix::Matrix;
 use crate::ranking::shares::Suspicion;
 use crate::ranking::signals::relative;
 use crate::session::Session;
+use crate::words::identifiers;
 
 /// Only so many of the evidence's best are compared with an explanation.
 const MOST_COMPARED: usize = 100;
@@ -106,10 +107,7 @@ fn opinions<'a>(session: &'a Session, evidence: &Suspicion, ballots: &'a Ballots
         let explanation = &ballot.run.explanation;
         let quoted = Bag::of_weighted(explanation.split('`').skip(1).step_by(2).map(|code| (code, 1.0)));
         Ok(Opinion {
-            spoken_of: explanation
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty())
-                .collect(),
+            spoken_of: identifiers(explanation).collect(),
             likeness: leaders.iter().copied().zip(relative(code.scores(&quoted))).collect(),
             counted: ballot.counted(session).collect(),
             ballot,

@@ -15,7 +15,7 @@ use crate::session::Failure;
 pub fn name_tests(snapshot: &Snapshot, repo: &Path, reports: &mut [Report], opener: &Opener) {
     let cannot_skip = |test: &&TestName| {
         let class = find_class(snapshot, test, "");
-        let mut family = class.into_iter().chain(class.into_iter().flat_map(Type::ancestors));
+        let mut family = class.into_iter().flat_map(Type::lineage);
         class.is_some() && !family.any(|class| class.file.source().is_ok_and(|source| may_skip(&source.text)))
     };
     let best_of = |reports: &[Report]| {

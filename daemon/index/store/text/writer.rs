@@ -51,13 +51,8 @@ impl TextIndex {
     fn new(path: &Path, index: tantivy::Result<Index>) -> Result<Self> {
         let index = index.map_err(|cause| Error::storage(path, cause))?;
         let latest = Arc::new(TextReader::open(&index, path, None)?);
-        Ok(Self {
-            path: path.into(),
-            index,
-            contents: Mutex::new(latest.contents()),
-            latest,
-            packer: Packer::default(),
-        })
+        let contents = Mutex::new(latest.contents());
+        Ok(Self { path: path.into(), index, contents, latest, packer: Packer::default() })
     }
 
     /// Starts from another repository's index. Segments never change, so hard links serve as copies.
