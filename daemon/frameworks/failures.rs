@@ -16,12 +16,9 @@ pub fn bundles_failures(exception: &str) -> bool {
 
 /// Whether a test's runner stopped it, so that the trace is that of the thread that hung.
 pub fn stopped_a_test(exception: &str, message: &str) -> bool {
-    ["TestTimedOutException", "ThreadTimeoutException", "ExecutionTimeoutException"]
-        .iter()
-        .any(|it| exception.ends_with(it))
-        || (exception.ends_with("TimeoutException")
-            || exception.ends_with("AssertionFailedError")
-            || exception == "java.lang.Exception")
+    let is_one_of = |names: &[&str]| names.iter().any(|name| exception.ends_with(name));
+    is_one_of(&["TestTimedOutException", "ThreadTimeoutException", "ExecutionTimeoutException"])
+        || (is_one_of(&["TimeoutException", "AssertionFailedError"]) || exception == "java.lang.Exception")
             && (message.contains(" timed out after ") || message.contains("hung here"))
 }
 
@@ -46,12 +43,10 @@ pub enum Echo<'a> {
 }
 
 pub fn echo<'a>(exception: &str, message: &'a str) -> Option<Echo<'a>> {
-    let class =
+    let rest =
         message.strip_prefix("Could not initialize class ").filter(|_| exception.ends_with("NoClassDefFoundError"));
-    class
-        .and_then(|it| it.split_whitespace().next())
-        .map(Echo::Initializer)
-        .or(spring::is_echo(message).then_some(Echo::Context))
+    let class = rest.and_then(|it| it.split_whitespace().next());
+    class.map(Echo::Initializer).or(spring::is_echo(message).then_some(Echo::Context))
 }
 
 /// Whether Mockito's message is about a call of this method on a mock. An inline mock puts it on top of the trace,
@@ -61,16 +56,8 @@ pub fn is_mocked(method: &str, message: &str) -> bool {
     message.contains("\n-> at ") && message.lines().any(|line| !line.starts_with("-> at ") && line.contains(&call))
 }
 
-/// A place as a message gives it.
-pub struct Named<'a> {
-    pub class: &'a str,
-    pub method: &'a str,
-    pub file: &'a str,
-    pub line: u32,
-}
-
-/// The code that a message blames.
-pub fn places_in(message: &str) -> impl Iterator<Item = Named<'_>> {
+/// The code that a message blames: each place's class, method and file, and its line.
+pub fn places_in(message: &str) -> impl Iterator<Item = ([&str; 3], u32)> {
     static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             // ArchUnit's violations
@@ -81,7 +68,7 @@ pub fn places_in(message: &str) -> impl Iterator<Item = Named<'_>> {
         .map(pattern)
     });
     let found = FORMS.iter().flat_map(move |form| form.captures_iter(message)).map(|found| found.extract().1);
-    found.filter_map(|[class, method, file, line]| Some(Named { class, method, file, line: line.parse().ok()? }))
+    found.filter_map(|[class, method, file, line]| Some(([class, method, file], line.parse().ok()?)))
 }
 
 /// Whether a runner made this failure up, because its filter chose no test.

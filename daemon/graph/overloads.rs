@@ -1,9 +1,10 @@
 //! Chooses among methods of one name by what is known of the arguments.
 
 use crate::index::Member;
+use crate::languages::facts::PRIMITIVES;
 
 /// Each can be passed as any that follows it.
-const WIDENING: [&str; 7] = ["byte", "short", "char", "int", "long", "float", "double"];
+const WIDENING: &[&str] = PRIMITIVES.split_at(1).1;
 
 /// Keeps the overloads that fit best. `arguments` holds simple type names; `None` stands for a method reference.
 /// With `receiver_apart`, an extension's receiver is not among them.

@@ -95,10 +95,8 @@ impl Read for Text {
 impl BufRead for Text {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.allowance == 0 {
-            return Err(io::Error::new(
-                io::ErrorKind::FileTooLarge,
-                "one tag or row is longer than the limit of 32 MiB",
-            ));
+            let message = "one tag or row is longer than the limit of 32 MiB";
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
         }
         self.peek(1)
     }

@@ -176,12 +176,10 @@ impl Ends {
 fn unescape(escaped: &str) -> String {
     static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern("&(?:(?:amp)?#(x?)([0-9A-Fa-f]{1,7})|([a-z]{2,4}));"));
     let resolve = |reference: &Captures| {
+        let number = || u32::from_str_radix(&reference[2], if reference[1].is_empty() { 10 } else { 16 }).ok();
         let resolved = match reference.get(3) {
             Some(entity) => quick_xml::escape::resolve_xml_entity(entity.as_str()).map(String::from),
-            None => u32::from_str_radix(&reference[2], if reference[1].is_empty() { 10 } else { 16 })
-                .ok()
-                .and_then(char::from_u32)
-                .map(String::from),
+            None => number().and_then(char::from_u32).map(String::from),
         };
         resolved.unwrap_or_else(|| reference[0].into())
     };

@@ -5,15 +5,17 @@ use std::sync::LazyLock;
 use autofl::text::pattern;
 use regex::Regex;
 
+use super::facts::is_word_char;
+
 /// Whether the line stores into the variable, or into an element of it.
 pub fn assigns(line: &str, name: &str) -> bool {
     static AFTER: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"^\s*(?:\[[^=]*?\]\s*)*(?:\+\+|--|(?:[-+*/%&|^]|<<|>>>?)?=(?:[^=]|$))"));
     static BEFORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\+\+|--)(?:[\w$]+\.)*$"));
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
     line.match_indices(name).any(|(at, _)| {
         let (before, after) = (&line[..at], &line[at + name.len()..]);
-        !before.ends_with(is_word) && !after.starts_with(is_word) && (AFTER.is_match(after) || BEFORE.is_match(before))
+        let is_whole = !before.ends_with(is_word_char) && !after.starts_with(is_word_char);
+        is_whole && (AFTER.is_match(after) || BEFORE.is_match(before))
     })
 }
 

@@ -46,12 +46,8 @@ fn inner_method<'a>(outer: Member<'a>, names: &[&str]) -> Option<Member<'a>> {
 fn is_other_accessor(member: Member, name: &Name) -> bool {
     let is_setter = |name: &str| name.starts_with("set");
     let has_code = |other: Member| other.is_code() && other.property() == member.property();
-    member.property().is_some()
-        && if member.is_code() {
-            is_setter(member.name()) != is_setter(name.last())
-        } else {
-            member.siblings().any(has_code)
-        }
+    let is_other = is_setter(member.name()) != is_setter(name.last());
+    member.property().is_some() && if member.is_code() { is_other } else { member.siblings().any(has_code) }
 }
 
 /// `Order.discounted`, for `fun Order.discounted()`.

@@ -1,7 +1,7 @@
 //! Finds the member that a name means. Each step is tried only if the surer ones before it found nothing.
 
 use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE};
-use super::name::Name;
+use super::name::{Name, STATIC_INITIALIZER};
 use super::name_fit::{IN_ANOTHER_CLASS, misfit, misspelt, spelt};
 use super::{Finder, Found, classes, compiled, namesakes, param_fit};
 use crate::index::{Member, MemberId, Type};
@@ -35,6 +35,25 @@ impl<'a> Finder<'a> {
         self.choose(name, fitting(owners.flat_map(Type::members), fit, 0).collect())
     }
 
+    /// `<clinit>` in a class that has no static block: the compiler made it from the static fields' initializers.
+    /// Gives those that a trace passes through, or else all of them.
+    fn field_initializers(self, name: &Name) -> Resolution {
+        if name.last() != STATIC_INITIALIZER {
+            return Resolution::none();
+        }
+        let classes = classes::named(self.snapshot, name.qualifier());
+        if classes.iter().any(|(class, _)| class.members().any(|member| member.name() == STATIC_INITIALIZER)) {
+            return Resolution::none();
+        }
+        let mut fields = declared(&classes, |member| member.is_static_value().then_some(0));
+        let frames = self.session.iter().flat_map(|session| &session.failures).flat_map(|it| it.all_frames());
+        let is_traced = |&(field, _): &(Member, _)| frames.clone().any(|frame| frame.is_within(field));
+        if name.line.is_none() && fields.iter().any(is_traced) {
+            fields.retain(is_traced);
+        }
+        self.choose(name, fields)
+    }
+
     fn loosely(self, name: &Name) -> Resolution {
         let owners = classes::owning(self.snapshot, name);
         self.choose(name, self.in_family(name, &owners))
@@ -63,9 +82,8 @@ impl<'a> Finder<'a> {
         let at_line = |(class, flaws): (Type<'a>, Flaws)| Some((class.file.member_at(name.line?)?, flaws));
         let mut classes = classes::named(self.snapshot, &name.path);
         if classes.is_empty() {
-            classes.extend(
-                classes::files_of(self.snapshot, name.last()).filter_map(|file| Some((file.types().next()?, 0))),
-            );
+            let files = classes::files_of(self.snapshot, name.last());
+            classes.extend(files.filter_map(|file| Some((file.types().next()?, 0))));
         }
         self.choose(name, classes.into_iter().filter_map(at_line).collect())
     }
@@ -75,7 +93,7 @@ impl<'a> Finder<'a> {
         let mut owners = classes::named(self.snapshot, name.qualifier());
         // In `shop.cart.Cart`, `cart` is a package.
         owners.retain(|(class, _)| !name.is_file && name.qualifier().last().is_some_and(|last| last == class.name()));
-        self.choose(name, in_each(&owners, |class| fitting(class.members(), |member| spelt(name, member), 0).collect()))
+        self.choose(name, declared(&owners, |member| spelt(name, member)))
     }
 
     /// `Cart(int)`, with or without a package.
@@ -84,8 +102,7 @@ impl<'a> Finder<'a> {
             return Resolution::none();
         }
         let is_constructor = |member: Member| (member.kind() == MemberKind::Constructor).then_some(0);
-        let classes = classes::named(self.snapshot, &name.path);
-        self.choose(name, in_each(&classes, |class| fitting(class.members(), is_constructor, 0).collect()))
+        self.choose(name, declared(&classes::named(self.snapshot, &name.path), is_constructor))
     }
 
     fn in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
@@ -93,7 +110,7 @@ impl<'a> Finder<'a> {
             return Vec::new();
         }
         let fit = |member: Member| spelt(name, member);
-        let mut found = in_each(owners, |class| fitting(class.members(), fit, 0).collect());
+        let mut found = declared(owners, fit);
         if !is_settled(name, owners, &found, 0) && !name.last().starts_with('<') {
             let namesakes = self.with_ancestors(name);
             let below = |class: Type| {
@@ -110,15 +127,13 @@ impl<'a> Finder<'a> {
         if self.snapshot.is_declared_widely(name.last(), MOST_FILES_TO_FOLLOW) {
             return Vec::new();
         }
-        self.snapshot
-            .members_named(name.last())
-            .filter_map(|member| Some((member, member.owner()?.ancestors())))
-            .collect()
+        let namesakes = self.snapshot.members_named(name.last());
+        namesakes.filter_map(|member| Some((member, member.owner()?.ancestors()))).collect()
     }
 
     fn misspelt_in_family(self, name: &Name, owners: &[(Type<'a>, Flaws)]) -> Found<'a> {
         let fit = |member: Member| misspelt(name, member);
-        let found = in_each(owners, |class| fitting(class.members(), fit, 0).collect());
+        let found = declared(owners, fit);
         let fewest_slips = usize::from(!self.snapshot.may_declare(name.last()));
         if is_settled(name, owners, &found, WRONG_CASE + PER_SLIP * fewest_slips) {
             return found;
@@ -166,6 +181,11 @@ fn in_each<'a>(classes: &[(Type<'a>, Flaws)], find: impl Fn(Type<'a>) -> Found<'
     classes.iter().flat_map(in_one).collect()
 }
 
+/// The classes' own members that fit.
+fn declared<'a>(classes: &[(Type<'a>, Flaws)], fit: impl Fn(Member) -> Option<Flaws>) -> Found<'a> {
+    classes.iter().flat_map(|&(class, flaws)| fitting(class.members(), &fit, flaws)).collect()
+}
+
 fn fitting<'a>(
     members: impl Iterator<Item = Member<'a>>,
     fit: impl Fn(Member) -> Option<Flaws>,
@@ -187,11 +207,8 @@ fn reachable<'a>(class: Type<'a>, fit: impl Fn(Member) -> Option<Flaws>) -> Foun
         }
     }
     let encloses = |outer: Type, inner: Type| inner.outwards().skip(1).any(|around| around.id == outer.id);
-    let is_near = |owner: Type| encloses(class, owner) || encloses(owner, class);
-    let nested = class
-        .file
-        .members()
-        .filter(|member| member.owner().is_none_or(|owner| owner.is_file_class() || is_near(owner)));
+    let is_near = |owner: Type| owner.is_file_class() || encloses(class, owner) || encloses(owner, class);
+    let nested = class.file.members().filter(|member| member.owner().is_none_or(is_near));
     visible.into_iter().skip(own).chain(fitting(nested, &fit, IN_A_RELATIVE)).collect()
 }
 

@@ -7,7 +7,6 @@ mod answer;
 mod choice;
 mod classes;
 mod compiled;
-mod initializers;
 mod library;
 mod members;
 mod name;

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::params::Params;
 use crate::languages;
+use crate::languages::facts::{is_word_char, method_around};
 
 pub const CONSTRUCTOR: &str = "<init>";
 pub const STATIC_INITIALIZER: &str = "<clinit>";
@@ -177,10 +178,6 @@ fn in_backticks(text: &str) -> Option<&str> {
     Some(&text[..inside.find('`')? + 2])
 }
 
-pub fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
 fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())]
 }
@@ -201,12 +198,8 @@ fn closing(text: &str, open: char, close: char) -> Option<usize> {
 
 /// The names in the source behind one that a compiler made: `Cart$Line`, `Cart$$Proxy1`, `lambda$total$0`.
 fn source_names(word: &str) -> Vec<&str> {
-    if let Some(lambda) = word.strip_prefix("lambda$") {
-        return match lambda.split('$').next() {
-            Some("new") => vec![CONSTRUCTOR],
-            Some("static") => vec![STATIC_INITIALIZER],
-            method => method.into_iter().collect(),
-        };
+    if let Some(method) = method_around(word) {
+        return vec![method];
     }
     if let Some((function, _)) = ["$default", "$lambda"].iter().find_map(|suffix| word.split_once(suffix)) {
         return vec![if function == "_init_" { CONSTRUCTOR } else { function }];

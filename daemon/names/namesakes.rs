@@ -56,10 +56,8 @@ pub fn elsewhere<'a>(finder: Finder<'a>, name: &Name, class_exists: bool) -> Fou
 /// Nearest first.
 fn corrections(finder: Finder, name: &Name) -> Vec<Spelling> {
     let similar = finder.snapshot.similar_names(&name.last().replace('_', "")).unwrap_or_default();
-    let spelling = |text: String| {
-        let slips = spelling::distance(name.last(), &text)?;
-        Some(Spelling { text, floor: WRONG_CASE + PER_SLIP * slips })
-    };
+    let spelling =
+        |text: String| Some(Spelling { floor: WRONG_CASE + PER_SLIP * spelling::distance(name.last(), &text)?, text });
     similar.into_iter().filter_map(spelling).collect()
 }
 

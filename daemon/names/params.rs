@@ -4,16 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const PRIMITIVES: [(char, &str); 8] = [
-    ('B', "byte"),
-    ('C', "char"),
-    ('D', "double"),
-    ('F', "float"),
-    ('I', "int"),
-    ('J', "long"),
-    ('S', "short"),
-    ('Z', "boolean"),
-];
+use crate::languages::facts::PRIMITIVES;
+
+/// A JVM descriptor's letter for each of `PRIMITIVES`.
+const CODES: &str = "ZBCSIJFD";
 
 /// What a name says of a method's parameters.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,11 +47,11 @@ pub fn may_be_variable(word: &str) -> bool {
 
 /// The primitive type that a JVM descriptor writes as this letter.
 pub fn primitive_coded(letter: &str) -> Option<&'static str> {
-    PRIMITIVES.iter().find(|(code, _)| letter.chars().eq([*code])).map(|(_, name)| *name)
+    CODES.find(letter).filter(|_| letter.len() == 1).map(|at| PRIMITIVES[at])
 }
 
 pub fn is_primitive(word: &str) -> bool {
-    PRIMITIVES.iter().any(|(_, name)| *name == word)
+    PRIMITIVES.contains(&word)
 }
 
 fn descriptor_types(text: &str) -> Option<Vec<Option<String>>> {

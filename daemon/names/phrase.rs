@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::name::{CONSTRUCTOR, Name, STATIC_INITIALIZER, is_word_char};
+use super::name::{CONSTRUCTOR, Name, STATIC_INITIALIZER};
 use super::params::is_primitive;
+use crate::languages::facts::is_word_char;
 
 const MODIFIERS: [&str; 21] = [
     "fun",

@@ -1,8 +1,8 @@
 //! A failed test or a bare trace, linked to the code.
 
-use crate::frameworks::failures::{Echo, echo};
+use crate::frameworks::failures::{Echo, echo, stopped_a_test};
 use crate::frameworks::spring;
-use crate::index::{FileId, MemberId};
+use crate::index::{FileId, Member, MemberId};
 use crate::inputs::failures::Ending;
 
 #[derive(Clone, Debug, Default)]
@@ -52,13 +52,8 @@ pub struct Setting {
     pub here: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Thrown {
-    pub exception: String,
-    pub message: String,
-    /// Innermost first, down to the last one in the repository. Generated frames are left out.
-    pub frames: Vec<Frame>,
-}
+/// Its frames end with the last one in the repository. Generated frames are left out.
+pub type Thrown = crate::inputs::failures::Thrown<Frame>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
@@ -83,6 +78,11 @@ pub struct Frame {
 impl Frame {
     pub fn is_in_repository(&self) -> bool {
         self.file.is_some() || self.unindexed.is_some()
+    }
+
+    /// Whether its line is one of the member's, whatever method ran there.
+    pub fn is_within(&self, member: Member) -> bool {
+        self.file == Some(member.file.id) && member.lines().contains(&self.line)
     }
 
     /// The member that the line was written in.
@@ -115,6 +115,11 @@ impl Failure {
         Some(self.frames().position(|frame| frame.is_initializing && frame.is_in_repository())? + 1)
     }
 
+    /// Whether the test's runner stopped it.
+    pub fn was_stopped(&self) -> bool {
+        self.thrown.iter().any(|it| stopped_a_test(&it.exception, &it.message))
+    }
+
     /// Whether a class or a context could not start. It would have failed alike under any other test.
     pub fn is_at_start_up(&self) -> bool {
         self.initializing_frames().is_some()
@@ -132,10 +137,8 @@ impl Failure {
 
     /// The named places, `frames`, then those of the suppressed and logged exceptions.
     pub fn all_frames(&self) -> impl Iterator<Item = &Frame> + Clone {
-        self.named
-            .iter()
-            .chain(self.frames())
-            .chain(self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames))
+        let others = self.suppressed.iter().chain(&self.logged).flat_map(|thrown| &thrown.frames);
+        self.named.iter().chain(self.frames()).chain(others)
     }
 
     pub(super) fn weight(&self) -> usize {

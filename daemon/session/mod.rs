@@ -38,7 +38,8 @@ pub struct Session {
     pub differences: Vec<Option<Difference>>,
     /// The lines of code that the change touches.
     pub changes: FxHashMap<FileId, Vec<RangeInclusive<u32>>>,
-    on_traces: FxHashSet<MemberId>,
+    /// The methods on any failure's trace.
+    pub on_traces: FxHashSet<MemberId>,
 }
 
 /// What a session is made from.
@@ -115,22 +116,11 @@ impl Session {
         recorded.filter(|member| !self.on_traces.contains(member)).chain(&self.on_traces).copied()
     }
 
-    pub fn is_on_a_trace(&self, member: MemberId) -> bool {
-        self.on_traces.contains(&member)
-    }
-
-    /// The members on any failure's trace, once each, in no fixed order.
-    pub fn on_traces(&self) -> impl Iterator<Item = MemberId> {
-        self.on_traces.iter().copied()
-    }
-
     /// The line of main code that threw.
     pub fn crash_site(&self, failure: &Failure) -> Option<(MemberId, u32)> {
         let frame = failure.top_frame()?;
-        frame
-            .own_member()
-            .filter(|&member| !self.snapshot.member(member).file.is_test())
-            .map(|member| (member, frame.line))
+        let member = self.snapshot.member(frame.own_member()?);
+        (!member.file.is_test()).then_some((member.id, frame.line))
     }
 
     pub fn is_changed(&self, member: Member) -> bool {

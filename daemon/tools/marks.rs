@@ -13,7 +13,7 @@ const LONGEST_LINE: usize = 400;
 /// What follows a member in a list.
 pub fn of(scope: Scope, member: Member) -> &'static str {
     match scope.hints() {
-        Some(session) if session.is_on_a_trace(member.id) => "  [on the trace]",
+        Some(session) if session.on_traces.contains(&member.id) => "  [on the trace]",
         Some(session) if session.is_covered(member.id) => "  [ran]",
         _ => "",
     }

@@ -33,6 +33,11 @@ impl Member<'_> {
         self.answers_to(compiled) || matches!(compiled, "<init>" | "<clinit>") && self.runs_on_creation()
     }
 
+    /// A static field with a value, which the compiler works out in `<clinit>`.
+    pub fn is_static_value(self) -> bool {
+        !self.is_code() && self.decl.modifiers.is_static && self.has_body()
+    }
+
     /// A constructor, an initializer, a property's value or delegate, an enum's entry, or a test that a spec registers.
     pub fn runs_on_creation(self) -> bool {
         let modifiers = self.decl.modifiers;

@@ -14,7 +14,6 @@ pub use recording::{Counts, FailingTest, RecordedFile, Recording};
 use autofl::folders::COVERAGE_EXTENSIONS;
 
 use super::format::Format;
-use super::xml::Xml;
 use super::{Opener, Read, Source, invalid};
 use crate::error::{Error, Result};
 use recording::Recorder;
@@ -62,9 +61,7 @@ impl Reader<'_> {
         let outcome = self.opener.open(source).and_then(|(format, text)| match format {
             Format::Spectrum => Ok(spectrum::read(text, recorder)),
             Format::PerTest => Ok(per_test::read(text, recorder)),
-            Format::Jacoco => Ok(aggregate::read_jacoco(Xml::new(text), recorder)),
-            Format::Cobertura => Ok(aggregate::read_cobertura(Xml::new(text), recorder)),
-            Format::Lcov => Ok(aggregate::read_lcov(text, recorder)),
+            Format::Jacoco | Format::Cobertura | Format::Lcov => Ok(aggregate::read(format, text, recorder)),
             Format::GzoltarMatrix | Format::GzoltarSpectra | Format::GzoltarTests => {
                 self.gzoltar.push((format, source.clone()));
                 Ok(Ok(()))

@@ -99,11 +99,8 @@ pub fn write(recording: &Recording, out: &mut impl Write) -> io::Result<()> {
     for FailingTest { class, method, name, lines } in &recording.failing {
         let mut by_file = BTreeMap::<u32, Vec<u32>>::new();
         lines.iter().for_each(|&(file, line)| by_file.entry(file).or_default().push(line));
-        writeln!(
-            out,
-            "{}",
-            json!({"class": class, "method": method, "name": name, "outcome": "failed", "lines": by_file})
-        )?;
+        let test = json!({"class": class, "method": method, "name": name, "outcome": "failed", "lines": by_file});
+        writeln!(out, "{test}")?;
     }
     Ok(())
 }

@@ -163,9 +163,8 @@ impl Recorder {
 
     pub fn ensure_room(&self, entries: usize) -> Result<()> {
         if self.entries + entries > MAX_ENTRIES {
-            return Err(Error::Exhausted(format!(
-                "covers more than the limit of {MAX_ENTRIES} lines; give fewer modules"
-            )));
+            let message = format!("covers more than the limit of {MAX_ENTRIES} lines; give fewer modules");
+            return Err(Error::Exhausted(message));
         }
         Ok(())
     }

@@ -59,9 +59,8 @@ pub fn read(mut text: Text, recorder: &mut Recorder) -> Result<()> {
         }
     }
     let Some(kind) = kind else {
-        return invalid(
-            first_fault.map_or("has a header and no rows".into(), |fault| format!("has no usable row: {fault}")),
-        );
+        let fault = first_fault.map(|fault| format!("has no usable row: {fault}"));
+        return invalid(fault.unwrap_or("has a header and no rows".into()));
     };
     if let Some(fault) = first_fault {
         recorder.warn(&format!("{faults} of its rows could not be read and were left out; {fault}"));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use autofl::text::{first_chars, pattern};
 use regex::{Captures, Regex, RegexSet};
 
-use super::ending::{Death, Ending};
+use super::ending::Ending;
 use super::frame::is_class_name;
 use super::{Frame, Reported, TestName};
 
@@ -128,10 +128,8 @@ impl Deaths {
             let mut tests = Vec::from_iter(classes.iter().map(|class| Some(TestName::new(class, ""))));
             tests.extend(unfinished.iter().filter(|_| is_only && classes.is_empty()).cloned().map(Some));
             tests.extend(tests.is_empty().then_some(None));
-            deaths.extend(tests.into_iter().map(|test| Reported {
-                death: Some(Death { ending: ending.clone(), task: task.clone() }),
-                ..Reported::of_death(test, ending.clone(), self.frames.clone())
-            }));
+            let death = |test| Reported::of_death(test, ending.clone(), self.frames.clone());
+            deaths.extend(tests.into_iter().map(|test| Reported { task: task.clone(), ..death(test) }));
         }
         deaths
     }

@@ -40,10 +40,3 @@ impl Ending {
         matches!(self, Self::Unfinished | Self::Unknown | Self::Exit(..128))
     }
 }
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Death {
-    pub ending: Ending,
-    /// Gradle's, such as `:cart:test`.
-    pub task: String,
-}

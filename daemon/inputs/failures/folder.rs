@@ -55,11 +55,10 @@ fn folder_of(file: &Source) -> &Path {
 /// Of each folder that has a dump, when its last Maven run began. Maven leaves the dumps of earlier runs behind.
 fn newest_stamps<'a>(xml: &[&'a Source], logs: &[&'a Source], opener: &Opener) -> FxHashMap<&'a Path, String> {
     let mut newest = FxHashMap::<_, String>::default();
-    let dumps =
-        Vec::from_iter(logs.iter().filter_map(|&file| Some((folder_of(file), stamp_in(&file.name)?.to_owned()))));
-    let beside = xml.iter().filter(|file| dumps.iter().any(|(folder, _)| *folder == folder_of(file)));
-    for (folder, stamp) in beside.map(|&file| (folder_of(file), head_of(file, opener).maven_stamp)).chain(dumps.clone())
-    {
+    let stamps = logs.iter().filter_map(|&file| Some((folder_of(file), stamp_in(&file.name)?.to_owned())));
+    let dumped = FxHashSet::from_iter(stamps.clone().map(|(folder, _)| folder));
+    let beside = xml.iter().filter(|file| dumped.contains(folder_of(file)));
+    for (folder, stamp) in beside.map(|&file| (folder_of(file), head_of(file, opener).maven_stamp)).chain(stamps) {
         let known = newest.entry(folder).or_default();
         *known = stamp.max(std::mem::take(known));
     }

@@ -1,5 +1,7 @@
 //! One line of a stack trace.
 
+use crate::languages::facts::{is_identifier, method_around};
+
 /// For the class, method and file of one frame together.
 const MAX_NAME_BYTES: usize = 1 << 10;
 
@@ -15,6 +17,10 @@ pub struct Frame {
 }
 
 impl Frame {
+    pub fn new([class, method, file]: [&str; 3], line: u32) -> Self {
+        Self { class: class.into(), method: method.into(), file: file.into(), line }
+    }
+
     /// Finds a frame anywhere in a line. It works from the right, because anything may come before a frame and a
     /// Kotlin method's name may hold spaces and parentheses.
     pub(super) fn find(line: &str) -> Option<Self> {
@@ -38,13 +44,8 @@ impl Frame {
             Some(outermost) => is_class_name(&outermost.replace('-', "_")),
             None => is_class_name(class),
         };
-        let valid = introduced && is_class && !method.is_empty();
-        (valid && class.len() + method.len() + file.len() <= MAX_NAME_BYTES).then(|| Self {
-            class: class.into(),
-            method: method.into(),
-            file: file.into(),
-            line: number,
-        })
+        let is_short = class.len() + method.len() + file.len() <= MAX_NAME_BYTES;
+        (introduced && is_class && !method.is_empty() && is_short).then(|| Self::new([class, method, file], number))
     }
 
     /// Whether a compiler or a proxy library made this frame, so that no source stands behind it.
@@ -67,12 +68,7 @@ impl Frame {
 
     /// The method as the source names it: `lambda$total$0` is in `total`.
     pub fn source_method(&self) -> &str {
-        let Some(rest) = self.method.strip_prefix("lambda$") else { return &self.method };
-        match rest.split('$').next() {
-            Some("new") => "<init>",
-            Some("static") => "<clinit>",
-            name => name.unwrap_or(rest),
-        }
+        method_around(&self.method).unwrap_or(&self.method)
     }
 }
 
@@ -96,8 +92,5 @@ fn location(rest: &str) -> Option<(&str, u32)> {
 }
 
 pub(super) fn is_class_name(name: &str) -> bool {
-    name.split('.').all(|part| {
-        part.starts_with(|first: char| !first.is_ascii_digit())
-            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'))
-    })
+    name.split('.').all(|part| part.starts_with(|first: char| !first.is_ascii_digit()) && is_identifier(part))
 }

@@ -124,14 +124,9 @@ pub fn test_name(text: &str, running_class: &str) -> TestName {
         is_class_name(name) && name.rsplit('.').next().is_some_and(|simple| simple.starts_with(char::is_uppercase))
     };
     let text = text.trim();
-    let (text, class) = match text.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
-        Some((name, class))
-            if class == running_class && !class.is_empty() || class.contains('.') && is_class(class) =>
-        {
-            (name, class)
-        }
-        _ => (text, running_class),
-    };
+    let is_owner = |class: &str| class == running_class && !class.is_empty() || class.contains('.') && is_class(class);
+    let in_parentheses = text.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let (text, class) = in_parentheses.filter(|(_, class)| is_owner(class)).unwrap_or((text, running_class));
     let qualified = &text[..text.find(['(', '[', '{', ' ']).unwrap_or(text.len())];
     match qualified.rsplit_once('.') {
         Some((owner, _)) if is_class(owner) => TestName::new(owner, &text[owner.len() + 1..]),

@@ -102,8 +102,8 @@ impl<'a> Header<'a> {
     }
 
     fn at_start(line: &'a str, text: &'a str, indent: usize) -> Option<Self> {
-        let (exception, rest) =
-            text.trim_end().split_at(text.trim_end().find([':', ' ']).unwrap_or(text.trim_end().len()));
+        let text = text.trim_end();
+        let (exception, rest) = text.split_at(text.find([':', ' ']).unwrap_or(text.len()));
         let simple = exception.rsplit('.').next()?;
         let ends_well = rest.is_empty() || rest.starts_with(':') || gradle_location(rest).is_some();
         if !(ends_well && simple.starts_with(char::is_uppercase) && exception.len() <= MAX_CLASS_BYTES) {
@@ -112,13 +112,8 @@ impl<'a> Header<'a> {
         let named =
             ["Exception", "Error", "Throwable", "Failure"].iter().any(|end| simple.ends_with(end) && exception != *end);
         let likeness = if named { Likeness::Exception } else { Likeness::Class };
-        (is_class_name(exception) && (named || simple != exception)).then_some(Self {
-            line,
-            indent,
-            likeness,
-            exception,
-            rest,
-        })
+        let is_header = is_class_name(exception) && (named || simple != exception);
+        is_header.then_some(Self { line, indent, likeness, exception, rest })
     }
 
     fn mentioned(line: &'a str) -> Option<Self> {

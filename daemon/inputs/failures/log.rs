@@ -37,13 +37,11 @@ pub enum Bare {
     Ignored,
 }
 
-pub fn read(mut text: Text, findings: &mut Findings, bare: Bare) -> Result<()> {
-    let mut log = Log::new(findings);
-    let mut line = String::new();
-    while text.next_line(&mut line, MAX_LINE_BYTES)? {
-        log.add_lines(&line);
-    }
-    log.finish(bare)
+pub fn read(text: Text, findings: &mut Findings, bare: Bare) -> Result<()> {
+    let mut log = Log { findings: std::mem::take(findings), ..Log::default() };
+    let outcome = log.add_all(text).and_then(|()| log.finish(bare));
+    *findings = log.findings;
+    outcome
 }
 
 impl Output {
@@ -60,8 +58,7 @@ impl Output {
 
 /// The last stack traces in what a test printed, and the threads that it dumped.
 fn traces_in(printed: &str) -> (VecDeque<Trace>, Vec<Trace>) {
-    let mut unused = Findings::default();
-    let mut log = Log::new(&mut unused);
+    let mut log = Log::default();
     printed.lines().for_each(|line| log.add_lines(line));
     log.close_trace();
     (log.bare.recent, log.threads)
@@ -79,8 +76,9 @@ struct Open {
     is_thread: bool,
 }
 
-struct Log<'a> {
-    findings: &'a mut Findings,
+#[derive(Default)]
+struct Log {
+    findings: Findings,
     open: Option<Open>,
     running_class: String,
     /// The module whose lines are being read, and the open trace and running class of each other one.
@@ -100,25 +98,13 @@ struct Log<'a> {
     compile_error: bool,
 }
 
-impl<'a> Log<'a> {
-    fn new(findings: &'a mut Findings) -> Self {
-        Self {
-            findings,
-            open: None,
-            running_class: String::new(),
-            module: String::new(),
-            other_modules: FxHashMap::default(),
-            unfinished: Vec::new(),
-            deaths: Deaths::default(),
-            threads: Vec::new(),
-            display_name: None,
-            summary: Summary::default(),
-            bare: BareTraces::default(),
-            frameless: None,
-            green: false,
-            red: false,
-            compile_error: false,
+impl Log {
+    fn add_all(&mut self, mut text: Text) -> Result<()> {
+        let mut line = String::new();
+        while text.next_line(&mut line, MAX_LINE_BYTES)? {
+            self.add_lines(&line);
         }
+        Ok(())
     }
 
     fn add_lines(&mut self, raw: &str) {
@@ -217,18 +203,13 @@ impl<'a> Log<'a> {
     }
 
     fn add_line(&mut self, line: Line) {
+        let open = self.open.as_ref();
         match &line {
+            Line::Header(header) if open.is_none_or(|open| open.is_ended_by(header)) => self.open_bare(header),
             // Such as `java.lang.Thread.State: RUNNABLE`.
-            Line::Header(header)
-                if self.open.as_ref().is_some_and(|open| open.is_thread && !open.is_ended_by(header)) =>
-            {
-                return;
-            }
-            Line::Header(header) | Line::Linked(_, header) if self.open.is_none() => self.open_bare(header),
-            Line::Header(header) if self.open.as_ref().is_some_and(|open| open.is_ended_by(header)) => {
-                self.open_bare(header)
-            }
-            Line::Frame(_) if self.open.is_none() => self.open_trace(None, Likeness::Mention, 0),
+            Line::Header(_) if open.is_some_and(|open| open.is_thread) => return,
+            Line::Linked(_, header) if open.is_none() => self.open_bare(header),
+            Line::Frame(_) if open.is_none() => self.open_trace(None, Likeness::Mention, 0),
             _ => {}
         }
         let Some(open) = &mut self.open else { return };
@@ -245,7 +226,7 @@ impl<'a> Log<'a> {
     }
 
     fn open_trace(&mut self, test: Option<TestName>, likeness: Likeness, indent: usize) {
-        self.open = Some(Open { test, builder: TraceBuilder::default(), likeness, indent, gap: 0, is_thread: false });
+        self.open = Some(Open { test, builder: TraceBuilder::new(), likeness, indent, gap: 0, is_thread: false });
     }
 
     fn close_trace(&mut self) {
@@ -267,7 +248,7 @@ impl<'a> Log<'a> {
     }
 
     /// Named failures outrank bare traces, which passing tests and the build tool print too.
-    fn finish(mut self, bare: Bare) -> Result<()> {
+    fn finish(&mut self, bare: Bare) -> Result<()> {
         self.close_trace();
         let mut others = Vec::from_iter(std::mem::take(&mut self.other_modules));
         others.sort_by(|a, b| a.0.cmp(&b.0));
@@ -275,7 +256,7 @@ impl<'a> Log<'a> {
             self.open = open;
             self.close_trace();
         }
-        let Summary { failures: listed, flaky, .. } = self.summary;
+        let Summary { failures: listed, flaky, .. } = std::mem::take(&mut self.summary);
         let names_more = listed.len() + flaky.len() > self.findings.failed_names();
         flaky.into_iter().for_each(|test| self.findings.flake(test));
         // The summary says little, so it is used only if it names tests whose traces the log has lost.
@@ -284,40 +265,37 @@ impl<'a> Log<'a> {
             listed.into_iter().for_each(|failure| self.findings.fail(failure));
         }
         // A test that passes may have started a JVM of its own, and seen that die.
-        let deaths = if self.green && !self.red { Vec::new() } else { self.deaths.finish(&self.unfinished) };
+        let is_green = self.green && !self.red;
+        let deaths = if is_green { Vec::new() } else { std::mem::take(&mut self.deaths).finish(&self.unfinished) };
         let is_fatal = |trace: &Trace| trace.chain.iter().any(|it| it.exception.ends_with("OutOfMemoryError"));
         let fatal =
             self.bare.distinct.iter().find(|it| is_fatal(it) && leaves_the_runtime(it)).filter(|_| !deaths.is_empty());
         fatal.into_iter().for_each(|trace| self.findings.fail(Reported::new(None, trace.clone())));
-        let output = Arc::new(Output { threads: self.threads, ..Output::default() });
+        let output = Arc::new(Output { threads: std::mem::take(&mut self.threads), ..Output::default() });
         deaths.into_iter().for_each(|death| self.findings.fail(Reported { output: output.clone(), ..death }));
         if self.findings.has_failures() || bare == Bare::Ignored || self.findings.found_no_test {
             return Ok(());
         }
         if bare == Bare::IfFatal {
-            let fatal = self.bare.distinct.into_iter().filter(|it| is_fatal(it) || leaves_the_runtime(it));
+            let fatal = self.bare.distinct.drain(..).filter(|it| is_fatal(it) || leaves_the_runtime(it));
             fatal.for_each(|trace| self.findings.fail(Reported::new(None, trace)));
             return Ok(());
         }
         if self.compile_error {
             return invalid("shows a compile error, which is not a test failure; mend that and run the tests again");
         }
-        if self.green && !self.red {
+        if is_green {
             return Ok(());
         }
         if self.bare.is_full() {
             self.findings.warn(&format!("only its first {} distinct traces are used", self.bare.distinct.len()));
         }
         self.bare.distinct.extend(output.threads.iter().cloned());
-        let frameless = self.frameless.filter(|_| self.bare.distinct.is_empty());
-        if self.bare.distinct.is_empty() && frameless.is_none() {
+        self.bare.distinct.extend(self.frameless.take().filter(|_| self.bare.distinct.is_empty()));
+        if self.bare.distinct.is_empty() {
             return invalid("holds no failed test or stack trace; give the XML test reports, or a log with the trace");
         }
-        self.bare
-            .distinct
-            .into_iter()
-            .chain(frameless)
-            .for_each(|trace| self.findings.fail(Reported::new(None, trace)));
+        self.bare.distinct.drain(..).for_each(|trace| self.findings.fail(Reported::new(None, trace)));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use autofl::text::first_chars;
 use rustc_hash::FxHashMap;
 
-use super::ending::{Death, Ending};
+use super::ending::Ending;
 use super::{Frame, Thrown, Trace};
 use crate::frameworks::failures::is_no_test;
 use crate::inputs::{Read, Source};
@@ -54,18 +54,20 @@ pub struct Reported {
     /// A test of the same name passed later in the report: a retry, or another invocation.
     pub passed_later: bool,
     /// Set if its JVM died. The trace then says how.
-    pub death: Option<Death>,
+    pub ending: Option<Ending>,
+    /// The Gradle task in which it died, such as `:cart:test`.
+    pub task: String,
 }
 
 impl Reported {
     pub fn new(test: Option<TestName>, trace: Trace) -> Self {
-        Self { test, trace, output: Arc::default(), passed_later: false, death: None }
+        Self { test, trace, output: Arc::default(), passed_later: false, ending: None, task: String::new() }
     }
 
     pub fn of_death(test: Option<TestName>, ending: Ending, frames: Vec<Frame>) -> Self {
         let thrown = Thrown { exception: String::new(), message: ending.words(), frames };
         let trace = Trace { chain: vec![thrown], ..Trace::default() };
-        Self { death: Some(Death { ending, task: String::new() }), ..Self::new(test, trace) }
+        Self { ending: Some(ending), ..Self::new(test, trace) }
     }
 }
 

@@ -53,14 +53,10 @@ impl Summary {
                 r"^(?:Run [0-9]+: )?(?:({class})>)?({class})\.({method})(?::([0-9]+)[^ ]*|\b)(?: (?:[^ -~]+|\?) ([A-Za-z0-9]+))?(?: (.*))?$"
             ))
         });
-        let Some(entry) =
-            ENTRY.captures(first_chars(line, MAX_LINE_CHARS)).filter(|entry| entry.get(4).or(entry.get(5)).is_some())
-        else {
-            return;
-        };
+        let entry = ENTRY.captures(first_chars(line, MAX_LINE_CHARS));
+        let Some(entry) = entry.filter(|entry| entry.get(4).or(entry.get(5)).is_some()) else { return };
         let text = |group| entry.get(group).map_or("", |found| found.as_str());
-        let line = text(4).parse().unwrap_or(0);
-        let frame = Frame { class: text(2).into(), method: text(3).into(), file: String::new(), line };
+        let frame = Frame::new([text(2), text(3), ""], text(4).parse().unwrap_or(0));
         let thrown = Thrown { exception: exception(text(5)), message: text(6).into(), frames: vec![frame] };
         let test = TestName::new(entry.get(1).map_or(text(2), |subclass| subclass.as_str()), text(3));
         let trace = Trace { chain: vec![thrown], abridged: true, ..Trace::default() };

@@ -11,11 +11,11 @@ const MAX_THROWN: usize = 32;
 const MAX_MESSAGE_CHARS: usize = 8_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Thrown {
+pub struct Thrown<F = Frame> {
     pub exception: String,
     pub message: String,
     /// Innermost first.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<F>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ pub struct Trace {
 impl Trace {
     /// Reads text that is known to be one trace.
     pub(super) fn parse(text: &str) -> Self {
-        let mut builder = TraceBuilder::default();
+        let mut builder = TraceBuilder::new();
         text.lines().for_each(|line| builder.add(Line::of(line)));
         builder.finish()
     }
@@ -74,6 +74,7 @@ struct Branch {
     parent: (usize, usize),
 }
 
+#[derive(Default)]
 pub(super) struct TraceBuilder {
     /// The main chain, then the suppressed ones.
     branches: Vec<Branch>,
@@ -89,24 +90,11 @@ pub(super) struct TraceBuilder {
     pub awaited: Option<Link>,
 }
 
-impl Default for TraceBuilder {
-    fn default() -> Self {
-        let main = Branch { chain: vec![Thrown::default()], indent: 0, parent: (0, 0) };
-        Self {
-            branches: vec![main],
-            current: 0,
-            likeness: None,
-            thrown_count: 1,
-            abridged: false,
-            root_first: false,
-            is_uncaught: false,
-            is_assembled: false,
-            awaited: None,
-        }
-    }
-}
-
 impl TraceBuilder {
+    pub fn new() -> Self {
+        let main = Branch { chain: vec![Thrown::default()], indent: 0, parent: (0, 0) };
+        Self { branches: vec![main], thrown_count: 1, ..Self::default() }
+    }
     pub fn add(&mut self, line: Line) {
         if let (Some(link), Line::Header(header)) = (self.awaited.take(), &line) {
             return self.link(link, header);
@@ -144,12 +132,8 @@ impl TraceBuilder {
             }
             branch.chain
         });
-        Trace {
-            chain: chains.next().unwrap_or_default(),
-            suppressed: chains.collect(),
-            abridged: self.abridged,
-            is_uncaught: self.is_uncaught,
-        }
+        let chain = chains.next().unwrap_or_default();
+        Trace { chain, suppressed: chains.collect(), abridged: self.abridged, is_uncaught: self.is_uncaught }
     }
 
     /// The frames so far were where a stream was put together. They are kept as a suppressed exception's.
@@ -170,10 +154,8 @@ impl TraceBuilder {
 
     /// The first line that names an exception opens the trace. Later ones are part of its message.
     fn is_better_opening(&self, header: &Header) -> bool {
-        !self.has_frames()
-            && self
-                .likeness
-                .is_none_or(|known| known == Likeness::Mention && header.likeness > known && header.indent == 0)
+        let is_surer = |known| known == Likeness::Mention && header.likeness > known && header.indent == 0;
+        !self.has_frames() && self.likeness.is_none_or(is_surer)
     }
 
     fn thrown(&mut self, header: &Header) -> Thrown {

@@ -8,6 +8,8 @@ pub use code::*;
 pub use source::*;
 pub use symbols::*;
 
+pub const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
+
 /// All that the index keeps of a file besides its text.
 pub struct Reading<'a> {
     pub symbols: Symbols,
@@ -24,7 +26,20 @@ pub fn simple_name(dotted: &str) -> &str {
 
 /// Whether a name needs no backticks.
 pub fn is_identifier(name: &str) -> bool {
-    name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'))
+    name.chars().all(is_word_char)
+}
+
+pub fn is_word_char(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '$')
+}
+
+/// The method that javac names a lambda after: `lambda$total$0` is in `total`. `None` for any other name.
+pub fn method_around(lambda: &str) -> Option<&str> {
+    Some(match lambda.strip_prefix("lambda$")?.split('$').next()? {
+        "new" => "<init>",
+        "static" => "<clinit>",
+        name => name,
+    })
 }
 
 /// The JVM's name for a property's getter or, with the prefix `set`, its setter. `isOpen` has `isOpen` and `setOpen`.

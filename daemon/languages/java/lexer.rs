@@ -7,8 +7,6 @@ use memchr::{memchr, memmem};
 use crate::languages::shared::end_of_run;
 pub use crate::languages::shared::{Kind, Token, Tokens};
 
-pub const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
-
 pub fn tokenize(text: &str) -> Tokens<'_> {
     let bytes = text.as_bytes();
     let mut tokens = Tokens { text, list: Vec::with_capacity(bytes.len() / 12), docs: Vec::new() };

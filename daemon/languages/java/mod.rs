@@ -13,9 +13,11 @@ mod syntax;
 
 use std::ops::Range;
 
-use super::facts::{Annotation, Highlight, Keyword, LineRole, Reading, Reference, Shape, Statement, Symbols, Wording};
+use super::facts::{
+    Annotation, Highlight, Keyword, LineRole, PRIMITIVES, Reading, Reference, Shape, Statement, Symbols, Wording,
+};
 use super::{Language, shared};
-use lexer::{PRIMITIVES, is_keyword, string_value, tokenize};
+use lexer::{is_keyword, string_value, tokenize};
 
 pub struct Java;
 

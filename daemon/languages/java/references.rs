@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Kind, PRIMITIVES, Tokens, is_keyword, string_value, tokenize};
-use crate::languages::facts::{Action, Reference, Value};
+use super::lexer::{Kind, Tokens, is_keyword, string_value, tokenize};
+use crate::languages::facts::{Action, PRIMITIVES, Reference, Value};
 
 /// Bounds the search for the start of a generic type.
 const LONGEST_TYPE: usize = 64;

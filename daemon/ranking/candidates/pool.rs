@@ -104,8 +104,8 @@ fn candidate<'a>(
 
 /// The main methods that the failing tests ran or that are on a trace, if coverage says which ran.
 pub fn covered(session: &Session) -> Option<Vec<Member<'_>>> {
-    let members = (session.mode() != CoverageMode::NoCoverage).then(|| in_order(&session.snapshot, session.covered()));
-    members.filter(|members| !members.is_empty())
+    let members = || in_order(&session.snapshot, session.covered(), can_be_at_fault);
+    (session.mode() != CoverageMode::NoCoverage).then(members).filter(|members| !members.is_empty())
 }
 
 /// The main methods that the failures may have run, by their calls and their words.
@@ -133,16 +133,13 @@ pub fn inferred<'a>(session: &'a Session, clues: &[Clues<'a>]) -> Result<Vec<Mem
         };
         ids.retain(|&id| coverage.members.contains_key(&id) || is_near(id));
     }
-    Ok(in_order(snapshot, ids.into_iter().chain(session.on_traces())))
+    Ok(in_order(snapshot, ids.into_iter().chain(session.on_traces.iter().copied()), can_be_at_fault))
 }
 
 /// With no main code to suspect, the test code on the traces is all there is.
 pub fn last_resort(session: &Session) -> Vec<Member<'_>> {
-    let ids: FxHashSet<_> =
-        session.on_traces().chain(session.failures.iter().filter_map(|failure| failure.test)).collect();
-    let mut members: Vec<_> = ids.into_iter().map(|id| session.snapshot.member(id)).collect();
-    members.sort_unstable_by_key(|member| member.position());
-    members
+    let tests = session.failures.iter().filter_map(|failure| failure.test);
+    in_order(&session.snapshot, session.on_traces.iter().copied().chain(tests), |_| true)
 }
 
 fn similar(snapshot: &Snapshot, clues: &Clues) -> Result<Vec<MemberId>> {
@@ -167,9 +164,13 @@ fn changed<'a>(session: &'a Session, near: &FxHashSet<FileId>) -> impl Iterator<
     files.into_iter().flat_map(File::members).filter(|&member| session.is_changed(member)).map(|member| member.id)
 }
 
-fn in_order(snapshot: &Snapshot, ids: impl Iterator<Item = MemberId>) -> Vec<Member<'_>> {
+fn in_order(
+    snapshot: &Snapshot,
+    ids: impl Iterator<Item = MemberId>,
+    is_wanted: fn(Member) -> bool,
+) -> Vec<Member<'_>> {
     let members = ids.collect::<FxHashSet<_>>().into_iter().map(|id| snapshot.member(id));
-    let mut members: Vec<_> = members.filter(|&member| can_be_at_fault(member)).collect();
+    let mut members: Vec<_> = members.filter(|&member| is_wanted(member)).collect();
     members.sort_unstable_by_key(|member| member.position());
     members
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::profile::Profile;
 use crate::error::Result;
-use crate::frameworks::failures::{EXITS, stopped_a_test};
+use crate::frameworks::failures::EXITS;
 use crate::graph::references_of;
 use crate::index::{Member, MemberId, Snapshot};
 use crate::inputs::failures::Ending;
@@ -61,8 +61,7 @@ impl Site {
     pub fn of(snapshot: &Snapshot, failure: &Failure) -> Result<Option<Self>> {
         let main = |frame: &Frame| frame.own_member().map(|id| snapshot.member(id)).filter(|it| !it.file.is_test());
         let cause = failure.background.as_ref().unwrap_or(failure.root_cause());
-        let has_hung = failure.ending == Some(Ending::TimedOut)
-            || failure.thrown.iter().any(|it| stopped_a_test(&it.exception, &it.message));
+        let has_hung = failure.ending == Some(Ending::TimedOut) || failure.was_stopped();
         let mut on_trace = cause.frames.iter().filter_map(main);
         let (kind, members) = if !failure.named.is_empty() {
             (Kind::Named, failure.named.iter().filter_map(|frame| frame.member).collect())
@@ -112,11 +111,9 @@ fn crash(thrown: &Thrown, depth: usize, member: Member) -> Result<Option<Kind>> 
     }
     // A method that only passes its argument on is rarely to blame for it.
     let (source, start) = (member.file.source()?, member.decl.extent.bytes.start);
-    let references = references_of(member)?;
-    let calls = references
-        .iter()
-        .filter(|it| it.action == Action::Call && source.line_of(start + it.offset) == thrown.frames[depth].line);
-    Ok((calls.count() > 1).then_some(Kind::Refusal))
+    let is_on_line = |offset| source.line_of(start + offset) == thrown.frames[depth].line;
+    let calls = references_of(member)?.iter().filter(|it| it.action == Action::Call && is_on_line(it.offset)).count();
+    Ok((calls > 1).then_some(Kind::Refusal))
 }
 
 /// One frame of each method that a trace keeps coming back to, innermost first.

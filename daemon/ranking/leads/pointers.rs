@@ -194,9 +194,7 @@ impl Finder<'_> {
         };
         let members =
             snapshot.type_qualified(&name.replace('$', "."), symptoms.path).into_iter().flat_map(Type::members);
-        let runs =
-            |it: &Member| it.name() == "<clinit>" || !it.is_code() && it.decl.modifiers.is_static && it.has_body();
-        let members = Vec::from_iter(members.filter(runs));
+        let members = Vec::from_iter(members.filter(|it| it.name() == "<clinit>" || it.is_static_value()));
         for &member in &members {
             let reason = "its class could not be initialized, and no report has the first failure, which says why";
             self.add(Place::of_member(member), pointed::SPOT / members.len() as f64, reason.into());

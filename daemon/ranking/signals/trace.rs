@@ -84,7 +84,7 @@ fn called_before_frame(pool: &Pool, clues: &Clues) -> Column {
 
 pub fn place_on_trace<'s>(session: &'s Session, member: Member) -> Option<String> {
     let is_it = |frame: &&Frame| frame.member == Some(member.id);
-    let failures = session.failures.iter().filter(|_| session.is_on_a_trace(member.id));
+    let failures = session.failures.iter().filter(|_| session.on_traces.contains(&member.id));
     let places = failures.filter_map(|failure| {
         let own = failure.frames().filter(|frame| frame.member.is_some() || frame.unindexed.is_some());
         let thrown = own.enumerate().find(|(_, frame)| is_it(frame));

@@ -17,9 +17,7 @@ const MOST_LINE_CHARS: usize = 400;
 pub fn minimized_test(snapshot: &Snapshot, failure: &Failure, paper: bool) -> Result<String> {
     let Some(test) = failure.test.map(|test| snapshot.member(test)) else { return Ok(String::new()) };
     let source = test.file.source()?;
-    let in_test =
-        failure.frames().filter(|frame| frame.file == Some(test.file.id) && test.lines().contains(&frame.line));
-    let failed_at: Vec<_> = in_test.map(|frame| frame.line).collect();
+    let failed_at: Vec<_> = failure.frames().filter(|frame| frame.is_within(test)).map(|frame| frame.line).collect();
     let kept = kept_lines(test, &source, &failed_at, paper)?;
 
     let width = test.end_line().to_string().len();
@@ -31,10 +29,8 @@ pub fn minimized_test(snapshot: &Snapshot, failure: &Failure, paper: bool) -> Re
     if lines.len() > MOST_LINES {
         let failed = kept.iter().position(|line| failed_at.first() == Some(line)).unwrap_or(0);
         let end = (failed + HEAD_LINES).clamp(MOST_LINES, lines.len());
-        for left_out in [end..lines.len(), HEAD_LINES..end - (MOST_LINES - HEAD_LINES)]
-            .into_iter()
-            .filter(|lines| !lines.is_empty())
-        {
+        let cuts = [end..lines.len(), HEAD_LINES..end - (MOST_LINES - HEAD_LINES)];
+        for left_out in cuts.into_iter().filter(|lines| !lines.is_empty()) {
             let note = format!("{:>width$} : // {} lines left out", "", left_out.len());
             lines.splice(left_out, [note]);
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use autofl::folders::is_dump;
 
 use super::test_method::find_class;
-use crate::frameworks::failures::{may_skip, stopped_a_test};
+use crate::frameworks::failures::may_skip;
 use crate::index::{Snapshot, Type};
 use crate::inputs::failures::{self as reported, Ending, Report, Reported, TestName};
 use crate::inputs::{Opener, Source};
@@ -31,14 +31,13 @@ pub fn name_tests(snapshot: &Snapshot, repo: &Path, reports: &mut [Report], open
     }
     // Surefire's dumps are not about the tests that Gradle left unfinished.
     let logs = reports.iter_mut().filter(|report| !is_dump(Path::new(&report.name)));
-    for failure in logs.flat_map(|report| &mut report.failures).filter(|it| it.test.is_none()) {
-        let Some(death) = &failure.death else { continue };
-        let of_task =
-            death.task.rsplit_once(':').filter(|_| !death.task.contains(['/', '\\'])).and_then(|(project, task)| {
-                let folders = project.split(':').chain(["build", "test-results", task]).filter(|it| *it != "..");
-                let folder = folders.fold(repo.to_owned(), |path, folder| path.join(folder));
-                best_of(&reported::read(&[Source::named("", folder)], opener).ok()?.found)
-            });
+    for failure in logs.flat_map(|report| &mut report.failures).filter(|it| it.test.is_none() && it.ending.is_some()) {
+        let task = failure.task.rsplit_once(':').filter(|_| !failure.task.contains(['/', '\\']));
+        let of_task = task.and_then(|(project, task)| {
+            let folders = project.split(':').chain(["build", "test-results", task]).filter(|it| *it != "..");
+            let folder = folders.fold(repo.to_owned(), |path, folder| path.join(folder));
+            best_of(&reported::read(&[Source::named("", folder)], opener).ok()?.found)
+        });
         failure.test = of_task.or_else(|| given.clone());
     }
 }
@@ -47,8 +46,7 @@ pub fn name_tests(snapshot: &Snapshot, repo: &Path, reports: &mut [Report], open
 pub fn drop_repeats(failures: &mut Vec<Failure>) {
     let has_stack = |it: &Failure| it.top_frame().is_some();
     let is_fatal = |it: &Failure| it.ending.is_some() || it.root_cause().exception.ends_with("OutOfMemoryError");
-    let has_hung = |it: &Failure| it.thrown.iter().any(|thrown| stopped_a_test(&thrown.exception, &thrown.message));
-    if failures.iter().any(|it| has_hung(it) && has_stack(it)) {
+    if failures.iter().any(|it| it.was_stopped() && has_stack(it)) {
         failures.retain(|it| it.ending != Some(Ending::TimedOut) || it.class.is_some() || has_stack(it));
     }
     let told = Vec::from_iter(failures.iter().filter(|it| is_fatal(it) && has_stack(it)).map(|it| it.class.clone()));

@@ -10,7 +10,7 @@ use super::frames::FrameLinker;
 use super::merge::{Account, Detail, Merged};
 use super::test_method::{Identity, find_class, identify, names_one_invocation};
 use super::{causes, deaths};
-use crate::frameworks::failures::{Named, is_assertion, places_in, stopped_a_test};
+use crate::frameworks::failures::{is_assertion, places_in};
 use crate::frameworks::testing::is_runtime_class;
 use crate::index::Snapshot;
 use crate::inputs::failures::{self as reported, Report, Reported, TestName};
@@ -97,13 +97,8 @@ impl Linker<'_> {
             if passed && is_one_invocation {
                 flaky.insert(label(failure.class, failure.method));
             } else {
-                accounts.push(Account {
-                    failure,
-                    name,
-                    is_one_invocation,
-                    detail: detail(reported),
-                    report: report.name.clone(),
-                });
+                let (detail, report) = (detail(reported), report.name.clone());
+                accounts.push(Account { failure, name, is_one_invocation, detail, report });
             }
         }
         accounts
@@ -117,7 +112,7 @@ impl Linker<'_> {
             failure.frames().filter_map(|frame| frame.member).map(|id| snapshot.member(id)).collect();
         // A log knows only the class in which a JVM died, and the stack knows the method.
         let test = reported.test.as_ref().filter(|it| {
-            reported.death.is_none() || !it.name.is_empty() || !on_trace.iter().any(|it| it.file.is_test())
+            reported.ending.is_none() || !it.name.is_empty() || !on_trace.iter().any(|it| it.file.is_test())
         });
         let Identity { class, method, member } = identify(test, class, &on_trace);
         let says_more = |test: &&TestName| {
@@ -137,7 +132,7 @@ impl Linker<'_> {
         let mut suppressed: Vec<_> = reported.trace.suppressed.iter().map(|chain| link(chain)).collect();
         causes::promote(&mut thrown, &mut suppressed);
         let named = link(&[places_named(&thrown)]).remove(0).frames;
-        let ending = reported.death.as_ref().map(|death| death.ending.clone());
+        let ending = reported.ending.clone();
         let mut failure = Failure { thrown, suppressed: suppressed.concat(), named, ending, ..Failure::default() };
         causes::unmock(snapshot, &mut failure);
 
@@ -158,12 +153,12 @@ impl Linker<'_> {
             }
             failure.logged.extend(news);
         }
-        if failure.ending.is_some() || failure.thrown.iter().any(|it| stopped_a_test(&it.exception, &it.message)) {
-            let threads = output.threads.iter().flat_map(|thread| link(&thread.chain)).filter(is_own);
+        if failure.ending.is_some() || failure.was_stopped() {
+            let mut threads =
+                Vec::from_iter(output.threads.iter().flat_map(|thread| link(&thread.chain)).filter(is_own));
             let in_test = |thread: &Thrown| {
-                thread.frames.iter().any(|it| it.file.is_some_and(|file| snapshot.file(file).is_test()))
+                thread.frames.iter().filter_map(|it| it.file).any(|file| snapshot.file(file).is_test())
             };
-            let mut threads = Vec::from_iter(threads);
             threads.sort_by_key(|thread| !in_test(thread));
             if !threads.is_empty() && failure.top_frame().is_none() {
                 failure.thrown.last_mut().expect("there is one").frames = threads.remove(0).frames;
@@ -177,12 +172,7 @@ impl Linker<'_> {
 /// As the frames of an exception, which is how they are linked.
 fn places_named(thrown: &[Thrown]) -> reported::Thrown {
     let places = thrown.iter().flat_map(|thrown| places_in(&thrown.message)).take(MOST_NAMED);
-    let frame = |it: Named| reported::Frame {
-        class: it.class.into(),
-        method: it.method.into(),
-        file: it.file.into(),
-        line: it.line,
-    };
+    let frame = |(names, line)| reported::Frame::new(names, line);
     reported::Thrown { frames: places.map(frame).collect(), ..reported::Thrown::default() }
 }
 
@@ -195,7 +185,7 @@ fn detail(reported: &Reported) -> Detail {
     let test_class = reported.test.as_ref().and_then(|test| test.class.split('$').next());
     match trace.frames().count() {
         _ if trace.abridged => Detail::Abridged,
-        count @ 1.. if reported.death.is_some() => Detail::Frames(count),
+        count @ 1.. if reported.ending.is_some() => Detail::Frames(count),
         0 => Detail::NoFrames,
         _ if trace.frames().all(|frame| frame.class.split('$').next() == test_class) => Detail::Trimmed,
         count => Detail::Frames(count),
@@ -231,14 +221,8 @@ fn lost_detail(accounts: &[Account]) -> impl Iterator<Item = String> {
     let has_lost = |it: &&Account| it.detail == Detail::Trimmed && !is_assertion(&it.failure.root_cause().exception);
     trimmed = &trimmed & &accounts.iter().filter(has_lost).map(|account| account.report.as_str()).collect();
     let abridged = reports_with(|detail| detail == Detail::Abridged);
-    [
-        (trimmed, "the traces look trimmed to the test's class; run Maven with -DtrimStackTrace=false"),
-        (
-            abridged,
-            "the log abridges the traces; give the XML reports in build/test-results or target/surefire-reports",
-        ),
-    ]
-    .into_iter()
-    .filter(|(reports, _)| !reports.is_empty())
-    .map(|(reports, advice)| format!("{}: {advice}", some_of(reports)))
+    let untrim = "the traces look trimmed to the test's class; run Maven with -DtrimStackTrace=false";
+    let give_xml = "the log abridges the traces; give the XML reports in build/test-results or target/surefire-reports";
+    let needed = [(trimmed, untrim), (abridged, give_xml)].into_iter().filter(|(reports, _)| !reports.is_empty());
+    needed.map(|(reports, advice)| format!("{}: {advice}", some_of(reports)))
 }

@@ -55,14 +55,9 @@ impl<'a> FrameLinker<'a> {
     pub fn link(&mut self, thrown: &reported::Thrown, near: &str) -> Thrown {
         let mut frames: Vec<Frame> = Vec::new();
         let mut foreign = Vec::new();
-        let is_mocked = |at: usize| {
-            at > 0
-                && intercepts_for_mock(&thrown.frames[at - 1].class)
-                && !intercepts_for_mock(&thrown.frames[at].class)
-        };
-        for (_, frame) in
-            thrown.frames.iter().enumerate().filter(|&(at, frame)| !frame.is_generated() && !is_mocked(at))
-        {
+        let intercepts = |at: usize| intercepts_for_mock(&thrown.frames[at].class);
+        let is_mocked = |at: usize| at > 0 && intercepts(at - 1) && !intercepts(at);
+        for (_, frame) in thrown.frames.iter().enumerate().filter(|&(at, it)| !it.is_generated() && !is_mocked(at)) {
             if let Some(method) = self.mapper_method(frame, near) {
                 let line = method.start_line();
                 frames.push(Frame { line, ..linked(frame, Some(method.file), Some(method)) });
@@ -77,27 +72,19 @@ impl<'a> FrameLinker<'a> {
             let exact = file.and_then(|file| member_around(file, frame));
             let named = || nearest_namesake(file.filter(|&file| !is_in_static_field(file, frame))?, frame);
             // A bridge method repeats the frame above it, with the line of the class's declaration.
-            let is_bridge = |above: &Frame| above.class == frame.class && above.method == frame.method;
-            if file.is_some()
-                && exact.is_none()
-                && frames.last().is_some_and(is_bridge)
-                && !frame.method.starts_with('<')
-            {
+            let is_repeat =
+                frames.last().is_some_and(|above| above.class == frame.class && above.method == frame.method);
+            if file.is_some() && exact.is_none() && is_repeat && !frame.method.starts_with('<') {
                 continue;
             }
             let member = exact.or_else(named);
-            if let Some(member) =
-                member.filter(|member| exact.is_none() && frame.line > 0 && member.kind() == MemberKind::Method)
-            {
-                self.shifted.insert(member.file.path());
-            }
+            let shifted = member.filter(|it| exact.is_none() && frame.line > 0 && it.kind() == MemberKind::Method);
+            self.shifted.extend(shifted.map(|member| member.file.path()));
             frames.push(linked(frame, file, member));
         }
         let own = Vec::from_iter(frames.iter().filter(|frame| frame.file.is_some()).map(|frame| frame.class.as_str()));
-        let paths = Vec::from_iter(
-            foreign.into_iter().filter_map(|(at, it)| Some((at, self.unindexed.path_of(it, &own, near)?))),
-        );
-        paths.into_iter().for_each(|(at, path)| frames[at].unindexed = Some(path.into()));
+        let paths = foreign.into_iter().filter_map(|(at, it)| Some((at, self.unindexed.path_of(it, &own, near)?)));
+        Vec::from_iter(paths).into_iter().for_each(|(at, path)| frames[at].unindexed = Some(path.into()));
         frames.truncate(frames.iter().rposition(Frame::is_in_repository).map_or(FOREIGN_FRAMES, |last| last + 1));
         frames.shrink_to_fit();
         Thrown { exception: thrown.exception.clone(), message: thrown.message.clone(), frames }
@@ -174,9 +161,8 @@ fn jvm_name(member: Member<'_>) -> &str {
 fn member_around<'a>(file: File<'a>, frame: &reported::Frame) -> Option<Member<'a>> {
     // javac names a lambda within a lambda `lambda$null$0`, and ecj names each `lambda$0`.
     let name = frame.source_method();
-    if name.is_empty()
-        || name != frame.method && (name == "null" || name.starts_with(|first: char| first.is_ascii_digit()))
-    {
+    let is_unnamed = name == "null" || name.starts_with(|first: char| first.is_ascii_digit());
+    if name.is_empty() || name != frame.method && is_unnamed {
         return file.member_at(frame.line);
     }
     let around = file.members().filter(|&member| member.lines().contains(&frame.line) && member.is_code());

@@ -6,8 +6,8 @@ use super::nearness;
 use crate::frameworks::testing::{REPEATERS, TEST_HOOKS, WHOLE_CLASS_NAMES, class_hooks};
 use crate::index::{Member, Snapshot, Type};
 use crate::inputs::failures::TestName;
+use crate::languages::facts::is_identifier;
 
-#[derive(Default)]
 pub struct Identity<'a> {
     pub class: Option<String>,
     pub method: Option<String>,
@@ -82,10 +82,7 @@ pub fn names_one_invocation(name: &str, test: Member) -> bool {
 fn written_method(test: &TestName) -> Option<&str> {
     let name = test.method.as_ref().unwrap_or(&test.name);
     let name = name.strip_prefix(&test.class).and_then(|rest| rest.strip_prefix(['.', '#'])).unwrap_or(name);
-    let method = name.split(['(', '[', '{']).next()?;
-    let is_identifier =
-        !method.is_empty() && method.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'));
-    is_identifier.then_some(method)
+    name.split(['(', '[', '{']).next().filter(|method| !method.is_empty() && is_identifier(method))
 }
 
 /// A name with spaces or marks, or one that the compiler added a module's to. A spec's test may follow its groups.
