@@ -9,7 +9,7 @@ use super::chances::Curve;
 use super::fitted::Fitted;
 use super::groups::{self, Cause, Group, SUSPECTS_PER_GROUP};
 use super::matrix::{Column, Matrix, mean};
-use super::reasons::{self, Teller};
+use super::reasons;
 use super::scorer::Scorer;
 use super::shares::{Suspicion, best_first, shares};
 use super::{candidates, rules, signals};
@@ -57,8 +57,8 @@ impl Assessment {
         let of_groups = groups.iter().flat_map(|group| group.suspects.iter().take(SUSPECTS_PER_GROUP));
         let of_groups = of_groups.filter_map(|(id, _)| pool.places.get(id));
         let explained = BTreeSet::from_iter(order.iter().take(MOST_EXPLAINED).chain(of_groups).copied());
-        let teller = Teller::new(pool, clues, &scored.matrices, scorer);
-        let reasons: FxHashMap<_, _> = explained.into_iter().map(|it| (members[it], teller.reasons(it))).collect();
+        let tell = reasons::teller(pool, clues, &scored.matrices, scorer);
+        let reasons: FxHashMap<_, _> = explained.into_iter().map(|it| (members[it], tell(it))).collect();
         let curve = order.first().map_or(Curve::PLAIN, |&first| match scored.curve(&all, first) {
             curve if reasons[&members[first]].is_empty() => curve.at_most(rules::UNGROUNDED),
             curve => curve,

@@ -9,7 +9,7 @@ use super::signals::ochiai;
 use crate::error::Result;
 use crate::index::Member;
 use crate::languages::facts::LineRole;
-use crate::session::Session;
+use crate::session::{Failure, Session};
 
 pub const MOST_FOCUS_LINES: usize = 3;
 /// The rest of a longer method is not weighed.
@@ -22,23 +22,12 @@ pub struct Line {
     pub suspicion: f64,
 }
 
-struct Measured {
-    number: u32,
-    run_by_failing: bool,
-    is_changed: bool,
-    /// `None` if it does nothing, or no failing test ran it.
-    signals: Option<[f32; LINE_SIGNALS.len()]>,
-}
+/// `None` for a line that does nothing, or that no failing test ran.
+type Signals = Option<[f32; LINE_SIGNALS.len()]>;
 
 /// All the member's lines, weighed, and the numbers of the one to three to read first.
 pub fn on(session: &Session, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
-    let weights = Fitted::get()?.lines.weights(LINE_SIGNALS);
-    let weigh = |Measured { number, run_by_failing, is_changed, signals }| {
-        let score = signals.map(|it| it.iter().zip(weights).map(|(value, weight)| value * weight).sum());
-        let odds = score.map_or(0.0, |score: f32| f64::from(score).exp());
-        Line { number, run_by_failing, suspicion: if is_changed { odds * rule::CHANGED } else { odds } }
-    };
-    let mut lines = Vec::from_iter(measure_lines(session, member)?.into_iter().map(weigh));
+    let mut lines = Vec::from_iter(measure_lines(session, member)?.into_iter().map(|(line, _)| line));
     let heaviest = lines.iter().map(|line| line.suspicion).fold(f64::MIN_POSITIVE, f64::max);
     lines.iter_mut().for_each(|line| line.suspicion /= heaviest);
     let first = focus_lines(member, &lines);
@@ -47,22 +36,20 @@ pub fn on(session: &Session, member: Member) -> Result<(Vec<Line>, Vec<u32>)> {
 
 /// What the weights read of each line that may be chosen: its number, a signal's name and its value.
 pub fn signals(session: &Session, member: Member) -> Result<impl Iterator<Item = (u32, &'static str, f32)>> {
-    Ok(measure_lines(session, member)?.into_iter().flat_map(|line| {
-        let values = line.signals.into_iter().flatten();
+    Ok(measure_lines(session, member)?.into_iter().flat_map(|(line, signals)| {
+        let values = signals.into_iter().flatten();
         LINE_SIGNALS.into_iter().zip(values).map(move |(signal, value)| (line.number, signal, value))
     }))
 }
 
-fn measure_lines(session: &Session, member: Member) -> Result<Vec<Measured>> {
-    let source = member.file.source()?;
+/// Each line has its odds for its suspicion.
+fn measure_lines(session: &Session, member: Member) -> Result<Vec<(Line, Signals)>> {
+    let (source, scorer) = (member.file.source()?, &Fitted::get()?.lines);
+    let weights = LINE_SIGNALS.map(|signal| scorer.weight(signal));
     let coverage = session.coverage.as_ref();
     let recorded = coverage.and_then(|coverage| coverage.members.get(&member.id)).map_or(&[][..], |hits| &hits.lines);
     let all_failing = coverage.map_or(0, |coverage| coverage.failing_tests);
-    let frames = session
-        .failures
-        .iter()
-        .flat_map(|failure| failure.all_frames())
-        .filter(|frame| frame.member == Some(member.id));
+    let frames = session.failures.iter().flat_map(Failure::all_frames).filter(|frame| frame.member == Some(member.id));
     let on_trace: BTreeSet<_> = frames.map(|frame| frame.line).filter(|it| member.lines().contains(it)).collect();
     // Some tools record one line for a whole method, which says nothing of the others.
     let knows_lines = recorded.iter().filter(|line| line.failing > 0).count() > 1;
@@ -91,7 +78,9 @@ fn measure_lines(session: &Session, member: Member) -> Result<Vec<Measured>> {
             (Bag::of(text).distinct() as f32).ln_1p(),
         ];
         let signals = (is_on_trace || is_changed || may_have_run).then_some(signals);
-        Measured { number, run_by_failing, is_changed, signals }
+        let score = signals.map(|it| it.iter().zip(weights).map(|(value, weight)| value * weight).sum());
+        let odds = score.map_or(0.0, |score: f32| f64::from(score).exp());
+        (Line { number, run_by_failing, suspicion: if is_changed { odds * rule::CHANGED } else { odds } }, signals)
     };
     Ok(member.lines().take(MOST_LINES).map(measure).collect())
 }
@@ -100,9 +89,6 @@ fn measure_lines(session: &Session, member: Member) -> Result<Vec<Measured>> {
 fn focus_lines(member: Member, lines: &[Line]) -> Vec<u32> {
     let mut best: Vec<_> = lines.iter().filter(|line| line.suspicion > rule::STANDS_OUT).collect();
     best.sort_by(|a, b| b.suspicion.total_cmp(&a.suspicion));
-    if best.is_empty() {
-        vec![member.start_line()]
-    } else {
-        best.iter().take(MOST_FOCUS_LINES).map(|line| line.number).collect()
-    }
+    let best = Vec::from_iter(best.iter().take(MOST_FOCUS_LINES).map(|line| line.number));
+    if best.is_empty() { vec![member.start_line()] } else { best }
 }

@@ -6,7 +6,7 @@ use super::candidates::{Clues, Pool, Selection};
 use super::rules::{BELIEVABLE_CAUSES, LEADING_SUSPECTS};
 use super::shares::best_first;
 use crate::index::MemberId;
-use crate::languages::facts::simple_name;
+use crate::languages::facts::package_of;
 use crate::session::{Failure, Session};
 
 pub const SUSPECTS_PER_GROUP: usize = 5;
@@ -106,10 +106,7 @@ fn has_run(session: &Session, failure: usize, member: MemberId) -> bool {
 
 /// Tests of one package that end with the same exception, and not in main code.
 fn are_neighbours(session: &Session, a: &Failure, b: &Failure) -> bool {
-    fn package(failure: &Failure) -> Option<&str> {
-        failure.class.as_deref().and_then(|class| class.strip_suffix(simple_name(class)))
-    }
     [a, b].iter().all(|failure| session.crash_site(failure).is_none())
         && a.root_cause().exception == b.root_cause().exception
-        && package(a) == package(b)
+        && a.class.as_deref().map(package_of) == b.class.as_deref().map(package_of)
 }

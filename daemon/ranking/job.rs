@@ -27,10 +27,8 @@ impl Job {
 
     /// The same. Resources and build files are read then.
     pub fn leads(&self) -> Result<&[Lead]> {
-        let leads = self
-            .leads
-            .get_or_init(|| leads::gather(self, &Fitted::get()?.edits.weights, || Ok(&self.assessment()?.suspicion)));
-        leads.as_deref().map_err(Clone::clone)
+        let gather = || leads::gather(self, &Fitted::get()?.edits.weights, || Ok(&self.assessment()?.suspicion));
+        self.leads.get_or_init(gather).as_deref().map_err(Clone::clone)
     }
 
     /// Roughly the bytes that it has come to hold besides its session.

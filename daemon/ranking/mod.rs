@@ -29,7 +29,7 @@ pub use job::Job;
 pub use leads::{Part, Subject};
 pub use matrix::Matrix;
 pub use outcome::{Ranker, Ranking};
-pub use rules::{Band, band};
+pub use rules::{HIGH_CHANCE, MEDIUM_CHANCE};
 pub use shown::Shown;
 pub use suspects::{Proven, Standing, Suspect};
 pub use votes::Testimony;

@@ -144,10 +144,8 @@ impl<'a> Ranking<'a> {
             let share = evidence.of(member.id);
             own[&member.id] * if self.is_by_votes || share == 0.0 { 1.0 } else { suspect.score / share }
         });
-        let (lifted, overall) = (
-            normalized(lifted.map(|it| it.max(f64::MIN_POSITIVE)).collect()),
-            listed.iter().map(|(_, it)| it.score).sum::<f64>(),
-        );
+        let lifted = normalized(lifted.map(|it| it.max(f64::MIN_POSITIVE)).collect());
+        let overall = listed.iter().map(|(_, it)| it.score).sum::<f64>();
         let whole = group.suspects.iter().map(|&(_, share)| share).sum::<f64>().max(overall);
         let best = best_first(&lifted).into_iter().take(SUSPECTS_PER_GROUP);
         Ok(best.map(|at| (listed[at].0, listed[at].1, whole * lifted[at])).collect())
@@ -183,23 +181,16 @@ impl<'a> Ranking<'a> {
     /// A sentence, if the runs' favourite is not the evidence's.
     pub fn disagreement(&self) -> Option<String> {
         let of_evidence = *self.by_evidence.first()?;
-        let of_runs = match self.judgement.stands() {
-            true => self.judgement.accused[0].0.place.member().filter(|&first| first != of_evidence)?,
-            false => *self
-                .ballots
-                .accused()
-                .first()
-                .filter(|&&it| self.ballots.votes(it) > self.ballots.votes(of_evidence))?,
+        let has_more_votes = |other: &MemberId| self.ballots.votes(*other) > self.ballots.votes(of_evidence);
+        let of_runs = match self.judgement.accused.first() {
+            Some((first, _)) => first.place.member().filter(|&first| first != of_evidence)?,
+            None => self.ballots.accused().first().copied().filter(has_more_votes)?,
         };
-        let signature = |id| self.job.snapshot.member(id).signature();
         let place = match self.by_evidence.iter().position(|&id| id == of_runs) {
             Some(place) => format!("puts it at number {}", place + 1),
             None => "does not suspect it".into(),
         };
-        Some(format!(
-            "The model favours {}. The evidence alone {place}, and favours {}.",
-            signature(of_runs),
-            signature(of_evidence)
-        ))
+        let [of_runs, of_evidence] = [of_runs, of_evidence].map(|id| self.job.snapshot.member(id).signature());
+        Some(format!("The model favours {of_runs}. The evidence alone {place}, and favours {of_evidence}."))
     }
 }

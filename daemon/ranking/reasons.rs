@@ -9,37 +9,25 @@ use crate::session::Session;
 
 const MOST_REASONS: usize = 4;
 
-pub struct Teller<'a, 's> {
-    pool: &'a Pool<'s>,
-    clues: &'a [Clues<'s>],
-    matrices: &'a [Matrix],
-    scorer: &'a Scorer,
-    /// Each signal's mean over the candidates, summed over the failures.
-    usual: Vec<f32>,
-}
-
-impl<'a, 's> Teller<'a, 's> {
-    pub fn new(pool: &'a Pool<'s>, clues: &'a [Clues<'s>], matrices: &'a [Matrix], scorer: &'a Scorer) -> Self {
-        let total = |number: usize| matrices.iter().flat_map(|it| it.columns[number].1.iter()).sum::<f32>();
-        let numbers = 0..signals::of_mode(pool.session.mode()).count();
-        let usual = numbers.map(|number| total(number) / pool.candidates.len() as f32).collect();
-        Self { pool, clues, matrices, scorer, usual }
-    }
-
-    /// For the candidate at this place, strongest first. Of signals that come to the same fact, one speaks.
-    pub fn reasons(&self, place: usize) -> Vec<String> {
-        let (session, candidate) = (self.pool.session, &self.pool.candidates[place]);
+/// Gives the reasons for the candidate at a place, strongest first. Of signals that come to the same fact, one speaks.
+pub fn teller(pool: &Pool, clues: &[Clues], matrices: &[Matrix], scorer: &Scorer) -> impl Fn(usize) -> Vec<String> {
+    let total = |number: usize| matrices.iter().flat_map(|it| it.columns[number].1.iter()).sum::<f32>();
+    let numbers = 0..signals::of_mode(pool.session.mode()).count();
+    // Each signal's mean over the candidates, summed over the failures.
+    let usual = Vec::from_iter(numbers.map(|number| total(number) / pool.candidates.len() as f32));
+    move |place| {
+        let (session, candidate) = (pool.session, &pool.candidates[place]);
         let mut lifts = Vec::new();
         for (number, signal) in signals::of_mode(session.mode()).enumerate() {
-            let values = self.matrices.iter().map(|matrix| matrix.columns[number].1[place]);
-            let lift = self.scorer.weight(signal.name) * (values.clone().sum::<f32>() - self.usual[number]);
-            let strongest = values.zip(self.clues).rev().max_by(|a, b| a.0.total_cmp(&b.0));
+            let values = matrices.iter().map(|matrix| matrix.columns[number].1[place]);
+            let lift = scorer.weight(signal.name) * (values.clone().sum::<f32>() - usual[number]);
+            let strongest = values.zip(clues).rev().max_by(|a, b| a.0.total_cmp(&b.0));
             lifts.extend(strongest.filter(|_| lift >= 0.0).map(|(value, clues)| (lift, signal, value, clues)));
         }
         // Nothing lifts an only candidate, and then what the run showed must not be crowded out by names.
         lifts.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.is_observed().cmp(&a.1.is_observed())));
 
-        let sites = self.clues.iter().flat_map(|clues| &clues.site);
+        let sites = clues.iter().flat_map(|clues| &clues.site);
         let mut sites = sites.filter(|site| site.members.contains(&candidate.member.id));
         let mut reasons = Vec::from_iter(sites.find_map(|site| site.kind.reason()).map(String::from));
         let mut topics = Vec::new();
@@ -48,7 +36,7 @@ impl<'a, 's> Teller<'a, 's> {
                 _ if reasons.len() == MOST_REASONS => break,
                 Reason::OfSession(words) => words(session, candidate.member),
                 Reason::OfFailure(least, fact) if value >= least && !topics.contains(&fact.topic) => {
-                    (fact.words)(self.pool, clues, candidate).inspect(|_| topics.push(fact.topic))
+                    (fact.words)(pool, clues, candidate).inspect(|_| topics.push(fact.topic))
                 }
                 _ => None,
             };

@@ -5,20 +5,9 @@ use super::shares::normalized;
 /// However little the evidence thinks of what a run names, the runs can still lift it.
 pub const LEAST_SHARE_OF_NAMED: f64 = 0.002;
 
-pub enum Band {
-    Low,
-    Medium,
-    High,
-}
-
-/// By the top suspect's chance.
-pub fn band(chance: f64) -> Band {
-    match chance {
-        0.8.. => Band::High,
-        0.3.. => Band::Medium,
-        _ => Band::Low,
-    }
-}
+/// The first suspect's chances from which confidence is high, and medium.
+pub const HIGH_CHANCE: f64 = 0.8;
+pub const MEDIUM_CHANCE: f64 = 0.3;
 
 /// The most that a first suspect gets if no reason can be given for it.
 pub const UNGROUNDED: f64 = 0.1;

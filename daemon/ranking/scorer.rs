@@ -15,10 +15,6 @@ impl Scorer {
         self.0[signal]
     }
 
-    pub fn weights<const N: usize>(&self, signals: [&str; N]) -> [f32; N] {
-        signals.map(|signal| self.weight(signal))
-    }
-
     pub fn scores(&self, matrix: &Matrix) -> Column {
         let mut scores = vec![0.0; matrix.suspects.len()];
         matrix.columns.iter().for_each(|(signal, values)| add(&mut scores, values, self.weight(signal)));

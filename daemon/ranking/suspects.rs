@@ -23,11 +23,7 @@ pub struct Suspect<'a> {
     is_ranked: bool,
     /// What an experiment says of it.
     finding: Option<&'static str>,
-    origin: Origin,
-}
-
-/// The odds that the evidence gave a suspect, in the two parts that the fit tells apart.
-struct Origin {
+    /// The odds that the evidence gave it, in the two parts that the fit tells apart.
     of_edits: f64,
     besides: f64,
 }
@@ -62,12 +58,8 @@ pub fn by_evidence(job: &Job, change: Standing) -> Result<Vec<Suspect<'_>>> {
         let of_edits = if is_weighed && change != Standing::Cleared { lead.odds } else { 0.0 };
         let besides = share.unwrap_or(0.0) + if is_weighed { 0.0 } else { lead.odds };
         of_leads += if is_weighed { of_edits } else { lead.odds };
-        suspects.push(Suspect {
-            lead: Some(lead),
-            is_ranked: share.is_some(),
-            origin: Origin { of_edits, besides },
-            ..Suspect::new(lead.place.clone(), of_edits + besides)
-        });
+        let suspect = Suspect::new(lead.place.clone(), of_edits + besides);
+        suspects.push(Suspect { lead: Some(lead), is_ranked: share.is_some(), of_edits, besides, ..suspect });
     }
     let others = evidence.iter().filter(|(id, _)| shares.contains_key(id));
     suspects.extend(others.map(|(id, share)| Suspect::ranked(job.snapshot.member(id), share)));
@@ -97,10 +89,8 @@ pub fn apply_proofs<'a>(
 
 /// The first suspect that a run means, which is added if there is none.
 pub fn entry<'s, 'a>(suspects: &'s mut Vec<Suspect<'a>>, accused: &Accusation) -> &'s mut Suspect<'a> {
-    let at = suspects.iter().position(|it| accused.means(&it.place)).unwrap_or_else(|| {
-        suspects.push(Suspect::new(accused.place.clone(), 0.0));
-        suspects.len() - 1
-    });
+    let known = suspects.iter().position(|it| accused.means(&it.place));
+    let at = known.unwrap_or_else(|| place_among(suspects, accused.place.clone()));
     &mut suspects[at]
 }
 
@@ -110,8 +100,7 @@ pub fn sort(suspects: &mut [Suspect]) {
 
 impl Suspect<'_> {
     fn new(place: Place, score: f64) -> Self {
-        let origin = Origin { of_edits: 0.0, besides: score };
-        Self { place, score, lead: None, is_ranked: false, finding: None, origin }
+        Self { place, score, lead: None, is_ranked: false, finding: None, of_edits: 0.0, besides: score }
     }
 
     pub(super) fn ranked(member: Member, score: f64) -> Self {
@@ -120,13 +109,12 @@ impl Suspect<'_> {
 
     /// Whether most of its odds come from its edits.
     pub(super) fn is_owed_to_change(&self) -> bool {
-        self.origin.of_edits > self.origin.besides
+        self.of_edits > self.besides
     }
 
     /// Those of its edits, and the two parts of its odds.
     pub fn signals(&self) -> BTreeMap<&'static str, f64> {
-        let Origin { of_edits, besides } = self.origin;
-        let mut signals = BTreeMap::from([("odds.of_edits", of_edits), ("odds.besides", besides)]);
+        let mut signals = BTreeMap::from([("odds.of_edits", self.of_edits), ("odds.besides", self.besides)]);
         for &(signal, value) in self.lead.iter().flat_map(|lead| &lead.signals) {
             *signals.entry(signal).or_default() += value;
         }
@@ -195,14 +183,11 @@ fn put_proven_first<'a>(job: &'a Job, suspects: &mut Vec<Suspect<'a>>, proofs: &
                     let of_hunk = suspects.iter().position(|it| it.changes(path, lines));
                     of_hunk.unwrap_or_else(|| place_among(suspects, Place::at(&job.snapshot, path, lines)))
                 });
-                (
-                    places.collect(),
-                    if undo.len() > 1 {
-                        "proven: the test passes with this and the other hunks undone"
-                    } else {
-                        "proven: the test passes with this change undone"
-                    },
-                )
+                let finding = match undo.len() > 1 {
+                    true => "proven: the test passes with this and the other hunks undone",
+                    false => "proven: the test passes with this change undone",
+                };
+                (places.collect(), finding)
             }
             Proven::Depending(lines, polluter) => {
                 let (polluter, mut places) = (polluter.as_ref().and_then(|test| place_of_test(job, test)), Vec::new());
@@ -272,12 +257,9 @@ fn new_code_called(job: &Job, suspects: &[Suspect], caller: usize) -> Result<Vec
     let mut new: FxHashMap<MemberId, usize> = suspects.iter().enumerate().filter_map(as_new).collect();
     let (mut graph, mut found) = (Graph::default(), Vec::new());
     let on_changed_line = |line: u32| suspects[caller].parts().first().is_some_and(|part| part.lines.contains(&line));
-    let mut next: Vec<_> = graph
-        .edges(member)?
-        .iter()
-        .filter(|edge| edge.is_call() && on_changed_line(edge.line))
-        .map(|edge| edge.target)
-        .collect();
+    let edges = graph.edges(member)?;
+    let mut next =
+        Vec::from_iter(edges.iter().filter(|it| it.is_call() && on_changed_line(it.line)).map(|it| it.target));
     while let Some(callee) = next.pop() {
         if let Some(at) = new.remove(&callee.id) {
             found.push(at);

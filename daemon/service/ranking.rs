@@ -8,7 +8,7 @@ use super::wire;
 use crate::error::{Error, Result};
 use crate::index::Member;
 use crate::ranking::focus::Line;
-use crate::ranking::{self, Band, Matrix, Ranker, Ranking, Suspect, Testimony};
+use crate::ranking::{HIGH_CHANCE, MEDIUM_CHANCE, Matrix, Ranker, Ranking, Suspect, Testimony};
 
 const MOST_RUNS: usize = 100;
 const MOST_SOURCE_LINES: usize = 200;
@@ -35,11 +35,11 @@ pub fn read_runs(runs: Vec<api::Run>) -> Result<Vec<Testimony>> {
 
 /// For the first suspect.
 pub fn band(first: Option<&Suspect>) -> api::ConfidenceBand {
-    match first.map(|first| ranking::band(if first.is_proven() { 1.0 } else { first.score })) {
+    match first.map(|first| if first.is_proven() { 1.0 } else { first.score }) {
         None => api::ConfidenceBand::Unspecified,
-        Some(Band::Low) => api::ConfidenceBand::Low,
-        Some(Band::Medium) => api::ConfidenceBand::Medium,
-        Some(Band::High) => api::ConfidenceBand::High,
+        Some(HIGH_CHANCE..) => api::ConfidenceBand::High,
+        Some(MEDIUM_CHANCE..) => api::ConfidenceBand::Medium,
+        Some(_) => api::ConfidenceBand::Low,
     }
 }
 
@@ -73,7 +73,7 @@ fn with_summary(ranking: &Ranking, page: api::RankResponse) -> Result<api::RankR
             resolution: Some(wire::resolution(&ranking.job.snapshot, &name.resolution)),
             place: name.accusation.as_ref().map(|it| wire::place((it.place.path.to_string(), it.place.lines.clone()))),
         });
-        api::RunReading { names: names.collect(), doubt: ballot.doubt(ranking.job).map(|doubt| doubt.words().into()) }
+        api::RunReading { names: names.collect(), doubt: ballot.doubt(ranking.job).map(String::from) }
     });
     Ok(api::RankResponse {
         runs: readings.collect(),

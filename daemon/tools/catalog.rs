@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Outcome, Scope, change, covered, failures, files, lists, reading};
 use crate::session::Session;
+use Handler::{Anywhere, InSession};
 
 pub struct Tool {
     pub name: &'static str,
@@ -46,115 +47,58 @@ const CHANGED_PATH: Parameter =
     Parameter { is_required: false, ..required("path", "Only this file, if given", "src/main/java/Cart.java") };
 
 pub const TOOLS: [Tool; 13] = [
-    Tool {
-        name: "get_covered_classes",
-        description: "Lists the classes that the failing tests ran.",
-        in_paper: true,
-        is_quick: false,
-        parameter: None,
-        handler: Handler::InSession(covered::list_classes),
-    },
-    Tool {
-        name: "get_covered_methods",
-        description: "Lists the methods of one class that the failing tests ran.",
-        in_paper: true,
-        is_quick: false,
-        parameter: Some(CLASS_NAME),
-        handler: Handler::InSession(covered::list_methods),
-    },
-    Tool {
-        name: "get_code_snippet",
-        description: "Shows the source of a method, constructor, field or test, with line numbers.",
-        in_paper: true,
-        is_quick: true,
-        parameter: Some(SIGNATURE),
-        handler: Handler::Anywhere(reading::show_code),
-    },
-    Tool {
-        name: "get_comments",
-        description: "Shows the Javadoc of a method, constructor, field or test: what it is meant to do.",
-        in_paper: true,
-        is_quick: true,
-        parameter: Some(SIGNATURE),
-        handler: Handler::Anywhere(reading::show_comments),
-    },
-    Tool {
-        name: "search_code",
-        description: "Finds methods and fields by the words in their names, signatures and Javadoc.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(QUERY),
-        handler: Handler::Anywhere(lists::search),
-    },
-    Tool {
-        name: "get_callers",
-        description: "Lists the methods that may call a method or constructor, each with the line of the call.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(SIGNATURE),
-        handler: Handler::Anywhere(lists::callers),
-    },
-    Tool {
-        name: "get_callees",
-        description: "Lists the repository's methods and constructors that a method may call.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(SIGNATURE),
-        handler: Handler::Anywhere(lists::callees),
-    },
-    Tool {
-        name: "get_class_outline",
-        description: "Lists a class's supertypes, fields, methods and nested classes, without their code.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(CLASS_NAME),
-        handler: Handler::Anywhere(lists::outline),
-    },
-    Tool {
-        name: "get_field_uses",
-        description: "Lists the lines that write a field, and those that read it.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(FIELD),
-        handler: Handler::Anywhere(lists::field_uses),
-    },
-    Tool {
-        name: "find_text",
-        description: "Lists the lines of source, resources and build files that hold some exact text.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(TEXT),
-        handler: Handler::Anywhere(files::find),
-    },
-    Tool {
-        name: "read_file",
-        description: "Shows lines of a source file, a resource or a build file.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(PATH),
-        handler: Handler::Anywhere(files::read),
-    },
-    Tool {
-        name: "get_failure",
-        description: "Shows any failing test's message, stack trace and whole source.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(TEST),
-        handler: Handler::InSession(failures::show),
-    },
-    Tool {
-        name: "get_diff",
-        description: "Shows what changed since the tests last passed.",
-        in_paper: false,
-        is_quick: false,
-        parameter: Some(CHANGED_PATH),
-        handler: Handler::InSession(change::show),
-    },
+    Tool::new("get_covered_classes", None, InSession(covered::list_classes))
+        .of_paper()
+        .does("Lists the classes that the failing tests ran."),
+    Tool::new("get_covered_methods", Some(CLASS_NAME), InSession(covered::list_methods))
+        .of_paper()
+        .does("Lists the methods of one class that the failing tests ran."),
+    Tool::new("get_code_snippet", Some(SIGNATURE), Anywhere(reading::show_code))
+        .of_paper()
+        .quick()
+        .does("Shows the source of a method, constructor, field or test, with line numbers."),
+    Tool::new("get_comments", Some(SIGNATURE), Anywhere(reading::show_comments))
+        .of_paper()
+        .quick()
+        .does("Shows the Javadoc of a method, constructor, field or test: what it is meant to do."),
+    Tool::new("search_code", Some(QUERY), Anywhere(lists::search))
+        .does("Finds methods and fields by the words in their names, signatures and Javadoc."),
+    Tool::new("get_callers", Some(SIGNATURE), Anywhere(lists::callers))
+        .does("Lists the methods that may call a method or constructor, each with the line of the call."),
+    Tool::new("get_callees", Some(SIGNATURE), Anywhere(lists::callees))
+        .does("Lists the repository's methods and constructors that a method may call."),
+    Tool::new("get_class_outline", Some(CLASS_NAME), Anywhere(lists::outline))
+        .does("Lists a class's supertypes, fields, methods and nested classes, without their code."),
+    Tool::new("get_field_uses", Some(FIELD), Anywhere(lists::field_uses))
+        .does("Lists the lines that write a field, and those that read it."),
+    Tool::new("find_text", Some(TEXT), Anywhere(files::find))
+        .does("Lists the lines of source, resources and build files that hold some exact text."),
+    Tool::new("read_file", Some(PATH), Anywhere(files::read))
+        .does("Shows lines of a source file, a resource or a build file."),
+    Tool::new("get_failure", Some(TEST), InSession(failures::show))
+        .does("Shows any failing test's message, stack trace and whole source."),
+    Tool::new("get_diff", Some(CHANGED_PATH), InSession(change::show))
+        .does("Shows what changed since the tests last passed."),
 ];
 
 impl Tool {
+    const fn new(name: &'static str, parameter: Option<Parameter>, handler: Handler) -> Self {
+        Self { name, description: "", in_paper: false, is_quick: false, parameter, handler }
+    }
+
+    const fn does(self, description: &'static str) -> Self {
+        Self { description, ..self }
+    }
+
+    const fn of_paper(self) -> Self {
+        Self { in_paper: true, ..self }
+    }
+
+    const fn quick(self) -> Self {
+        Self { is_quick: true, ..self }
+    }
     pub fn needs_session(&self) -> bool {
-        matches!(self.handler, Handler::InSession(_))
+        matches!(self.handler, InSession(_))
     }
 
     /// The JSON Schema of its arguments.

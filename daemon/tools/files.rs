@@ -9,9 +9,8 @@ use autofl::text::{count, first_chars};
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 
-use super::marks::{self, Numbering};
 use super::reply::quoted;
-use super::{Outcome, Reply, Scope};
+use super::{Outcome, Reply, Scope, marks};
 use crate::error::Result;
 use crate::index::{File, Member};
 use crate::languages::facts::SourceText;
@@ -31,20 +30,15 @@ const WORTH_READING_FIRST: f64 = 0.01;
 pub fn read(scope: Scope, written: &str) -> Outcome {
     let (name, asked) = names::path_and_lines(written);
     let (mut reply, repo) = (Reply::default(), real_root(scope));
-    let path = match &names::files_meant(scope.snapshot, &repo, name)[..] {
-        [] => {
-            return Ok(Reply::error(format!(
-                "There is no file {}. find_text finds files by their text.",
-                quoted(name)
-            )));
-        }
-        [path] => path.clone(),
-        paths => {
-            reply.line(format!("{} fits several files. Call again with one:", quoted(name)));
-            paths.iter().take(MOST_PATHS).for_each(|path| reply.line(path));
-            reply.left_out(paths.len(), MOST_PATHS);
-            return Ok(reply);
-        }
+    let paths = names::files_meant(scope.snapshot, &repo, name);
+    if paths.len() > 1 {
+        reply.line(format!("{} fits several files. Call again with one:", quoted(name)));
+        paths.iter().take(MOST_PATHS).for_each(|path| reply.line(path));
+        reply.left_out(paths.len(), MOST_PATHS);
+        return Ok(reply);
+    }
+    let Some(path) = paths.into_iter().next() else {
+        return Ok(Reply::error(format!("There is no file {}. find_text finds files by their text.", quoted(name))));
     };
     if scope.withholds(&path) {
         return Ok(Reply::error(format!("Git does not track {path}, so its text is not shown.")));
@@ -59,7 +53,7 @@ pub fn read(scope: Scope, written: &str) -> Outcome {
         return Ok(Reply::error(format!("{path} has only {all}.")));
     }
     reply.line(format!("{path}, {all}"));
-    Numbering::of(scope, file, &lines).write(&source, &mut reply);
+    marks::write(scope, file, &source, &lines, &mut reply);
     if *lines.end() < source.last_line() && lines.end() - lines.start() + 1 == MOST_LINES {
         reply.line(format!("... for more, ask for {path}:{}-{}", lines.end() + 1, lines.end() + MOST_LINES));
     }

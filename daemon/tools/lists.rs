@@ -144,10 +144,8 @@ pub fn outline(scope: Scope, name: &str) -> Outcome {
     scope.order(&mut members, |&member| member)?;
     for &member in members.iter().take(MOST_OUTLINED) {
         let declaration = format!("{} {}", member.value_type(), member.short_signature());
-        reply.item(
-            member,
-            format!("{}  line {}{}", declaration.trim_start(), member.start_line(), marks::of(scope, member)),
-        );
+        let mark = marks::of(scope, member);
+        reply.item(member, format!("{}  line {}{mark}", declaration.trim_start(), member.start_line()));
     }
     reply.left_out(members.len(), MOST_OUTLINED);
     Ok(reply)

@@ -51,14 +51,9 @@ pub fn class<'a>(scope: Scope<'a>, name: &str) -> Lookup<Type<'a>> {
             return Err(Stop::Answered(reply.into()));
         }
         Verdict::None => {
-            let advice = if scope.session().is_some() {
-                "get_covered_classes lists those that matter"
-            } else {
-                "Try search_code"
-            };
-            return Err(Stop::Answered(
-                Reply::error(format!("There is no class {} in this repository. {advice}.", quoted(name))).into(),
-            ));
+            let advice = scope.job.map_or("Try search_code", |_| "get_covered_classes lists those that matter");
+            let reply = Reply::error(format!("There is no class {} in this repository. {advice}.", quoted(name)));
+            return Err(Stop::Answered(reply.into()));
         }
     }
     Ok((matches[0], reply))

@@ -83,12 +83,8 @@ type Outcome = Result<Reply, Stop>;
 pub fn call(scope: Scope, name: &str, arguments: &str) -> Result<Reply> {
     let offered = TOOLS.iter().filter(|tool| tool.in_paper || !scope.paper);
     let Some(tool) = arguments::tool_named(name, offered.clone()) else {
-        let names: Vec<_> = offered.map(|tool| tool.name).collect();
-        return Ok(Reply::error(format!(
-            "There is no tool {}. The tools are: {}.",
-            reply::quoted(name),
-            names.join(", ")
-        )));
+        let names = Vec::from_iter(offered.map(|tool| tool.name)).join(", ");
+        return Ok(Reply::error(format!("There is no tool {}. The tools are: {names}.", reply::quoted(name))));
     };
     let argument = match tool.parameter.as_ref().map(|parameter| arguments::read(tool.name, parameter, arguments)) {
         Some(Ok(argument)) => argument,

@@ -1,8 +1,7 @@
 //! A member's code and its Javadoc.
 
-use super::marks::Numbering;
 use super::reply::place;
-use super::{Outcome, Reply, Scope, lists, lookup};
+use super::{Outcome, Reply, Scope, lists, lookup, marks};
 use crate::error::Result;
 use crate::index::Member;
 
@@ -46,7 +45,7 @@ pub(super) fn write_member(scope: Scope, member: Member, asked: Option<u32>, rep
     let first = asked.filter(|line| is_long && member.lines().contains(line)).unwrap_or(member.start_line());
     let last = member.end_line().min(first + MOST_LINES - 1);
     reply.line(format!("{signature}  {}", place(member)));
-    Numbering::of(scope, Some(member.file), &(first..=last)).write(&*member.file.source()?, reply);
+    marks::write(scope, Some(member.file), &*member.file.source()?, &(first..=last), reply);
     if last < member.end_line() {
         reply.line(format!("... it ends at line {}. For more, ask for {signature}:{}", member.end_line(), last + 1));
     }

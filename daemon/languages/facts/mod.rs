@@ -24,6 +24,11 @@ pub fn simple_name(dotted: &str) -> &str {
     dotted.rsplit('.').next().unwrap_or(dotted)
 }
 
+/// What comes before the last dot. Empty if there is none.
+pub fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
+}
+
 /// Whether a name needs no backticks.
 pub fn is_identifier(name: &str) -> bool {
     name.chars().all(is_word_char)

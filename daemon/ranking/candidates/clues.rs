@@ -2,17 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::failing_test::FailingTest;
+use super::failing_test::{FailingTest, frames_of};
 use super::queries::Queries;
 use super::reach::{Explorer, Reach};
 use super::site::Site;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::index::{Member, MemberId, Snapshot};
-use crate::session::Failure;
+use crate::index::{Member, MemberId};
+use crate::session::{Failure, Session};
 
-/// Of a deep recursion, only so many distinct frames count.
-const MOST_FRAMES: usize = 50;
 const MOST_NEIGHBOURS: usize = 40;
 
 pub struct Clues<'a> {
@@ -37,16 +35,10 @@ pub struct Clues<'a> {
 
 impl<'a> Clues<'a> {
     /// `budget` is how many members each search along calls may visit.
-    pub fn gather(
-        snapshot: &'a Snapshot,
-        index: usize,
-        failure: &'a Failure,
-        graph: &mut Graph<'a>,
-        budget: usize,
-    ) -> Result<Self> {
-        let (test_frames, frames): (Vec<_>, Vec<_>) =
-            frames_of(snapshot, failure).into_iter().partition(|(member, _)| member.file.is_test());
-        let test = FailingTest::of(snapshot, failure, &test_frames, graph)?;
+    pub fn gather(session: &'a Session, index: usize, graph: &mut Graph<'a>, budget: usize) -> Result<Self> {
+        let (snapshot, failure) = (&*session.snapshot, &session.failures[index]);
+        let (test, mut frames) = (FailingTest::of(snapshot, failure, graph)?, frames_of(snapshot, failure));
+        frames.retain(|(member, _)| !member.file.is_test());
         let mut called_by_neighbours = FxHashMap::default();
         for neighbour in test.neighbours().take(MOST_NEIGHBOURS) {
             let called = FxHashSet::from_iter(graph.edges(neighbour)?.iter().map(|edge| edge.target.id));
@@ -68,11 +60,4 @@ impl<'a> Clues<'a> {
             frames,
         })
     }
-}
-
-/// The members among a failure's telling frames, each once and with its line, innermost first.
-pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
-    let mut seen = FxHashSet::default();
-    let frames = failure.telling_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
-    frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()
 }

@@ -1,5 +1,7 @@
 //! The test code that ran before a failure.
 
+use rustc_hash::FxHashSet;
+
 use super::steps::{Step, steps};
 use crate::error::Result;
 use crate::frameworks::testing::{is_set_up, subject_of};
@@ -7,6 +9,9 @@ use crate::graph::{Edge, Graph};
 use crate::index::{Member, Snapshot, Type};
 use crate::languages::facts::{MemberKind, simple_name};
 use crate::session::Failure;
+
+/// Of a deep recursion, only so many distinct frames count.
+const MOST_FRAMES: usize = 50;
 
 pub struct FailingTest<'a> {
     /// The set-up, if that failed. `None` if the failure passes through no test code of the repository.
@@ -28,13 +33,9 @@ pub struct FailingTest<'a> {
 }
 
 impl<'a> FailingTest<'a> {
-    /// `frames` is the test code on the trace, innermost first.
-    pub fn of(
-        snapshot: &'a Snapshot,
-        failure: &'a Failure,
-        frames: &[(Member<'a>, u32)],
-        graph: &mut Graph<'a>,
-    ) -> Result<Self> {
+    pub fn of(snapshot: &'a Snapshot, failure: &'a Failure, graph: &mut Graph<'a>) -> Result<Self> {
+        let mut frames = frames_of(snapshot, failure);
+        frames.retain(|(member, _)| member.file.is_test());
         let (test, outermost) = (failure.test.map(|id| snapshot.member(id)), frames.last().map(|&(member, _)| member));
         let classes = classes_of(snapshot, failure, test.or(outermost));
         let is_in_body =
@@ -57,13 +58,9 @@ impl<'a> FailingTest<'a> {
             supporting_edges.extend(graph.edges(member)?.iter());
         }
         let class_name = failure.class.as_deref().map(simple_name).or(method.map(Member::home_name));
+        let name = failure.method.as_deref().or(method.map(Member::name));
         Ok(Self {
-            name: failure
-                .method
-                .as_deref()
-                .or(method.map(Member::name))
-                .filter(|_| has_run && set_up.is_none())
-                .unwrap_or(""),
+            name: name.filter(|_| has_run && set_up.is_none()).unwrap_or(""),
             subject: subject_of(class_name.filter(|_| has_run).unwrap_or("")),
             is_line_known: !inside.is_empty(),
             method,
@@ -82,10 +79,7 @@ impl<'a> FailingTest<'a> {
 
     pub fn edges_in(&self, is_wanted: impl Fn(&Step) -> bool) -> impl Iterator<Item = Edge<'a>> {
         let wanted: Vec<_> = self.steps.iter().filter(|statement| is_wanted(statement)).collect();
-        self.edges
-            .iter()
-            .copied()
-            .filter(move |edge| wanted.iter().any(|statement| statement.lines.contains(&edge.line)))
+        self.edges.iter().copied().filter(move |edge| wanted.iter().any(|step| step.lines.contains(&edge.line)))
     }
 
     /// An assertion on a local variable calls nothing, so the statement that made its value stands in for it.
@@ -110,4 +104,11 @@ fn fixture<'a>(classes: &[Type<'a>]) -> impl Iterator<Item = Member<'a>> {
     classes.iter().flat_map(|class| class.members()).filter(|member| member.has_body()).filter(|member| {
         member.kind() != MemberKind::Method || is_set_up(member.name(), member.annotations().iter().map(|it| &*it.name))
     })
+}
+
+/// The members among a failure's telling frames, each once and with its line, innermost first.
+pub fn frames_of<'a>(snapshot: &'a Snapshot, failure: &Failure) -> Vec<(Member<'a>, u32)> {
+    let mut seen = FxHashSet::default();
+    let frames = failure.telling_frames().filter_map(|frame| Some((snapshot.member(frame.member?), frame.line)));
+    frames.filter(|(member, _)| seen.insert(member.id)).take(MOST_FRAMES).collect()
 }

@@ -12,14 +12,14 @@ mod steps;
 mod studied;
 
 pub use bag::{Bag, Corpus};
-pub use clues::{Clues, frames_of};
-pub use failing_test::FailingTest;
+pub use clues::Clues;
+pub use failing_test::{FailingTest, frames_of};
 pub use pool::{Candidate, Pool, can_be_at_fault};
 pub use profile::Profile;
 pub use reach::Reach;
 pub use site::{Site, cycle_of};
 pub use steps::Step;
-pub use studied::Selection;
+pub use studied::{Selection, gathered};
 
 use crate::error::Result;
 use crate::graph::Graph;
@@ -37,7 +37,7 @@ pub fn gather<'a>(session: &'a Session, selection: &Selection) -> Result<(Pool<'
         Some(members) => members.len() + REACH_BUDGET,
         None => (REACH_BUDGET / studied.len().isqrt().max(1)).max(LEAST_REACH_BUDGET),
     };
-    let gather = |index: usize| Clues::gather(&session.snapshot, index, &session.failures[index], &mut graph, budget);
+    let gather = |index: usize| Clues::gather(session, index, &mut graph, budget);
     let clues = studied.into_iter().map(gather).collect::<Result<Vec<_>>>()?;
     let members = covered.map_or_else(|| pool::inferred(session, &clues), Ok)?;
     let members = if members.is_empty() || clues.is_empty() { pool::last_resort(session) } else { members };

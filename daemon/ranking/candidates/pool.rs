@@ -10,7 +10,7 @@ use super::clues::Clues;
 use super::profile::Profile;
 use crate::error::Result;
 use crate::graph::{Edge, Graph};
-use crate::index::{File, FileId, Member, MemberId, Snapshot};
+use crate::index::{File, FileId, Member, MemberId, Snapshot, Type};
 use crate::session::{CoverageMode, Session};
 use crate::words;
 
@@ -58,8 +58,17 @@ pub struct Pool<'a> {
 impl<'a> Pool<'a> {
     pub fn new(session: &'a Session, members: Vec<Member<'a>>, graph: &mut Graph<'a>) -> Result<Self> {
         let places: FxHashMap<_, _> = members.iter().enumerate().map(|(place, member)| (member.id, place)).collect();
-        let mut candidates =
-            members.iter().map(|&member| candidate(member, &places, graph)).collect::<Result<Vec<_>>>()?;
+        let mut candidates = Vec::with_capacity(members.len());
+        for member in members {
+            let edges = graph.edges(member)?;
+            let others = edges.iter().filter(|edge| edge.target.id != member.id);
+            let mut callees = Vec::from_iter(others.filter_map(|edge| places.get(&edge.target.id).copied()));
+            callees.sort_unstable();
+            callees.dedup();
+            let class_words = Bag::of_distinct(&Vec::from_iter(member.enclosing().map(Type::familiar_name)).join(" "));
+            let profile = Profile::of(member)?;
+            candidates.push(Candidate { member, profile, class_words, edges, callees, callers: Vec::new() });
+        }
         for caller in 0..candidates.len() {
             for callee in candidates[caller].callees.clone() {
                 candidates[callee].callers.push(caller);
@@ -78,30 +87,6 @@ impl<'a> Pool<'a> {
     }
 }
 
-fn candidate<'a>(
-    member: Member<'a>,
-    places: &FxHashMap<MemberId, usize>,
-    graph: &mut Graph<'a>,
-) -> Result<Candidate<'a>> {
-    let edges = graph.edges(member)?;
-    let mut callees: Vec<_> = edges
-        .iter()
-        .filter(|edge| edge.target.id != member.id)
-        .filter_map(|edge| places.get(&edge.target.id).copied())
-        .collect();
-    callees.sort_unstable();
-    callees.dedup();
-    let class_names: Vec<_> = member.enclosing().map(|class| class.familiar_name()).collect();
-    Ok(Candidate {
-        profile: Profile::of(member)?,
-        class_words: Bag::of_distinct(&class_names.join(" ")),
-        callers: Vec::new(),
-        edges: edges.clone(),
-        callees,
-        member,
-    })
-}
-
 /// The main methods that the failing tests ran or that are on a trace, if coverage says which ran.
 pub fn covered(session: &Session) -> Option<Vec<Member<'_>>> {
     let members = || in_order(&session.snapshot, session.covered(), can_be_at_fault);
@@ -111,11 +96,8 @@ pub fn covered(session: &Session) -> Option<Vec<Member<'_>>> {
 /// The main methods that the failures may have run, by their calls and their words.
 pub fn inferred<'a>(session: &'a Session, clues: &[Clues<'a>]) -> Result<Vec<Member<'a>>> {
     let snapshot = &*session.snapshot;
-    let mut ids: Vec<_> = clues
-        .iter()
-        .flat_map(|clues| [&clues.from_statement, &clues.from_test, &clues.from_trace])
-        .flat_map(|reach| reach.members())
-        .collect();
+    let reaches = clues.iter().flat_map(|clues| [&clues.from_statement, &clues.from_test, &clues.from_trace]);
+    let mut ids = Vec::from_iter(reaches.flat_map(|reach| reach.members()));
     if snapshot.counts().methods <= SMALL_REPOSITORY {
         ids.extend(snapshot.files().flat_map(File::members).map(|member| member.id));
     } else {

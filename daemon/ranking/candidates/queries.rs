@@ -48,17 +48,13 @@ impl Queries {
         let quoted = Vec::from_iter(test.steps.iter().map(|step| (words::quoted(&step.text), nearness(step))));
 
         let feeding = test.steps.iter().filter(|statement| statement.feeds_failure).take(MOST_SEARCHED_STATEMENTS);
-        let searched = [test.subject, test.name, message.lines().next().unwrap_or("")];
+        let searched = [test.subject, test.name, message.lines().next().unwrap_or("")].into_iter();
         Ok(Self {
             quoted: Bag::of_weighted(quoted.iter().map(|(text, weight)| (text.as_str(), *weight))),
             subject: Bag::of_distinct(test.subject),
             message: Bag::of_distinct(&message),
             peculiar: near_failure.joined(&test_name).unlike(neighbours.iter().map(|other| &other.code)),
-            search_text: searched
-                .into_iter()
-                .chain(feeding.map(|statement| statement.text.as_str()))
-                .collect::<Vec<_>>()
-                .join(" "),
+            search_text: Vec::from_iter(searched.chain(feeding.map(|statement| statement.text.as_str()))).join(" "),
             test_name,
             near_failure,
         })

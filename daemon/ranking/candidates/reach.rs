@@ -22,7 +22,7 @@ const CALLBACK: u32 = 20;
 pub struct Reach(FxHashMap<MemberId, (u32, Origin)>);
 
 /// How a search first got to a member.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
     Line(u32),
     Member(MemberId),
@@ -74,30 +74,27 @@ impl<'a> Explorer<'a, '_> {
         let Some(snapshot) = starts.first().map(|((_, member), _)| member.file.snapshot) else {
             return Ok(Reach::default());
         };
-        let (mut queue, mut origins) = (BinaryHeap::new(), Vec::new());
-        let entry = |origins: &mut Vec<Origin>, distance: u32, member: Member<'a>, origin: Origin| {
-            origins.push(origin);
-            Reverse((distance, member.position(), member.id, origins.len() - 1))
+        let mut arrivals = 0;
+        let mut entry = |distance: u32, member: Member<'a>, origin: Origin| {
+            arrivals += 1;
+            Reverse((distance, member.position(), member.id, arrivals, origin))
         };
-        for ((distance, member), line) in starts {
-            queue.push(entry(&mut origins, distance, member, Origin::Line(line)));
-        }
+        let starts = starts.into_iter().map(|((distance, member), line)| entry(distance, member, Origin::Line(line)));
+        let mut queue = BinaryHeap::from_iter(starts);
         let mut reached = FxHashMap::default();
         while reached.len() < self.budget
-            && let Some(Reverse((distance, _, id, origin))) = queue.pop()
+            && let Some(Reverse((distance, _, id, _, origin))) = queue.pop()
         {
             if reached.contains_key(&id) {
                 continue;
             }
-            reached.insert(id, (distance, origins[origin]));
+            reached.insert(id, (distance, origin));
             let member = snapshot.member(id);
             let edges = self.graph.edges(member)?;
             let steps = edges.iter().filter_map(|&edge| self.step(edge)).chain(implied_steps(member)?);
-            queue.extend(
-                steps
-                    .filter(|(_, next)| !reached.contains_key(&next.id))
-                    .map(|(cost, next)| entry(&mut origins, distance + cost, next, Origin::Member(id))),
-            );
+            for (cost, next) in steps.filter(|(_, next)| !reached.contains_key(&next.id)) {
+                queue.push(entry(distance + cost, next, Origin::Member(id)));
+            }
         }
         Ok(Reach(reached))
     }

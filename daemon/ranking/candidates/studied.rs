@@ -73,16 +73,13 @@ impl Selection {
                 seats[kind] += 1;
             }
         }
-        let dealt = kinds
-            .iter()
-            .zip(seats)
-            .flat_map(|(kind, seats)| kind.chunks(kind.len().div_ceil(seats)).map(<[_]>::concat));
-        Self { studied: dealt.collect(), others }
+        let dealt = kinds.iter().zip(seats).flat_map(|(kind, seats)| kind.chunks(kind.len().div_ceil(seats)));
+        Self { studied: dealt.map(<[_]>::concat).collect(), others }
     }
 }
 
 /// In the order in which each key first occurs.
-fn gathered<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+pub fn gathered<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
     let (mut places, mut lists) = (FxHashMap::default(), Vec::<Vec<T>>::new());
     for item in items {
         let at = *places.entry(key(&item)).or_insert(lists.len());

@@ -53,7 +53,7 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
     let (role, format, file) = (Role::of(path), Format::of(path), FileText::read(session, path));
     let keys = format.keys(&file.masked.text);
     let poms = if path.ends_with("pom.xml") { modules.poms_around(modules.holding(path)) } else { HashMap::new() };
-    let subject = if role == Role::Build { Subject::Build } else { Subject::Resource };
+    let subject = Subject::of_file(path);
     let read = |&(number, hunk): &(usize, &Hunk)| {
         let lines = named_lines(&telling_lines(&file.masked, &hunk.lines, symptoms), file.raw.last_line());
         let place = Place { subject: subject.clone(), path: path.clone(), lines };
@@ -62,13 +62,8 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
         match hunk.kind {
             _ if role == Role::Prose => return edit.cosmetic("documentation"),
             HunkKind::Renamed => {
-                return Edit {
-                    keys: vec![hunk.removed.clone()],
-                    lost: vec![hunk.removed.clone()],
-                    nature: Nature::Swap,
-                    ..edit
-                }
-                .noting(format!("it was {}", hunk.removed));
+                let (keys, lost) = (vec![hunk.removed.clone()], vec![hunk.removed.clone()]);
+                return Edit { keys, lost, nature: Nature::Swap, ..edit }.noting(format!("it was {}", hunk.removed));
             }
             HunkKind::Deleted => {
                 (edit.notes, edit.lost) = (vec!["the file was deleted".into()], vec![path.to_string()])

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub use file_edits::FileText;
 pub use place::{Part, Place, Subject};
 
-use super::candidates::Selection;
+use super::candidates::{Selection, gathered};
 use super::rules::odds;
 use super::scorer::Scorer;
 use super::shares::Suspicion;
@@ -93,9 +93,7 @@ pub fn gather<'a>(
     pointed.extend(error_lines);
     let mut leads = by_place(changed.take(if symptoms.is_empty() { 0 } else { edits.len() }).chain(of_steps).collect());
     leads.iter_mut().for_each(|lead| lead.weigh_method(suspicion, scorer));
-    pointed.extend(
-        trails.first().map(|trail| settings::readers(session, trail, &leads)).transpose()?.into_iter().flatten(),
-    );
+    pointed.extend(trails.first().map_or(Ok(Vec::new()), |trail| settings::readers(session, trail, &leads))?);
     Ok(with_pointed(leads, pointed))
 }
 
@@ -122,14 +120,9 @@ fn search_budget(earlier: usize) -> usize {
 fn telling(session: &Session) -> impl Iterator<Item = &Failure> {
     let mut studied = Selection::of(session).studied;
     studied.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
-    let (mut own, echoes): (Vec<_>, Vec<_>) = studied
-        .into_iter()
-        .map(|alike| &session.failures[alike[0]])
-        .filter(|failure| failure.step.is_none())
-        .partition(|failure| !spring::is_echo(&failure.outermost().message));
-    if own.is_empty() {
-        own = echoes;
-    }
+    let tests = studied.into_iter().map(|alike| &session.failures[alike[0]]).filter(|failure| failure.step.is_none());
+    let (echoes, own): (Vec<_>, Vec<_>) = tests.partition(|failure| spring::is_echo(&failure.outermost().message));
+    let own = if own.is_empty() { echoes } else { own };
     let step = own.len().div_ceil(MOST_FAILURES).max(1);
     own.into_iter().step_by(step)
 }
@@ -158,24 +151,18 @@ fn lead<'a>(edit: &Edit, prior: f64, ties: impl ExactSizeIterator<Item = &'a Tie
             (own.clone().map(weighed).sum::<f64>().exp() * prior * strength, own.chain(means).collect())
         }
     };
-    let (is_new, is_cosmetic) = (edit.is_new, edit.nature == Nature::Cosmetic);
-    Lead {
-        place: edit.place.clone(),
-        odds,
-        reasons: reasons.collect(),
-        parts: vec![edit.part.clone()],
-        is_new,
-        is_cosmetic,
-        size: edit.size,
-        signals,
-    }
+    let lead = Lead::new(edit.place.clone(), odds, reasons.collect(), vec![edit.part.clone()]);
+    Lead { is_new: edit.is_new, is_cosmetic: edit.nature == Nature::Cosmetic, size: edit.size, signals, ..lead }
 }
 
 impl Lead {
+    fn new(place: Place, odds: f64, reasons: Vec<String>, parts: Vec<Part>) -> Self {
+        Self { place, odds, reasons, parts, is_new: false, is_cosmetic: false, size: 0, signals: Vec::new() }
+    }
+
     /// One that needs no change.
     fn pointed(place: Place, odds: f64, reason: String) -> Self {
-        let (parts, is_new, is_cosmetic, size, signals) = Default::default();
-        Self { place, odds, reasons: vec![reason], parts, is_new, is_cosmetic, size, signals }
+        Self::new(place, odds, vec![reason], Vec::new())
     }
 
     /// A changed method counts by what the evidence thinks of it, and by how much of it changed.
@@ -192,20 +179,15 @@ impl Lead {
 /// One lead for each place. The likeliest edit of a place speaks for it.
 fn by_place(mut changed: Vec<Lead>) -> Vec<Lead> {
     changed.sort_by(|a, b| b.odds.total_cmp(&a.odds));
-    let (mut leads, mut places) = (Vec::<Lead>::new(), FxHashMap::default());
-    for lead in changed {
-        let at = *places.entry(lead.place.clone()).or_insert(leads.len());
-        let Some(first) = leads.get_mut(at) else {
-            leads.push(lead);
-            continue;
-        };
+    let merge = |mut first: Lead, lead: Lead| {
         first.odds += lead.odds * odds::FURTHER_EDIT;
         first.is_new |= lead.is_new;
         first.size += lead.size;
         let is_known = |part: &Part| first.parts.iter().any(|own| own.hunk == part.hunk);
         first.parts.extend(Vec::from_iter(lead.parts.into_iter().filter(|part| !is_known(part))));
-    }
-    leads
+        first
+    };
+    gathered(changed, |lead| lead.place.clone()).into_iter().filter_map(|same| same.into_iter().reduce(merge)).collect()
 }
 
 /// Likeliest first. A pointer adds nothing where a likelier change lies, whose ties have counted it.

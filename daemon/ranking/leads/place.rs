@@ -27,6 +27,13 @@ pub enum Subject {
     Build,
 }
 
+impl Subject {
+    /// For a file that is not source.
+    pub fn of_file(path: &str) -> Self {
+        if Role::of(path) == Role::Build { Self::Build } else { Self::Resource }
+    }
+}
+
 /// What one hunk changed in a place.
 #[derive(Clone)]
 pub struct Part {
@@ -51,8 +58,7 @@ impl Place {
         let subject = match file.map(|file| file.member_at(first)) {
             Some(Some(member)) => return Self::of_member(member),
             Some(None) => Subject::Source(path.into()),
-            None if Role::of(path) == Role::Build => Subject::Build,
-            None => Subject::Resource,
+            None => Subject::of_file(path),
         };
         Self { subject, path: path.into(), lines: first..=first.max(*lines.end()) }
     }

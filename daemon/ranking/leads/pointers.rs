@@ -72,11 +72,8 @@ impl Finder<'_> {
     }
 
     fn add_line(&mut self, resource: &Resource, line: u32, odds: f64, reason: String) {
-        self.add(
-            Place { subject: Subject::Resource, path: resource.path.as_str().into(), lines: line..=line },
-            odds,
-            reason,
-        );
+        let place = Place { subject: Subject::Resource, path: resource.path.as_str().into(), lines: line..=line };
+        self.add(place, odds, reason);
     }
 
     /// A template's or script's line that a message gives.
@@ -115,27 +112,16 @@ impl Finder<'_> {
         let snapshot = &self.session.snapshot;
         let mut odds =
             if self.session.crash_site(symptoms.failure).is_some() { pointed::BEAN / 4.0 } else { pointed::BEAN };
-        for bean in symptoms
-            .messages
-            .iter()
-            .flat_map(|message| Vec::from_iter(spring::beans_in(message)).into_iter().rev())
-            .take(6)
-        {
+        let named = symptoms.messages.iter().flat_map(|it| Vec::from_iter(spring::beans_in(it)).into_iter().rev());
+        for bean in named.take(6) {
             let name = simple_name(bean).rsplit('$').next().unwrap_or(bean);
             let declared = snapshot.types_named(name).filter(|class| !class.file.is_test()).take(1);
             let classes = declared.flat_map(|class| class.descendants().into_iter().take(2).chain([class]));
-            for class in classes.collect::<Vec<_>>() {
-                self.add(header(class), odds, format!("{} names the bean {name}", symptoms.source));
-                odds /= 2.0;
-            }
             let is_factory =
                 |it: &Member| it.name() == name && it.annotations().iter().any(|it| it.name == spring::FACTORY);
-            for method in snapshot.members_named(name).take(50).filter(is_factory).take(1) {
-                self.add(
-                    Place::of_member(method),
-                    odds,
-                    format!("{} names the bean {name}, which it makes", symptoms.source),
-                );
+            let factory = snapshot.members_named(name).take(50).find(is_factory).map(Place::of_member);
+            for (place, how) in classes.map(|it| (header(it), "")).chain(factory.map(|it| (it, ", which it makes"))) {
+                self.add(place, odds, format!("{} names the bean {name}{how}", symptoms.source));
                 odds /= 2.0;
             }
         }
@@ -155,9 +141,8 @@ impl Finder<'_> {
                 self.add(Place::of_member(member), pointed::MEMBER, format!("{code} is at the top of the stack trace"));
             }
         }
-        for (_, [class, name]) in
-            symptoms.messages.iter().flat_map(|it| METHOD.captures_iter(it)).take(8).map(|it| it.extract())
-        {
+        let named = symptoms.messages.iter().flat_map(|it| METHOD.captures_iter(it));
+        for (_, [class, name]) in named.take(8).map(|it| it.extract()) {
             let members = snapshot.type_qualified(class, symptoms.path).into_iter().flat_map(Type::members);
             for member in members.filter(|member| member.name() == name && !member.has_body()).take(1) {
                 self.add(Place::of_member(member), pointed::MEMBER, format!("{} names it", symptoms.source));
@@ -250,12 +235,9 @@ impl Finder<'_> {
         let holds = |line: &str| {
             line.to_lowercase().contains(wanted[0]) && wanted.iter().all(|term| Terms::of([line]).has(term))
         };
-        let lines = self
-            .resources
-            .iter()
-            .flat_map(|it| it.source.text.lines().zip(1..).map(move |(text, line)| (it, text, line)));
-        let found: Vec<_> = lines.filter(|(_, text, _)| holds(text)).take(MOST_LINES_WITH_VALUE + 1).collect();
-        for &(resource, _, line) in found.iter().filter(|_| found.len() <= MOST_LINES_WITH_VALUE) {
+        let lines = self.resources.iter().flat_map(|it| it.source.text.lines().zip(1..).map(move |line| (it, line)));
+        let found: Vec<_> = lines.filter(|(_, (text, _))| holds(text)).take(MOST_LINES_WITH_VALUE + 1).collect();
+        for &(resource, (_, line)) in found.iter().filter(|_| found.len() <= MOST_LINES_WITH_VALUE) {
             let reason = format!("it holds `{}`, which the test got", wanted.join(" "));
             self.add_line(resource, line, pointed::VALUE / found.len() as f64, reason);
         }
@@ -276,11 +258,9 @@ impl Finder<'_> {
         read.sort_by_key(|member| member.position());
         read.dedup_by_key(|member| member.id);
         for &member in &read {
-            let (strings, numbers) = member.read(|language, text, _| {
-                let wording = language.wording(text);
-                (wording.texts, wording.numbers.join(" "))
-            })?;
-            let values = Terms::of(strings.iter().chain([&numbers]));
+            let source = member.file.source()?;
+            let wording = member.file.language().wording(source.slice(&member.decl.extent.bytes));
+            let values = Terms::of(wording.texts.iter().map(String::as_str).chain(wording.numbers));
             let got = values.iter().find(|term| !is_common(term) && symptoms.iter().any(|it| it.actual.has(term)));
             let (odds, reason) = match got {
                 Some(term) => {
@@ -291,16 +271,12 @@ impl Finder<'_> {
             if values.len() > 0 {
                 self.add(Place::of_member(member), share * odds, reason);
             }
-            texts.extend(strings);
+            texts.extend(wording.texts);
         }
         let quoted = rustc_hash::FxHashSet::from_iter(texts.iter().flat_map(|text| names_in(text)).map(folded));
         if !quoted.is_empty() {
-            self.keyed_lines(
-                symptoms,
-                |key, _| quoted.contains(&folded(key)),
-                share * pointed::READ,
-                &format!("{name} uses"),
-            );
+            let is_quoted = |key: &str, _| quoted.contains(&folded(key));
+            self.keyed_lines(symptoms, is_quoted, share * pointed::READ, &format!("{name} uses"));
         }
         Ok(())
     }

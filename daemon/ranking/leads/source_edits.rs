@@ -58,12 +58,9 @@ impl<'a> Reader<'a> {
         if hunk.kind != HunkKind::Lines {
             let head = self.file.types().next().map_or(1, |class| self.source.line_of(class.decl.body_start));
             let edit = Edit::new(self.outside_members(&(head..head + 1)), whole);
-            let moved = Edit { nature: Nature::Imports, ..edit };
-            return vec![moved.noting(if hunk.kind == HunkKind::Renamed {
-                format!("it was {}", hunk.removed)
-            } else {
-                "the file changed".into()
-            })];
+            let is_renamed = hunk.kind == HunkKind::Renamed;
+            let note = if is_renamed { format!("it was {}", hunk.removed) } else { "the file changed".into() };
+            return vec![Edit { nature: Nature::Imports, ..edit }.noting(note)];
         }
 
         let added = hunk.overwritten.as_deref().unwrap_or(self.source.text_of(&lines));
@@ -165,7 +162,6 @@ impl<'a> Reader<'a> {
     }
 
     fn judged(&self, mut edit: Edit, hunk: &Hunk) -> Edit {
-        let only_adds = hunk.kind == HunkKind::Lines && hunk.removed.is_empty();
         let first_class = self.file.types().next().map(|class| class.decl.extent.start_line);
         let is_above_classes = Some(*edit.place.lines.end()) < first_class;
         edit.holds = self.literals_of(&edit.place);
@@ -177,7 +173,7 @@ impl<'a> Reader<'a> {
                     can_be_at_fault(member) && self.source.line_of(member.decl.body_start) < edit.part.lines.end;
                 let is_whole =
                     edit.part.lines.contains(&member.start_line()) && edit.part.lines.contains(&member.end_line());
-                edit.is_new = is_whole && hunk.kind == HunkKind::Lines && !hunk.removed.contains(member.name());
+                edit.is_new = is_whole && !hunk.removed.contains(member.name());
                 if edit.is_new && self.session.failures.iter().any(|failure| failure.test == Some(id)) {
                     return Edit { nature: Nature::NewFailingTest, ..edit }
                         .noting("the failing test is new, so it may expose an old bug");
@@ -190,15 +186,14 @@ impl<'a> Reader<'a> {
             _ if is_above_classes => {
                 let above_classes =
                     self.hunks.iter().filter(|(_, it)| it.commit == hunk.commit && Some(it.lines.start) <= first_class);
-                let old = Terms::of(
-                    above_classes.flat_map(|(_, it)| it.removed.lines().filter_map(|line| line.rsplit('.').next())),
-                );
+                let removed = above_classes.flat_map(|(_, it)| it.removed.lines());
+                let old = Terms::of(removed.filter_map(|line| line.rsplit('.').next()));
                 let simple = |line: u32| self.source.line(line).rsplit('.').next().map(|name| Terms::of([name]));
                 let is_swap = edit.part.lines.clone().filter_map(simple).any(|name| name.iter().any(|it| old.has(it)));
                 edit.nature =
                     if is_swap && hunk.lines.len() == edit.part.lines.len() { Nature::Swap } else { Nature::Imports };
             }
-            _ if only_adds && edit.part.lines.len() < hunk.lines.len() => edit.nature = Nature::Addition,
+            _ if hunk.removed.is_empty() && edit.part.lines.len() < hunk.lines.len() => edit.nature = Nature::Addition,
             _ => {}
         }
         edit.text.extend([" ", self.file.stem()]);

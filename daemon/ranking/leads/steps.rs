@@ -54,16 +54,12 @@ pub fn leads(session: &Session, edits: &[Edit], priors: &[f64]) -> (Vec<Lead>, V
         let ties = mentions.iter().filter_map(|it| it.tie(session, edit, &declaration));
         let (odds, reason) = ties.max_by(|a, b| a.0.total_cmp(&b.0)).unzip();
         let reasons = reason.into_iter().chain(edit.notes.iter().cloned()).collect();
-        let lead = Lead::pointed(edit.place.clone(), prior + odds.unwrap_or(0.0), String::new());
-        Lead { reasons, parts: vec![edit.part.clone()], ..lead }
+        Lead::new(edit.place.clone(), prior + odds.unwrap_or(0.0), reasons, vec![edit.part.clone()])
     };
     let own_line = |(step, _): &(&Step, _)| {
         let (path, line) = step.places.first()?;
-        Some(Lead::pointed(
-            Place::at(&session.snapshot, path, &(*line..=*line)),
-            odds::OWN_LINE,
-            "the error is here".into(),
-        ))
+        let place = Place::at(&session.snapshot, path, &(*line..=*line));
+        Some(Lead::pointed(place, odds::OWN_LINE, "the error is here".into()))
     };
     let of_edits = edits.iter().zip(priors).filter(|_| !steps.is_empty()).map(lead);
     (of_edits.collect(), steps.iter().filter_map(own_line).collect())
@@ -71,9 +67,8 @@ pub fn leads(session: &Session, edits: &[Edit], priors: &[f64]) -> (Vec<Lead>, V
 
 /// The names that some source declares, as far as its lines alone can tell.
 fn declared<'a>(text: &'a str, declaration: &Regex) -> Words<'a> {
-    let found = declaration
-        .captures_iter(text)
-        .filter(|it| it.get(1).is_none_or(|word| !BEFORE_A_USE.contains(&word.as_str())));
+    let is_use = |word: regex::Match| BEFORE_A_USE.contains(&word.as_str());
+    let found = declaration.captures_iter(text).filter(|it| !it.get(1).is_some_and(is_use));
     found.filter_map(|it| Some(it.get(2).or(it.get(3))?.as_str())).collect()
 }
 
@@ -88,9 +83,8 @@ impl Mentions<'_> {
             session.change.hunks.iter().any(|it| *it.path == **path && it.lines.contains(line))
         };
         let own_odds = || if self.step.places.iter().all(is_new) { odds::WROTE_THE_LINE } else { odds::SAME_FILE };
-        let mut ties = Vec::from_iter(
-            self.step.places.iter().any(is_in).then(|| (own_odds(), "the error is in these lines".into())),
-        );
+        let is_here = self.step.places.iter().any(is_in);
+        let mut ties = Vec::from_iter(is_here.then(|| (own_odds(), "the error is in these lines".into())));
         if self.step.is_compilation && edit.nature == Nature::Cosmetic {
             return None;
         }
@@ -128,12 +122,10 @@ impl Mentions<'_> {
                 _ if self.mentions(name) => odds::ON_THE_LINE,
                 _ => return None,
             };
-            let what = if !old.contains(name) {
-                "adds"
-            } else if new.contains(name) {
-                "changes"
-            } else {
-                "removes or renames"
+            let what = match (old.contains(name), new.contains(name)) {
+                (false, _) => "adds",
+                (true, true) => "changes",
+                (true, false) => "removes or renames",
             };
             let factor =
                 if is_about { odds::IN_THE_CLASS } else { 1.0 } * if old.contains(name) { 1.0 } else { odds::ADDED };

@@ -13,7 +13,7 @@ use crate::frameworks::assertions::{Comparison, comparison};
 use crate::frameworks::spring::{self, CONCERNS, Concern};
 use crate::graph::Graph;
 use crate::languages::facts::Wording;
-use crate::ranking::candidates::{FailingTest, frames_of};
+use crate::ranking::candidates::FailingTest;
 use crate::session::{Failure, Session};
 
 /// Past this, a message is a dump of data.
@@ -52,9 +52,7 @@ pub struct Symptoms<'a> {
 impl<'a> Symptoms<'a> {
     pub fn of(session: &'a Session, failure: &'a Failure, graph: &mut Graph<'a>) -> Result<Self> {
         let snapshot = &*session.snapshot;
-        let mut in_tests = frames_of(snapshot, failure);
-        in_tests.retain(|(member, _)| member.file.is_test());
-        let test = FailingTest::of(snapshot, failure, &in_tests, graph)?;
+        let test = FailingTest::of(snapshot, failure, graph)?;
         let thrown = || failure.thrown.iter().rev().chain(failure.logged.iter().rev().take(4));
         let messages: Vec<_> = thrown().map(|it| it.message.as_str()).filter(|it| !spring::is_dump(it)).collect();
 
@@ -81,25 +79,17 @@ impl<'a> Symptoms<'a> {
         let qualified = heads.iter().flat_map(|head| names_in(head)).map(|name| name.replace('/', "."));
         let foreign = frames.map(|frame| frame.class.clone()).chain(types.map(String::from)).chain(qualified);
         let top = failure.top_frame().and_then(|frame| frame.file).map(|file| snapshot.file(file));
+        let file = test.method.map(|it| it.file).or(test.classes.first().map(|it| it.file)).or(top);
+        let opening = heads.first().map_or("", |head| first_chars(head, 200));
+        let gist = [(test.name, 1.0), (opening, 0.5), (failing, 0.6), (test.subject, 0.4)];
         Ok(Self {
-            path: test
-                .method
-                .map(|it| it.file)
-                .or(test.classes.first().map(|it| it.file))
-                .or(top)
-                .map_or("", |it| it.path()),
+            path: file.map_or("", |it| it.path()),
             source: if failure.logged.is_empty() { "the message" } else { "the message or the test's output" },
             spellings: heads.iter().rev().flat_map(|head| spellings(head)).collect(),
             said: Terms::of(heads.iter().flat_map(|head| data_in(head))),
             named: heads.iter().flat_map(|head| names_in(head)).flat_map(with_file_name).map(folded).collect(),
             asked: Terms::of(asked),
-            gist: [
-                (test.name, 1.0),
-                (heads.first().map_or("", |head| first_chars(head, 200)), 0.5),
-                (failing, 0.6),
-                (test.subject, 0.4),
-            ]
-            .map(|(text, weight)| (text.to_owned(), weight)),
+            gist: gist.map(|(text, weight)| (text.to_owned(), weight)),
             foreign: foreign.filter(|name| name.matches('.').count() > 1).collect(),
             concerns: CONCERNS.iter().filter(|concern| concern.failure.is_match(&whole)).collect(),
             expected: expected.without(&actual),

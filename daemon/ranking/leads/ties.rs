@@ -89,12 +89,8 @@ impl<'a> Comparison<'a> {
         let likeness =
             self.words.scores(&Bag::of_weighted(symptoms.gist.iter().map(|(text, weight)| (text.as_str(), *weight))));
         let is_main = |edit: &Edit| !case.is_test_code(edit);
-        let most = self
-            .edits
-            .iter()
-            .zip(&likeness)
-            .filter(|(edit, _)| is_main(edit))
-            .fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
+        let of_main = self.edits.iter().zip(&likeness).filter(|(edit, _)| is_main(edit));
+        let most = of_main.fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
         let gist = words::stems(&symptoms.gist.each_ref().map(|(text, _)| text.as_str()).join(" "));
         let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
             // A method's share of the evidence already holds much of what these say, so they are weighed apart.
@@ -140,6 +136,9 @@ fn shared_words(edit: &Edit, gist: &[String], likeness: f32) -> Option<Tie> {
     Some(Tie { factor, reason })
 }
 
+/// Some of a failure's terms, how many it usually has of them, the odds for sharing one, and whose they are.
+type Wanted<'a> = (&'a Terms, usize, f64, &'a str);
+
 /// The edits against one failure.
 struct Case<'a> {
     all: &'a Comparison<'a>,
@@ -180,11 +179,8 @@ impl Case<'_> {
         }
         if failure.test == Some(member.id) {
             let ran_until = self.symptoms.test.steps.first().map_or(u32::MAX, |step| *step.lines.end());
-            return if edit.part.lines.start > ran_until {
-                silent_tie(odds::NOT_RUN)
-            } else {
-                tie(odds::of_doubt(0), "it is the failing test")
-            };
+            let has_run = edit.part.lines.start <= ran_until;
+            return if has_run { tie(odds::of_doubt(0), "it is the failing test") } else { silent_tie(odds::NOT_RUN) };
         }
         if frames.next().is_some() {
             return tie(odds::of_doubt(0), "on the stack trace");
@@ -244,9 +240,8 @@ impl Case<'_> {
             return old.or(silent_tie(if is_lost { odds::of_doubt(doubt::CALL) } else { odds::UNREACHED }));
         }
         let of_file = words.of_file(path);
-        if let Some(variant) = spring::variant_of(name)
-            .filter(|&it| of_file.is_none() && !self.symptoms.asked.has(it) && words.quotes(it).is_none())
-        {
+        let is_unasked = |it: &&str| of_file.is_none() && !self.symptoms.asked.has(it) && words.quotes(it).is_none();
+        if let Some(variant) = spring::variant_of(name).filter(is_unasked) {
             return tie(odds::UNREACHED, format!("it is only for `{variant}`"));
         }
         let of_key = |key: &str| if format == Format::Sql { words.of_table(key) } else { words.of_key(key) };
@@ -362,30 +357,25 @@ impl Case<'_> {
         (!self.is_test_code(edit)).then(|| tie(factor, format!("{} names {name}", symptoms.source)))?
     }
 
-    /// The most telling of an edit's terms among some of the failure's, and how telling it is, from 0 to 1.
-    fn common<'t>(&self, of_edit: &'t Terms, of_failure: &Terms, usual_size: usize) -> Option<(f64, &'t str)> {
+    /// A tie by the most telling of an edit's terms among the failure's. The term is told as the failure spells it, and
+    /// only if it says something.
+    fn by_term(&self, of_edit: &Terms, verb: &str, (of_failure, usual_size, odds, whose): Wanted) -> Option<Tie> {
         let rarity = |term: &str| odds::of_term(is_common(term), self.all.spread.get(term).copied().unwrap_or(1.0));
         let found = of_edit.iter().filter(|term| of_failure.has(term)).map(|term| (rarity(term), term));
         let (rarity, term) = found.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((rarity * odds::diluted(of_edit.len()) * odds::diluted(of_failure.len() / usual_size), term))
-    }
-
-    /// A tie by a term, which is told as the failure spells it, and only if it says something.
-    fn by_term(&self, (strength, term): (f64, &str), odds: f64, verb: &str, whose: &str) -> Tie {
+        let strength = rarity * odds::diluted(of_edit.len()) * odds::diluted(of_failure.len() / usual_size);
         let is_told = strength > 0.2 && !is_common(term) && words::is_telling(term);
         let reason =
             is_told.then(|| format!("{verb} `{}`, which {whose}", first_chars(self.symptoms.spelling(term), 60)));
-        Tie { factor: 1.0 + odds * strength, reason }
+        Some(Tie { factor: 1.0 + odds * strength, reason })
     }
 
     /// Its old and new words and numbers, against the failure's.
     fn values(&self, edit: &Edit) -> [Option<Tie>; 4] {
         let Symptoms { expected, actual, said, asked, source, .. } = self.symptoms;
         let is_said = &*format!("is in {source}");
-        let best = |of_edit: &Terms, sources: &[(&Terms, usize, f64, &str)], verb: &str| {
-            let ties = sources.iter().filter_map(|&(terms, usual_size, odds, whose)| {
-                Some(self.by_term(self.common(of_edit, terms, usual_size)?, odds, verb, whose))
-            });
+        let best = |of_edit: &Terms, sources: &[Wanted], verb: &str| {
+            let ties = sources.iter().filter_map(|&wanted| self.by_term(of_edit, verb, wanted));
             ties.max_by(|a, b| a.factor.total_cmp(&b.factor))
         };
         let gone = [
@@ -396,14 +386,12 @@ impl Case<'_> {
         let came =
             [(actual, 1, odds::GAINED_THE_ACTUAL, "the test got"), (&self.unexpected, 8, odds::IN_MESSAGE, is_said)];
         let numbers = [&edit.gone, &edit.came, expected, actual].map(Terms::only_number);
+        let is_near = |a: f64, b: f64| (a - b).abs() < 1e-3 * a.abs();
         let in_step = match numbers {
             [Some(old), Some(new), Some(expected), Some(actual)] if old != expected && edit.bumps.is_empty() => {
-                let is_near = |a: f64, b: f64| (a - b).abs() < 1e-3 * a.abs();
-                let is_alike =
-                    is_near((new - old).abs(), (actual - expected).abs()) || is_near(new / old, actual / expected);
-                is_alike
-                    .then(|| tie(odds::IN_STEP, format!("{old} became {new}, much as {expected} became {actual}")))
-                    .flatten()
+                tie(odds::IN_STEP, format!("{old} became {new}, much as {expected} became {actual}")).filter(|_| {
+                    is_near((new - old).abs(), (actual - expected).abs()) || is_near(new / old, actual / expected)
+                })
             }
             _ => None,
         };
@@ -424,14 +412,12 @@ impl Case<'_> {
     /// For test code: above all, a test that used to expect what it now gets.
     fn expectation(&self, edit: &Edit) -> [Option<Tie>; 4] {
         let Symptoms { expected, actual, source, .. } = self.symptoms;
-        let by_term = |of_edit, of_failure, usual_size, odds, verb, whose: &str| {
-            Some(self.by_term(self.common(of_edit, of_failure, usual_size)?, odds, verb, whose))
-        };
         let was_right =
-            by_term(&edit.gone, actual, 1, odds::LOST_THE_EXPECTED, "before the change it had", "the test got");
-        let is_new = by_term(&edit.came, expected, 1, odds::NEW_EXPECTATION, "the change brought", "the test expects");
+            self.by_term(&edit.gone, "before the change it had", (actual, 1, odds::LOST_THE_EXPECTED, "the test got"));
+        let is_new =
+            self.by_term(&edit.came, "the change brought", (expected, 1, odds::NEW_EXPECTATION, "the test expects"));
         let is_said = format!("is in {source}");
-        let lacks = by_term(&edit.gone, &self.unexpected, 8, odds::IN_MESSAGE, "the change took out", &is_said);
+        let lacks = self.by_term(&edit.gone, "the change took out", (&self.unexpected, 8, odds::IN_MESSAGE, &is_said));
         [silent_tie(odds::TEST_CODE), is_new, lacks.filter(|_| was_right.is_none()), was_right]
     }
 }

@@ -49,15 +49,13 @@ impl Vocabulary {
                 matches!(node, Node::Class(_)) && wording.names.iter().any(|it| spring::starts_context(it));
         }
         // A template names its fragments and its messages, and so may a fragment.
-        for _ in 0..2 {
-            for resource in resources.iter().filter(|it| {
-                !spring::loads(resource_name(&it.path))
-                    && matches!(Format::of(&it.path), Format::Markup | Format::Plain)
-            }) {
-                if let Some(Use { doubt, .. }) = words.of_file(&resource.path) {
-                    let used = Use { doubt: doubt + doubt::CALL, user: resource_name(&resource.path).into() };
-                    words.quote(&resource.source.text, &used);
-                }
+        let is_template = |it: &&Resource| {
+            !spring::loads(resource_name(&it.path)) && matches!(Format::of(&it.path), Format::Markup | Format::Plain)
+        };
+        for resource in resources.iter().chain(resources).filter(is_template) {
+            if let Some(Use { doubt, .. }) = words.of_file(&resource.path) {
+                let used = Use { doubt: doubt + doubt::CALL, user: resource_name(&resource.path).into() };
+                words.quote(&resource.source.text, &used);
             }
         }
         Ok(words)
@@ -108,9 +106,6 @@ pub fn names_of_file(path: &str) -> impl Iterator<Item = &str> {
     let endings = std::iter::once(name).chain(name.match_indices('/').map(|(at, _)| &name[at + 1..]));
     // A bare stem deep in a folder, such as `list`, would be named by any `"list"`.
     let is_near_top = move |ending: &str| name[..name.len() - ending.len()].matches('/').count() <= 1;
-    endings
-        .flat_map(move |ending| {
-            [Some(ending), ending.rsplit_once('.').map(|(stem, _)| stem).filter(|_| is_near_top(ending))]
-        })
-        .flatten()
+    let stem = |ending| str::rsplit_once(ending, '.').map(|(stem, _)| stem);
+    endings.flat_map(move |ending| std::iter::once(ending).chain(stem(ending).filter(|_| is_near_top(ending))))
 }

@@ -25,92 +25,67 @@ pub struct Fact {
     pub words: fn(&Pool, &Clues, &Candidate) -> Option<String>,
 }
 
-pub const NAME_AND_TEST_NAME: Fact = Fact {
-    topic: Topic::Name,
-    words: |pool, clues, it| {
-        let shared = shared(it.member.name(), &clues.queries.test_name, &pool.names)?;
-        Some(format!("its name shares {shared} with that of the test {}", clues.test.name))
-    },
-};
+const fn fact(topic: Topic, words: fn(&Pool, &Clues, &Candidate) -> Option<String>) -> Fact {
+    Fact { topic, words }
+}
 
-pub const CODE_AND_TEST_NAME: Fact = Fact {
-    topic: Topic::Code,
-    words: |pool, clues, it| {
-        let beyond_name = clues.queries.test_name.without(&it.profile.name);
-        let shared = shared(&code_of(it.member)?, &beyond_name, &pool.code)?;
-        Some(format!("its code has {shared}, from the name of the test {}", clues.test.name))
-    },
-};
+pub const NAME_AND_TEST_NAME: Fact = fact(Topic::Name, |pool, clues, it| {
+    let shared = shared(it.member.name(), &clues.queries.test_name, &pool.names)?;
+    Some(format!("its name shares {shared} with that of the test {}", clues.test.name))
+});
 
-pub const CODE_AND_TEST: Fact = Fact {
-    topic: Topic::Code,
-    words: |pool, clues, it| {
-        let rare = clues.queries.peculiar.heaviest().without(&it.profile.name);
-        let shared = shared(&code_of(it.member)?, &rare, &pool.code)?;
-        Some(format!("its code shares {shared} with {}", clues.test.method?.label()))
-    },
-};
+pub const CODE_AND_TEST_NAME: Fact = fact(Topic::Code, |pool, clues, it| {
+    let beyond_name = clues.queries.test_name.without(&it.profile.name);
+    let shared = shared(&code_of(it.member)?, &beyond_name, &pool.code)?;
+    Some(format!("its code has {shared}, from the name of the test {}", clues.test.name))
+});
 
-pub const CODE_AND_MESSAGE: Fact = Fact {
-    topic: Topic::Code,
-    words: |pool, clues, it| {
-        let shared = shared(&code_of(it.member)?, &clues.queries.message, &pool.code)?;
-        Some(format!("its code shares {shared} with the failure's message"))
-    },
-};
+pub const CODE_AND_TEST: Fact = fact(Topic::Code, |pool, clues, it| {
+    let rare = clues.queries.peculiar.heaviest().without(&it.profile.name);
+    let shared = shared(&code_of(it.member)?, &rare, &pool.code)?;
+    Some(format!("its code shares {shared} with {}", clues.test.method?.label()))
+});
 
-pub const CLASS_AND_TEST_NAME: Fact = Fact {
-    topic: Topic::Class,
-    words: |pool, clues, it| {
-        let shared = shared(it.member.home_name(), &clues.queries.test_name, &pool.class_names)?;
-        Some(format!("its class's name shares {shared} with that of the test {}", clues.test.name))
-    },
-};
+pub const CODE_AND_MESSAGE: Fact = fact(Topic::Code, |pool, clues, it| {
+    let shared = shared(&code_of(it.member)?, &clues.queries.message, &pool.code)?;
+    Some(format!("its code shares {shared} with the failure's message"))
+});
 
-pub const CLASS_AND_TEST_CLASS: Fact = Fact {
-    topic: Topic::Class,
-    words: |pool, clues, it| {
-        let class = clues.failure.class.as_deref().map(simple_name).or(clues.test.method.map(Member::home_name))?;
-        if it.member.enclosing().any(|own| own.familiar_name() == clues.test.subject) {
-            return Some(format!("{class} is named after its class"));
-        }
-        let shared = shared(it.member.home_name(), &clues.queries.subject, &pool.class_names)?;
-        Some(format!("its class's name shares {shared} with {class}"))
-    },
-};
+pub const CLASS_AND_TEST_NAME: Fact = fact(Topic::Class, |pool, clues, it| {
+    let shared = shared(it.member.home_name(), &clues.queries.test_name, &pool.class_names)?;
+    Some(format!("its class's name shares {shared} with that of the test {}", clues.test.name))
+});
 
-pub const CALLED_FROM_SUBJECT: Fact = Fact {
-    topic: Topic::Class,
-    words: |pool, clues, it| {
-        let mut callers = it.callers.iter().map(|&caller| pool.candidates[caller].member);
-        let caller = callers.find(|caller| caller.home_name() == clues.test.subject)?;
-        let words = format!("{}, of the class under test, may call it", caller.label());
-        (it.member.home_name() != clues.test.subject).then_some(words)
-    },
-};
+pub const CLASS_AND_TEST_CLASS: Fact = fact(Topic::Class, |pool, clues, it| {
+    let class = clues.failure.class.as_deref().map(simple_name).or(clues.test.method.map(Member::home_name))?;
+    if it.member.enclosing().any(|own| own.familiar_name() == clues.test.subject) {
+        return Some(format!("{class} is named after its class"));
+    }
+    let shared = shared(it.member.home_name(), &clues.queries.subject, &pool.class_names)?;
+    Some(format!("its class's name shares {shared} with {class}"))
+});
 
-pub const PATH_FROM_TEST: Fact = Fact {
-    topic: Topic::Path,
-    words: |pool, clues, it| {
-        [&clues.from_statement, &clues.from_slice].iter().find_map(|from| path(pool, clues, it, from))
-    },
-};
+pub const CALLED_FROM_SUBJECT: Fact = fact(Topic::Class, |pool, clues, it| {
+    let mut callers = it.callers.iter().map(|&caller| pool.candidates[caller].member);
+    let caller = callers.find(|caller| caller.home_name() == clues.test.subject)?;
+    let words = format!("{}, of the class under test, may call it", caller.label());
+    (it.member.home_name() != clues.test.subject).then_some(words)
+});
 
-pub const CRASHED: Fact =
-    Fact { topic: Topic::Trace, words: |_, _, _| Some("it crashed, and not by throwing on purpose".into()) };
+pub const PATH_FROM_TEST: Fact = fact(Topic::Path, |pool, clues, it| {
+    [&clues.from_statement, &clues.from_slice].iter().find_map(|from| path(pool, clues, it, from))
+});
 
-pub const CALLED_BEFORE_FRAME: Fact = Fact {
-    topic: Topic::Trace,
-    words: |pool, clues, it| {
-        clues.frames.iter().find_map(|&(frame, line)| {
-            let calls = pool.candidates[*pool.places.get(&frame.id)?].edges.iter();
-            let call =
-                calls.filter(|call| call.target.id == it.member.id && call.line <= line).max_by_key(|it| it.line)?;
-            let (caller, calls) = (frame.label(), if call.rivals > 1 { "may call" } else { "calls" });
-            Some(format!("{caller} {calls} it on line {}, and is on the stack trace at line {line}", call.line))
-        })
-    },
-};
+pub const CRASHED: Fact = fact(Topic::Trace, |_, _, _| Some("it crashed, and not by throwing on purpose".into()));
+
+pub const CALLED_BEFORE_FRAME: Fact = fact(Topic::Trace, |pool, clues, it| {
+    clues.frames.iter().find_map(|&(frame, line)| {
+        let calls = pool.candidates[*pool.places.get(&frame.id)?].edges.iter();
+        let call = calls.filter(|call| call.target.id == it.member.id && call.line <= line).max_by_key(|it| it.line)?;
+        let (caller, calls) = (frame.label(), if call.rivals > 1 { "may call" } else { "calls" });
+        Some(format!("{caller} {calls} it on line {}, and is on the stack trace at line {line}", call.line))
+    })
+});
 
 fn code_of(member: Member) -> Option<String> {
     Some(member.file.source().ok()?.slice(&member.decl.extent.bytes).into())

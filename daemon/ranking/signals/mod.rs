@@ -95,7 +95,7 @@ impl Pool<'_> {
     }
 
     fn which(&self, holds: impl Fn(&Candidate) -> bool) -> Column {
-        self.each(|candidate| u8::from(holds(candidate)).into())
+        self.each(|candidate| holds(candidate).into())
     }
 
     /// For each candidate, the best value among its callers, shared out if they call much else.

@@ -5,7 +5,8 @@ use super::facts::{
     CODE_AND_TEST_NAME, NAME_AND_TEST_NAME,
 };
 use super::{Column, Signal, by_rank, compressed, relative};
-use crate::languages::facts::simple_name;
+use crate::index::Type;
+use crate::languages::facts::package_of;
 use crate::ranking::candidates::{Clues, Pool};
 
 pub const SIGNALS: &[Signal] = &[
@@ -40,10 +41,7 @@ pub const SIGNALS: &[Signal] = &[
     }),
     Signal::per_failure("text.behind_namesake", behind_namesake),
     Signal::per_failure("text.subject_with_no_trace", |pool, clues| {
-        class_under_test(pool, clues)
-            .into_iter()
-            .map(|value| if clues.frames.is_empty() { value } else { 0.0 })
-            .collect()
+        if clues.frames.is_empty() { class_under_test(pool, clues) } else { pool.each(|_| 0.0) }
     })
     .says(0.5, CLASS_AND_TEST_CLASS),
     Signal::per_failure("text.code_like_message", |pool, clues| relative(pool.code.scores(&clues.queries.message)))
@@ -97,12 +95,8 @@ fn name_in_test_name(pool: &Pool, clues: &Clues) -> Column {
 }
 
 fn class_under_test(pool: &Pool, clues: &Clues) -> Column {
-    pool.which(|candidate| {
-        candidate
-            .member
-            .enclosing()
-            .any(|class| !class.name().is_empty() && class.familiar_name() == clues.test.subject)
-    })
+    let is_subject = |class: Type| !class.name().is_empty() && class.familiar_name() == clues.test.subject;
+    pool.which(|candidate| candidate.member.enclosing().any(is_subject))
 }
 
 fn ancestor_under_test(pool: &Pool, clues: &Clues) -> Column {
@@ -112,11 +106,7 @@ fn ancestor_under_test(pool: &Pool, clues: &Clues) -> Column {
 }
 
 fn same_package(pool: &Pool, clues: &Clues) -> Column {
-    let of_class = clues
-        .failure
-        .class
-        .as_deref()
-        .map(|class| class[..class.len() - simple_name(class).len()].trim_end_matches('.'));
+    let of_class = clues.failure.class.as_deref().map(package_of);
     let package = of_class.or(clues.test.method.map(|test| test.file.package()));
     pool.which(|candidate| Some(candidate.member.file.package()) == package)
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::index::{File, Member, Type};
 use crate::languages::facts::simple_name;
 use crate::names::{self, Resolution, Verdict};
-use crate::project::{self, Role};
+use crate::project;
 use crate::ranking::leads::{Place, Subject};
 use crate::session::Session;
 
@@ -62,10 +62,8 @@ pub fn read(session: &Session, answer: &str, explanation: &str, is_invited: bool
 
 impl Written {
     fn of_place(text: &str, accusation: Accusation) -> Self {
-        let resolution = match accusation.place.subject {
-            Subject::Member(id) => Resolution { verdict: Verdict::Exact, matches: vec![id] },
-            _ => Resolution::none(),
-        };
+        let exact = |id| Resolution { verdict: Verdict::Exact, matches: vec![id] };
+        let resolution = accusation.place.member().map_or_else(Resolution::none, exact);
         Self { text: text.into(), resolution, accusation: Some(accusation) }
     }
 
@@ -75,13 +73,19 @@ impl Written {
 }
 
 impl Accusation {
+    fn new(place: Place, word: &str) -> Self {
+        Self { place, words: vec![word.into()], line: None, missing: None }
+    }
+
     fn of_member(member: Member) -> Self {
-        let word = if member.name().starts_with('<') { member.home_name() } else { member.name() };
-        Self { place: Place::of_member(member), words: vec![word.into()], line: None, missing: None }
+        Self::new(
+            Place::of_member(member),
+            if member.name().starts_with('<') { member.home_name() } else { member.name() },
+        )
     }
 
     fn in_class(class: Type, line: u32) -> Self {
-        Self { place: Place::in_class(class, line..=line), words: vec![class.name().into()], line: None, missing: None }
+        Self::new(Place::in_class(class, line..=line), class.name())
     }
 
     /// Whether it means this suspect, which may have been found by other means and have other lines.
@@ -130,9 +134,8 @@ fn line_of_file(session: &Session, line: &str) -> Option<Accusation> {
         None => {
             let last_line = project::read(&session.repo, path)?.lines().count() as u32;
             let lines = Some(first..=last_line.min(*lines.end())).filter(|it| first > 0 && !it.is_empty())?;
-            let subject = if Role::of(path) == Role::Build { Subject::Build } else { Subject::Resource };
-            let words = vec![path.rsplit('/').next().unwrap_or(path).into()];
-            Accusation { place: Place { subject, path: path.as_str().into(), lines }, words, line: None, missing: None }
+            let place = Place { subject: Subject::of_file(path), path: path.as_str().into(), lines };
+            Accusation::new(place, path.rsplit('/').next().unwrap_or(path))
         }
     };
     Some(Accusation { line: Some(first), ..found })

@@ -1,5 +1,6 @@
 //! Reads the runs' answers as votes.
 
+use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
@@ -98,7 +99,7 @@ impl<'a> Ballots<'a> {
         let mut accused: Vec<_> =
             self.0.iter().flat_map(|ballot| &ballot.accused).copied().filter(|&id| seen.insert(id)).collect();
         // Rounded, so that 1/2 + 1/3 + 1/6 ties with 1.
-        accused.sort_by_cached_key(|&id| std::cmp::Reverse((self.votes(id) * 1e9).round() as u64));
+        accused.sort_by_cached_key(|&id| Reverse((self.votes(id) * 1e9).round() as u64));
         accused
     }
 
@@ -110,13 +111,8 @@ impl<'a> Ballots<'a> {
         runs.min_by_key(|&run| {
             let ballot = &self.0[run];
             let mentions = ballot.run.explanation.matches(member.name()).count();
-            (
-                mentions == 0,
-                !ballot.accusations().take(1).any(|it| it.means(&place)),
-                ballot.accused.len(),
-                std::cmp::Reverse(mentions),
-                run,
-            )
+            let is_first = ballot.accusations().take(1).any(|it| it.means(&place));
+            (mentions == 0, !is_first, ballot.accused.len(), Reverse(mentions), run)
         })
     }
 }

@@ -11,41 +11,22 @@ use crate::ranking::leads::{Place, Subject};
 use crate::ranking::rules::judgement as rule;
 use crate::session::Session;
 
-/// Why a run's answer is only one more signal.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Doubt {
-    NoShortlist,
-    NothingFound,
-    Unread,
-    Unexplained,
-    Careless,
-}
-
-impl Doubt {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::NoShortlist => "the run was not shown the evidence's shortlist",
-            Self::NothingFound => "the run named nothing that is in the repository",
-            Self::Unread => "the run did not read what it names first",
-            Self::Unexplained => "the run's explanation does not speak of what it names first",
-            Self::Careless => "the run gave no line, and also named code that it had not read or that does not exist",
-        }
-    }
-}
-
 impl Ballot<'_> {
-    /// `None` if the run is a judgement.
-    pub fn doubt(&self, session: &Session) -> Option<Doubt> {
-        let Some(first) = self.accusations().next() else { return Some(Doubt::NothingFound) };
+    /// Why the run's answer is only one more signal. `None` if it is a judgement.
+    pub fn doubt(&self, session: &Session) -> Option<&'static str> {
+        let Some(first) = self.accusations().next() else {
+            return Some("the run named nothing that is in the repository");
+        };
         let is_careful =
             || self.accusations().all(|it| self.has_read(session, it)) && !self.names.iter().any(|it| it.is_made_up());
-        match () {
-            () if !self.run.saw_shortlist => Some(Doubt::NoShortlist),
-            () if !self.has_read(session, first) => Some(Doubt::Unread),
-            () if self.cited_lines(first).is_empty() && !self.speaks_of(first) => Some(Doubt::Unexplained),
-            () if !self.pinpoints() && !is_careful() => Some(Doubt::Careless),
-            () => None,
-        }
+        let is_explained = || !self.cited_lines(first).is_empty() || self.speaks_of(first);
+        Some(match () {
+            () if !self.run.saw_shortlist => "the run was not shown the evidence's shortlist",
+            () if !self.has_read(session, first) => "the run did not read what it names first",
+            () if !is_explained() => "the run's explanation does not speak of what it names first",
+            () if self.pinpoints() || is_careful() => return None,
+            () => "the run gave no line, and also named code that it had not read or that does not exist",
+        })
     }
 
     fn pinpoints(&self) -> bool {

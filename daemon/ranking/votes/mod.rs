@@ -8,6 +8,6 @@ mod signals;
 
 pub use accusations::Accusation;
 pub use ballots::{Ballot, Ballots, Testimony};
-pub use judgement::{Doubt, Judgement};
+pub use judgement::Judgement;
 pub use paper::vote;
 pub use signals::{measure, signal_names};

@@ -32,15 +32,15 @@ const SIGNALS: &[(&str, Measure)] = &[
     ("vote_with_care", |run, all, place, _| run.vote(place) * all.precision * all.care),
     ("vote_with_diligence", |run, all, place, _| run.vote(place) * all.precision.powi(2) * all.diligence),
     ("callee_of_named", |run, _, place, member| {
-        flag(member.is_some_and(|it| run.callees.contains(&it.id)) && run.vote(place) == 0.0)
+        f32::from(member.is_some_and(|it| run.callees.contains(&it.id)) && run.vote(place) == 0.0)
     }),
     ("namesake_of_named", |run, _, place, member| {
-        flag(
-            member.is_some_and(|it| run.accused.iter().any(|other| other.name() == it.name()))
-                && run.vote(place) == 0.0,
-        )
+        let is_namesake = member.is_some_and(|it| run.accused.iter().any(|other| other.name() == it.name()));
+        f32::from(is_namesake && run.vote(place) == 0.0)
     }),
-    ("class_in_explanation", |run, _, _, member| flag(member.is_some_and(|it| run.spoken_of.contains(it.home_name())))),
+    ("class_in_explanation", |run, _, _, member| {
+        f32::from(member.is_some_and(|it| run.spoken_of.contains(it.home_name())))
+    }),
     ("code_like_explanation", |run, _, _, member| {
         member.and_then(|it| run.likeness.get(&it.id)).copied().unwrap_or(0.0)
     }),
@@ -143,15 +143,11 @@ impl Conduct {
 impl Opinion<'_> {
     /// Its share among all that the run accuses and that exists.
     fn vote(&self, place: &Place) -> f32 {
-        flag(self.counted.iter().any(|it| it.means(place))) / self.counted.len().max(1) as f32
+        f32::from(self.counted.iter().any(|it| it.means(place))) / self.counted.len().max(1) as f32
     }
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> f32 {
     let (sum, count) = values.fold((0.0, 0.0f32), |(sum, count), value| (sum + value, count + 1.0));
     sum / count.max(1.0)
-}
-
-fn flag(holds: bool) -> f32 {
-    u8::from(holds).into()
 }

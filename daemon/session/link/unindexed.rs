@@ -10,6 +10,7 @@ use crate::frameworks::testing::is_runtime_class;
 use crate::index::Snapshot;
 use crate::inputs::failures as reported;
 use crate::languages;
+use crate::languages::facts::package_of;
 use crate::project::Unindexed;
 
 pub struct UnindexedFrames<'a> {
@@ -45,8 +46,4 @@ impl<'a> UnindexedFrames<'a> {
         self.linked.insert(path.clone());
         Some(path.clone())
     }
-}
-
-fn package_of(class: &str) -> &str {
-    class.rsplit_once('.').map_or("", |(package, _)| package)
 }
