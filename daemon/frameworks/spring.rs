@@ -43,9 +43,12 @@ pub fn reads_key(key: &str) -> Option<bool> {
     (!matches!(first, "logging" | "management" | "info")).then_some(matches!(first, "spring" | "server"))
 }
 
+/// So much of a dump is enough to tell what kind it is.
+pub const DUMP_OPENING: &str = "Failed to load ApplicationContext";
+
 /// A message that lists a context's whole configuration and none of its trouble.
 pub fn is_dump(message: &str) -> bool {
-    message.starts_with("Failed to load ApplicationContext") || is_echo(message)
+    message.starts_with(DUMP_OPENING) || is_echo(message)
 }
 
 /// A message that only says that an earlier test's context failed.

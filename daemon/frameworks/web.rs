@@ -10,6 +10,11 @@ pub const PATH_AFTER_VERB: &str = "uri";
 /// Parts of the names of calls that check a path and send nothing.
 const CHECKS: [&str; 7] = ["url", "equal", "contain", "with", "value", "match", "path"];
 
+/// Whether a file with this import may map paths.
+pub fn is_web_import(import: &str) -> bool {
+    import.contains(".web.") || import.contains(".ws.rs.")
+}
+
 /// That of `GetMapping`, `GET`, `get` or `getForObject`.
 pub fn verb_of(name: &str) -> Option<&'static str> {
     VERBS.into_iter().find(|verb| name.get(..verb.len()).is_some_and(|start| start.eq_ignore_ascii_case(verb)))

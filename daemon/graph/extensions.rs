@@ -29,9 +29,3 @@ pub fn extending<'a>(mut members: Vec<Member<'a>>, class: Option<Type>, name: Op
     }
     members
 }
-
-/// The name by which Kotlin reads or writes through a method such as `getTotal`.
-pub fn property_of(method: &str) -> Option<String> {
-    let mut rest = method.strip_prefix("get").or(method.strip_prefix("set"))?.chars();
-    Some(rest.next().filter(|first| first.is_uppercase())?.to_lowercase().chain(rest).collect())
-}

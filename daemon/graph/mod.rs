@@ -12,7 +12,7 @@ pub use resolver::{Edge, Graph, generated_field, references_of};
 
 use crate::error::Result;
 use crate::index::Member;
-use crate::languages::facts::{MemberKind, is_operator};
+use crate::languages::facts::{MemberKind, is_operator, property_of};
 
 /// Bounds the search for callers of a very common name.
 const MOST_CALLER_FILES: usize = 300;
@@ -47,9 +47,9 @@ pub fn uses(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
     let (snapshot, name) = (member.file.snapshot, member.name());
     let names = names_in_calls(member);
     let mut files = Vec::new();
-    for (name, only_kotlin) in &names {
+    for (name, needs_properties) in &names {
         let mentioning = snapshot.files_mentioning(&[name])?.into_iter();
-        files.extend(mentioning.filter(|file| !only_kotlin || file.language().has_properties_and_extensions()));
+        files.extend(mentioning.filter(|file| !needs_properties || file.language().has_properties_and_extensions()));
     }
     files.sort_by_key(|file| file.path());
     files.dedup_by_key(|file| file.id);
@@ -85,7 +85,7 @@ pub fn uses(member: Member<'_>) -> Result<Vec<CallSite<'_>>> {
 fn names_in_calls(member: Member) -> Vec<(String, bool)> {
     let mut names = vec![(member.name().into(), false)];
     names.extend(Some(member.alias()).filter(|alias| !alias.is_empty()).map(|alias| (alias.into(), false)));
-    names.extend(extensions::property_of(member.name()).map(|property| (property, true)));
+    names.extend(property_of(member.name()).map(|property| (property, true)));
     if member.kind() == MemberKind::Initializer && member.file.language().has_properties_and_extensions() {
         names.push((member.home_name().into(), false));
     }

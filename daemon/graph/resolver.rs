@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::frameworks::{generators, web};
 use crate::index::{File, FileId, Member, MemberId, Role, Type, TypeId};
 use crate::languages::facts::{Action, MemberKind, Reference, TypeKind, Value, accessor_name, simple_name};
+use crate::languages::kotlinc;
 
 /// An untyped call goes nowhere if more files than this declare its name.
 const MOST_GUESSED_FILES: usize = 12;
@@ -49,7 +50,12 @@ impl<'a> Scope<'a> {
         Self { file: member.file, class: member.owner(), receiver: member.receiver() }
     }
 
-    fn is_kotlin_like(self) -> bool {
+    /// The class whose member a reference names.
+    fn holder(self, reference: &Reference, receiver: Typing<'a, '_>) -> Option<Type<'a>> {
+        if reference.receiver == Value::Implicit { self.class } else { receiver.class() }
+    }
+
+    fn has_extensions(self) -> bool {
         self.file.language().has_properties_and_extensions()
     }
 }
@@ -62,6 +68,12 @@ enum Typing<'a, 'r> {
     Unknown,
 }
 
+impl<'a> Typing<'a, '_> {
+    fn class(self) -> Option<Type<'a>> {
+        if let Self::Known(class) = self { Some(class) } else { None }
+    }
+}
+
 type TypesByName<'a> = FxHashMap<Box<str>, Option<Type<'a>>>;
 
 /// Remembers what it has worked out, so use one for a whole job.
@@ -72,13 +84,14 @@ pub struct Graph<'a> {
     edges: FxHashMap<MemberId, Rc<[Edge<'a>]>>,
     types: FxHashMap<(FileId, Option<TypeId>), TypesByName<'a>>,
     visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
-    descendants: FxHashMap<TypeId, Rc<[Type<'a>]>>,
+    descendants: FxHashMap<TypeId, Vec<Type<'a>>>,
     /// The members of one name in a class's descendants.
     namesakes_below: FxHashMap<(TypeId, &'a str), Vec<Member<'a>>>,
     routes: Option<Routes<'a>>,
 }
 
-impl<'a> Graph<'a> {
+// `'r` is the life of one member's references.
+impl<'a: 'r, 'r> Graph<'a> {
     /// A graph whose calls into main code go only to methods that are known to have run.
     pub fn among(members: impl Iterator<Item = Member<'a>>) -> Self {
         let mut ran = FxHashMap::<_, Vec<_>>::default();
@@ -99,11 +112,7 @@ impl<'a> Graph<'a> {
 
     /// The repository's class that a name means in a file, and in a class of it.
     pub fn class_named(&mut self, name: &str, file: File<'a>, class: Option<Type<'a>>) -> Option<Type<'a>> {
-        if let Typing::Known(class) = self.named(name, Scope { file, class, receiver: None }) {
-            Some(class)
-        } else {
-            None
-        }
+        self.named(name, Scope { file, class, receiver: None }).class()
     }
 
     fn resolve(&mut self, member: Member<'a>) -> Result<Vec<Edge<'a>>> {
@@ -141,41 +150,31 @@ impl<'a> Graph<'a> {
     }
 
     /// The members that a reference may name, and its own type.
-    fn look_up<'r>(
+    fn look_up(
         &mut self,
         reference: &'r Reference,
         scope: Scope<'a>,
         typings: &[Typing<'a, 'r>],
-    ) -> (Vec<Member<'a>>, Typing<'a, 'r>)
-    where
-        'a: 'r,
-    {
+    ) -> (Vec<Member<'a>>, Typing<'a, 'r>) {
         let receiver = self.typing(&reference.receiver, scope, typings);
         let name = &*reference.name;
         if reference.action == Action::Create {
             let created = if name.is_empty() { receiver } else { self.named(name, scope) };
             let Typing::Known(class) = created else {
                 // A function may be named like a class.
-                return (if scope.is_kotlin_like() { top_level(scope.file, name) } else { Vec::new() }, created);
+                return (if scope.has_extensions() { top_level(scope.file, name) } else { Vec::new() }, created);
             };
             return (class.members().filter(|member| member.kind() == MemberKind::Constructor).collect(), created);
         }
         let kind = if reference.action == Action::Name { MemberKind::Field } else { MemberKind::Method };
         let mut members = self.declared(reference, name, kind, scope, receiver);
-        if members.is_empty() && kind == MemberKind::Field && scope.is_kotlin_like() {
+        if members.is_empty() && kind == MemberKind::Field && scope.has_extensions() {
             members = self.declared(reference, &accessor_name("get", name), MemberKind::Method, scope, receiver);
         }
-        let holder = match (&reference.receiver, receiver) {
-            (Value::Implicit, _) => scope.class,
-            (_, Typing::Known(class)) => Some(class),
-            _ => None,
-        };
-        if let Some(class) =
-            holder.filter(|class| members.is_empty() && kind == MemberKind::Method && generates(*class))
-        {
-            let field = generated_field(class, name);
+        let holder = scope.holder(reference, receiver);
+        if let Some(class) = holder.filter(|it| members.is_empty() && kind == MemberKind::Method && generates(*it)) {
             let is_getter = reference.arguments.as_ref().is_none_or(Vec::is_empty);
-            match field {
+            match generated_field(class, name) {
                 Some(field) if is_getter => return (vec![field], self.named(field.value_type(), Scope::of(field))),
                 Some(field) => return (vec![field], Typing::Known(class)),
                 None if generators::BUILDER_CALLS.contains(&name) => return (Vec::new(), Typing::Known(class)),
@@ -185,7 +184,7 @@ impl<'a> Graph<'a> {
         let typing = match (members.first(), receiver) {
             (Some(member), _) => self.named(member.value_type(), Scope::of(*member)),
             (None, _) if kind == MemberKind::Method || !name.starts_with(char::is_uppercase) => Typing::Unknown,
-            (None, Typing::Known(object)) if name == "INSTANCE" && object.decl.kind == TypeKind::Object => receiver,
+            (None, Typing::Known(it)) if name == kotlinc::INSTANCE && it.decl.kind == TypeKind::Object => receiver,
             (None, Typing::Known(outer)) => {
                 self.named(name, Scope { file: outer.file, class: Some(outer), receiver: None })
             }
@@ -212,7 +211,7 @@ impl<'a> Graph<'a> {
             Typing::Unknown => (None, None),
         };
         let own = class.map(|class| self.members_of(class, name, kind)).unwrap_or_default();
-        if !own.is_empty() || !scope.is_kotlin_like() {
+        if !own.is_empty() || !scope.has_extensions() {
             return own;
         }
         let mut found = extending(self.in_scope(scope, name, kind), class, type_name);
@@ -221,16 +220,13 @@ impl<'a> Graph<'a> {
         found
     }
 
-    fn targets<'r>(
+    fn targets(
         &mut self,
         reference: &'r Reference,
         members: Vec<Member<'a>>,
         scope: Scope<'a>,
         typings: &[Typing<'a, 'r>],
-    ) -> Vec<Member<'a>>
-    where
-        'a: 'r,
-    {
+    ) -> Vec<Member<'a>> {
         let receiver = self.typing(&reference.receiver, scope, typings);
         let is_value = |member: &Member| matches!(member.kind(), MemberKind::Field | MemberKind::Initializer);
         if reference.action == Action::Name || members.first().is_some_and(is_value) {
@@ -244,7 +240,7 @@ impl<'a> Graph<'a> {
         };
         let arguments: Option<Vec<_>> =
             reference.arguments.as_ref().map(|values| values.iter().map(type_name).collect());
-        let mut targets = best_fitting(members, arguments.as_deref(), scope.is_kotlin_like());
+        let mut targets = best_fitting(members, arguments.as_deref(), scope.has_extensions());
         if reference.action == Action::Create {
             if let Typing::Known(class) = self.named(&reference.name, scope) {
                 targets.extend(initializers(class, &targets));
@@ -253,28 +249,37 @@ impl<'a> Graph<'a> {
             return targets;
         }
 
-        match (&reference.receiver, receiver) {
-            (Value::Super, _) => {}
-            (Value::Implicit, _) => scope.class.into_iter().for_each(|class| self.add_overriders(&mut targets, class)),
-            (_, Typing::Known(class)) => self.add_overriders(&mut targets, class),
-            _ => {}
+        if let Some(class) = scope.holder(reference, receiver).filter(|_| reference.receiver != Value::Super) {
+            self.add_overriders(&mut targets, class);
         }
         targets.retain(|&target| self.may_have_run(target));
         if !targets.is_empty() {
             return targets;
         }
-        let guesses = match (&self.ran, receiver) {
-            (_, Typing::Library(name)) if is_final_in_library(name) => Vec::new(),
-            (None, _) | (_, Typing::Library(_)) if reference.action == Action::Operator => Vec::new(),
-            (Some(ran), _) => ran.get(&*reference.name).cloned().unwrap_or_default(),
-            (None, Typing::Unknown) if reference.receiver != Value::Implicit => guesses(scope, &reference.name),
+        let may_guess = match (&self.ran, receiver) {
+            (_, Typing::Library(name)) if is_final_in_library(name) => false,
+            (None, _) | (_, Typing::Library(_)) if reference.action == Action::Operator => false,
+            (Some(_), _) => true,
+            (None, Typing::Unknown) if reference.receiver != Value::Implicit => true,
             // The lambda of `apply` or of a builder has a receiver that is not written.
-            (None, Typing::Unknown) if scope.is_kotlin_like() && !is_imported(scope.file, &reference.name) => {
-                guesses(scope, &reference.name)
-            }
-            (None, _) => Vec::new(),
+            (None, Typing::Unknown) => scope.has_extensions() && !is_imported(scope.file, &reference.name),
+            (None, _) => false,
         };
-        best_fitting(guesses, arguments.as_deref(), scope.is_kotlin_like())
+        let guesses = if may_guess { self.guesses(scope, &reference.name) } else { Vec::new() };
+        best_fitting(guesses, arguments.as_deref(), scope.has_extensions())
+    }
+
+    /// Where an untyped call may go: to the methods of its name that ran, or else to the few that there are.
+    fn guesses(&self, scope: Scope<'a>, name: &str) -> Vec<Member<'a>> {
+        if let Some(ran) = &self.ran {
+            return ran.get(name).cloned().unwrap_or_default();
+        }
+        if scope.file.snapshot.is_declared_widely(name, MOST_GUESSED_FILES) {
+            return Vec::new();
+        }
+        let is_visible = |member: &Member| !member.decl.modifiers.is_private || member.file.id == scope.file.id;
+        let members = scope.file.snapshot.members_in_role(name, Role { is_field: false, is_test: false });
+        members.filter(|it| it.name() == name && it.kind() == MemberKind::Method).filter(is_visible).collect()
     }
 
     /// The field or property that is named, and the getters that may run in its place.
@@ -287,23 +292,15 @@ impl<'a> Graph<'a> {
     ) -> Vec<Member<'a>> {
         members.truncate(1);
         let is_open = |member: &Member| member.property().is_some() || member.kind() == MemberKind::Method;
-        let getter = || accessor_name("get", &reference.name);
         match (members.first().copied(), receiver) {
             (Some(named), _) if is_open(&named) && reference.receiver != Value::Super => {
-                let (name, owner) =
-                    (named.property().map_or(named.name().into(), |it| accessor_name("get", it)), named.owner());
-                let below =
-                    owner.map(|it| self.descendants.entry(it.id).or_insert_with(|| it.descendants().into()).clone());
-                let overriders = below.iter().flat_map(|classes| classes.iter()).flat_map(|class| class.members());
-                members.extend(
-                    overriders.filter(|other| other.answers_to(&name) && other.has_body()).take(MOST_OVERRIDERS),
-                );
+                let name = named.property().map_or(named.name().into(), |it| accessor_name("get", it));
+                let below = named.owner().map(|it| self.descendants.entry(it.id).or_insert_with(|| it.descendants()));
+                let others = below.iter().flat_map(|classes| classes.iter()).flat_map(|class| class.members());
+                members.extend(others.filter(|it| it.answers_to(&name) && it.has_body()).take(MOST_OVERRIDERS));
             }
-            (None, Typing::Unknown) if scope.is_kotlin_like() && reference.receiver != Value::Implicit => {
-                members = self.ran.as_ref().map_or_else(
-                    || guesses(scope, &getter()),
-                    |ran| ran.get(getter().as_str()).cloned().unwrap_or_default(),
-                );
+            (None, Typing::Unknown) if scope.has_extensions() && reference.receiver != Value::Implicit => {
+                members = self.guesses(scope, &accessor_name("get", &reference.name));
                 members.retain(|member| member.params().count() == usize::from(member.receiver().is_some()));
             }
             _ => {}
@@ -323,17 +320,14 @@ impl<'a> Graph<'a> {
         let declared: Vec<_> = targets.iter().copied().filter(|target| target.is_virtual()).collect();
         let Some(name) = declared.first().map(|target| target.name()) else { return };
         let namesakes = self.namesakes_below.entry((receiver.id, name)).or_insert_with(|| {
-            let subtypes = self.descendants.entry(receiver.id).or_insert_with(|| receiver.descendants().into());
+            let subtypes = self.descendants.entry(receiver.id).or_insert_with(|| receiver.descendants());
             subtypes.iter().flat_map(|subtype| subtype.members()).filter(|member| member.name() == name).collect()
         });
         let overriders = namesakes.iter().filter(|&&other| declared.iter().any(|target| target.is_same_method(other)));
         targets.extend(overriders.take(MOST_OVERRIDERS));
     }
 
-    fn typing<'r>(&mut self, value: &'r Value, scope: Scope<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r>
-    where
-        'a: 'r,
-    {
+    fn typing(&mut self, value: &'r Value, scope: Scope<'a>, typings: &[Typing<'a, 'r>]) -> Typing<'a, 'r> {
         match value {
             Value::This => match scope.receiver {
                 Some(receiver) => self.named(receiver, scope),
@@ -348,7 +342,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn named<'r>(&mut self, name: &'r str, scope: Scope<'a>) -> Typing<'a, 'r> {
+    fn named(&mut self, name: &'r str, scope: Scope<'a>) -> Typing<'a, 'r> {
         let known = self.types.entry((scope.file.id, scope.class.map(|class| class.id))).or_default();
         let class =
             known.get(name).copied().unwrap_or_else(|| *known.entry(name.into()).or_insert(find_type(name, scope)));
@@ -371,7 +365,7 @@ impl<'a> Graph<'a> {
         let classes = extended.into_iter().chain(scope.class.into_iter().flat_map(Type::outwards)).chain(imported);
         let found = classes.map(|class| self.members_of(class, name, kind)).find(|members| !members.is_empty());
         let outside = || top_level(scope.file, name).into_iter().filter(|member| is_named_so(*member, name, kind));
-        found.unwrap_or_else(|| if scope.is_kotlin_like() { outside().collect() } else { Vec::new() })
+        found.unwrap_or_else(|| if scope.has_extensions() { outside().collect() } else { Vec::new() })
     }
 
     /// Own and inherited members and those of its companion, without those that a nearer class overrides.
@@ -459,16 +453,6 @@ fn find_type<'a>(name: &str, scope: Scope<'a>) -> Option<Type<'a>> {
         let namesakes: Vec<_> = namesakes.filter(|class| class.name() == name && !class.file.is_test()).collect();
         (!is_imported && namesakes.len() == 1).then(|| namesakes[0])
     })
-}
-
-fn guesses<'a>(scope: Scope<'a>, name: &str) -> Vec<Member<'a>> {
-    let snapshot = scope.file.snapshot;
-    if snapshot.is_declared_widely(name, MOST_GUESSED_FILES) {
-        return Vec::new();
-    }
-    let is_visible = |member: &Member| !member.decl.modifiers.is_private || member.file.id == scope.file.id;
-    let members = snapshot.members_in_role(name, Role { is_field: false, is_test: false });
-    members.filter(|member| member.name() == name && member.kind() == MemberKind::Method).filter(is_visible).collect()
 }
 
 /// No code of the repository runs in a call on one of these.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::error::Result;
-use crate::frameworks::web::{MAPPINGS, PATH_ARGUMENTS, fit, verb_of};
+use crate::frameworks::web::{MAPPINGS, PATH_ARGUMENTS, fit, is_web_import, verb_of};
 use crate::index::{Member, Snapshot};
 use crate::languages::facts::{Annotation, MemberKind};
 
@@ -22,8 +22,7 @@ impl<'a> Routes<'a> {
     pub fn of(snapshot: &'a Snapshot, near: &str) -> Result<Self> {
         let mut files = BTreeMap::new();
         for name in MAPPINGS {
-            let is_web = |import: &str| import.contains(".web.") || import.contains(".ws.rs.");
-            for file in snapshot.files_mentioning(&[name])?.into_iter().filter(|file| file.imports().any(is_web)) {
+            for file in snapshot.files_mentioning(&[name])?.into_iter().filter(|it| it.imports().any(is_web_import)) {
                 let shared = file.path().bytes().zip(near.bytes()).take_while(|(a, b)| a == b).count();
                 files.insert((std::cmp::Reverse(shared), file.path()), file);
             }
@@ -40,14 +39,9 @@ impl<'a> Routes<'a> {
                     continue;
                 }
                 let handlers = if method.has_body() { vec![method] } else { method.overriders() };
-                for (prefix, path) in
-                    prefixes.iter().flat_map(|prefix| paths(&annotations).into_iter().map(move |it| (prefix, it)))
-                {
-                    routes.extend(handlers.iter().map(|&handler| Route {
-                        verb,
-                        path: format!("{prefix}/{path}"),
-                        handler,
-                    }));
+                let own = paths(&annotations);
+                for path in prefixes.iter().flat_map(|prefix| own.iter().map(move |path| format!("{prefix}/{path}"))) {
+                    routes.extend(handlers.iter().map(|&handler| Route { verb, path: path.clone(), handler }));
                 }
             }
         }

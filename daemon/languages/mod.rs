@@ -12,6 +12,7 @@ use std::path::Path;
 pub use assignment::assigns;
 use facts::{Annotation, Highlight, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording};
 pub use java::keyword;
+pub use kotlin::names as kotlinc;
 pub use shared::doc_text;
 
 const LANGUAGES: &[&dyn Language] = &[&java::Java, &kotlin::Kotlin];
@@ -60,10 +61,10 @@ pub trait Language: Sync {
         written
     }
 
-    /// The names in the source that a compiled method may stem from, outermost first. `class` has no package.
-    /// `None` if its compiler keeps a method's name, as javac does.
-    fn names_behind<'a>(&self, _class: &'a str, _method: &'a str) -> Option<Vec<&'a str>> {
-        None
+    /// The names in the source that a compiled method may stem from, outermost first, if its compiler `renames`.
+    /// `class` has no package.
+    fn names_behind<'a>(&self, _class: &'a str, _method: &'a str) -> Vec<&'a str> {
+        Vec::new()
     }
 
     /// Whether `cart.total` can run code, and a call can have a receiver that is not written or not its method's class.
@@ -71,8 +72,9 @@ pub trait Language: Sync {
         false
     }
 
-    /// Whether its compiler copies functions into their callers, and numbers their lines from the file's end on.
-    fn inlines(&self) -> bool {
+    /// Whether its compiler renames methods, copies functions into their callers, and numbers the copies' lines from
+    /// the file's end on. javac does none of that.
+    fn renames(&self) -> bool {
         false
     }
 }

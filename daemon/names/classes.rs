@@ -4,7 +4,7 @@ use super::choice::{Candidate, Flaws, PER_SLIP, Resolution, Standing, WRONG_CASE
 use super::name::Name;
 use super::{library, spelling};
 use crate::index::{File, Snapshot, Type, TypeId};
-use crate::languages::file_names;
+use crate::languages::{file_names, kotlinc};
 use crate::session::Session;
 
 const WRONG_PLACE: Flaws = 2;
@@ -46,8 +46,8 @@ pub fn named<'a>(snapshot: &'a Snapshot, path: &[String]) -> Vec<(Type<'a>, Flaw
     let simple = without_number(last);
     let mut classes: Vec<_> = snapshot.types_named(simple).map(|class| (class, 0)).collect();
     if classes.is_empty() {
-        // `Discounts.kt` stands for `DiscountsKt`, and so does its part of a shared class, `Prices__DiscountsKt`.
-        let stem = simple.rsplit("__").next().map_or(simple, |part| part.strip_suffix("Kt").unwrap_or(part));
+        // A file's name stands for its class, and so does its part of a shared class.
+        let stem = simple.rsplit(kotlinc::PART).next().map_or(simple, |part| kotlinc::file_stem(part).unwrap_or(part));
         let of_files = files_of(snapshot, stem).flat_map(File::types).filter(|class| class.is_file_class());
         let of_files: Vec<_> = of_files.map(|class| (class, 0)).collect();
         if !of_files.is_empty() {

@@ -10,14 +10,13 @@ const DEEPER: Flaws = 10;
 
 /// `Cart$Companion.of$default`, `Cart$total$1.invokeSuspend`, `Cart.getTotal`, or `Cart.of` for its companion's.
 pub fn renamed<'a>(snapshot: &'a Snapshot, name: &Name) -> Found<'a> {
-    let is_exact =
-        |class: &Type, part: &str| class.name() == part && class.file.language().names_behind("", "").is_some();
+    let is_exact = |class: &Type, part: &str| class.name() == part && class.file.language().renames();
     let is_class = |part: &String| snapshot.types_named(part).any(|class| is_exact(&class, part));
     let Some(last_class) = name.qualifier().iter().rposition(is_class) else { return Vec::new() };
     let (path, rest) = (&name.path[..=last_class], name.path[last_class + 1..].join("$"));
     let mut found = Vec::new();
     for (class, flaws) in classes::named(snapshot, path).into_iter().filter(|(it, _)| is_exact(it, &path[last_class])) {
-        let mut names = class.file.language().names_behind("", &rest).unwrap_or_default();
+        let mut names = class.file.language().names_behind("", &rest);
         // `<init>` is first of all a constructor, which needs no such reading, and `init` is the block.
         names.retain(|&name| name != CONSTRUCTOR);
         names.extend((rest == "init").then_some(CONSTRUCTOR));

@@ -6,8 +6,8 @@ use autofl::text::pattern;
 use regex::Regex;
 
 use super::params::Params;
-use crate::languages;
 use crate::languages::facts::{is_word_char, method_around};
+use crate::languages::{self, kotlinc};
 
 pub const CONSTRUCTOR: &str = "<init>";
 pub const STATIC_INITIALIZER: &str = "<clinit>";
@@ -198,11 +198,8 @@ fn closing(text: &str, open: char, close: char) -> Option<usize> {
 
 /// The names in the source behind one that a compiler made: `Cart$Line`, `Cart$$Proxy1`, `lambda$total$0`.
 fn source_names(word: &str) -> Vec<&str> {
-    if let Some(method) = method_around(word) {
+    if let Some(method) = method_around(word).or_else(|| kotlinc::function_of(word)) {
         return vec![method];
-    }
-    if let Some((function, _)) = ["$default", "$lambda"].iter().find_map(|suffix| word.split_once(suffix)) {
-        return vec![if function == "_init_" { CONSTRUCTOR } else { function }];
     }
     if !word.contains(char::is_uppercase) || word.starts_with('$') && !word[1..].starts_with(char::is_uppercase) {
         return vec![word];

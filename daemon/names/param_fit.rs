@@ -4,6 +4,7 @@ use super::choice::Flaws;
 use super::params::{Params, is_primitive, may_be_variable, primitive_coded};
 use super::spelling;
 use crate::index::Member;
+use crate::languages::kotlinc;
 
 /// From here on the lists disagree, and are not merely sloppy.
 pub const MISMATCH: Flaws = 20;
@@ -25,7 +26,7 @@ pub fn flaws(written: Option<&Params>, member: Member) -> Flaws {
     }
     // Source leaves out an extension's receiver. The JVM has Java's types, and a `suspend` function's continuation.
     let mut compiled = written.clone();
-    compiled.types.pop_if(|last| last.as_deref() == Some("Continuation"));
+    compiled.types.pop_if(|last| last.as_deref() == Some(kotlinc::CONTINUATION));
     let in_source = member.params().skip(usize::from(member.receiver().is_some()));
     as_declared.min(list_flaws(written, in_source.collect())).min(list_flaws(&compiled, member.jvm_params().collect()))
 }

@@ -32,10 +32,7 @@ fn read_bytes(repo: &Path, path: &str) -> Option<Vec<u8>> {
     let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(name) if name != ".git"));
     let file = repo.join(path);
     let is_small = file.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE);
-    let bytes = std::fs::read(
-        Some(&file).filter(|file| is_plain && is_small && file.canonicalize().is_ok_and(|real| real == **file))?,
-    );
-    bytes.ok()
+    (is_plain && is_small && file.canonicalize().is_ok_and(|real| real == file)).then(|| std::fs::read(&file).ok())?
 }
 
 /// A path in a folder of the repository, whose root is the empty folder.

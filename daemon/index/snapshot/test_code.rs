@@ -1,17 +1,14 @@
 //! Tells test code from main code.
 
 use crate::languages::facts::{Symbols, simple_name};
+use crate::languages::kotlinc;
 
 /// The source root decides where it can, so that a package named `test` under `src/main` is main code.
 pub fn is_test_code(path: &str, symbols: &Symbols) -> bool {
     let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
     let package = symbols.name(symbols.package).replace('.', "/");
     let source_root = folder.strip_suffix(&package).unwrap_or(folder);
-    // Kotlin's folders may leave out the start of the package.
-    let source_root = source_root
-        .split_once("/main/kotlin/")
-        .map_or(source_root, |(module, _)| &folder[..module.len() + "/main".len()]);
-    holds_tests(source_root).unwrap_or_else(|| declares_tests(symbols))
+    !source_root.contains(kotlinc::MAIN_ROOT) && holds_tests(source_root).unwrap_or_else(|| declares_tests(symbols))
 }
 
 /// For a file that is not indexed.

@@ -1,6 +1,7 @@
 //! One line of a stack trace.
 
 use crate::languages::facts::{is_identifier, method_around};
+use crate::languages::of_file;
 
 /// For the class, method and file of one frame together.
 const MAX_NAME_BYTES: usize = 1 << 10;
@@ -27,9 +28,9 @@ impl Frame {
         let (open, (file, number)) =
             line.rmatch_indices('(').take(3).find_map(|(open, _)| Some((open, location(&line[open + 1..])?)))?;
         let (before, method) = line[..open].trim_end().rsplit_once('.')?;
-        // Kotlin names a lambda's class after the function around it, spaces and all.
-        let is_kotlin = file.ends_with(".kt");
-        let outermost = before.find('$').filter(|_| is_kotlin).unwrap_or(before.len());
+        // Such a compiler names a lambda's class after the function around it, spaces and all.
+        let renames = of_file(file).is_some_and(|language| language.renames());
+        let outermost = before.find('$').filter(|_| renames).unwrap_or(before.len());
         let start =
             before[..outermost].rfind(char::is_whitespace).map_or(0, |space| before.ceil_char_boundary(space + 1));
         let (lead, qualified) = before.split_at(start);
@@ -40,7 +41,7 @@ impl Frame {
             Some(rest) => !rest.ends_with(char::is_alphabetic) && !rest.ends_with("-> "),
             None => !lead.contains(char::is_alphabetic),
         };
-        let is_class = match class.split('$').next().filter(|_| is_kotlin) {
+        let is_class = match class.split('$').next().filter(|_| renames) {
             Some(outermost) => is_class_name(&outermost.replace('-', "_")),
             None => is_class_name(class),
         };

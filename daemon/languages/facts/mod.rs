@@ -56,6 +56,12 @@ pub fn accessor_name(prefix: &str, property: &str) -> String {
     }
 }
 
+/// The property that a method such as `getTotal` reads or writes.
+pub fn property_of(method: &str) -> Option<String> {
+    let mut rest = method.strip_prefix("get").or(method.strip_prefix("set"))?.chars();
+    Some(rest.next().filter(|first| first.is_uppercase())?.to_lowercase().chain(rest).collect())
+}
+
 pub fn capitalised(word: &str) -> String {
     let mut letters = word.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()

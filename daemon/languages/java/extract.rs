@@ -129,10 +129,7 @@ impl<'a> Extractor<'a> {
     }
 
     fn anonymous_type(&mut self, body: Node<'a>, creation: Node<'a>, place: Place) {
-        let supertype = match part(creation, Part::Type) {
-            Some(supertype) => erased(supertype, self.parsed),
-            None => self.owner_name(place),
-        };
+        let supertype = part(creation, Part::Type).map_or_else(|| self.owner_name(place), |it| erased(it, self.parsed));
         self.add_type(body, body, TypeKind::Anonymous, &supertype, place);
     }
 
@@ -177,14 +174,8 @@ impl<'a> Extractor<'a> {
         let owner = self.owner(place);
         let value_type = part(node, Part::Type).map(|node| erased(node, self.parsed)).unwrap_or_default();
         for declarator in children(node).filter(|child| child.kind() == "variable_declarator") {
-            self.add_member(
-                self.source_bytes(node),
-                self.name_of(declarator),
-                MemberKind::Field,
-                owner,
-                "",
-                &value_type,
-            );
+            let (bytes, name) = (self.source_bytes(node), self.name_of(declarator));
+            self.add_member(bytes, name, MemberKind::Field, owner, "", &value_type);
             if let Some(equals) = children(declarator).find(|child| child.kind() == "=") {
                 self.code_starts_at(equals);
             }
@@ -240,15 +231,8 @@ impl<'a> Extractor<'a> {
             let end = self.tokens.text.len() as u32;
             let extent = Extent { bytes: 0..end, start_line: 1, end_line: self.lines.line_of(end), doc: 0..0 };
             let (name, kind) = (self.symbols.add_name(""), TypeKind::Class);
-            self.symbols.types.push(TypeDecl {
-                name,
-                kind,
-                outer: None,
-                number: 0,
-                supertypes: name,
-                extent,
-                body_start: 0,
-            });
+            let class = TypeDecl { name, kind, outer: None, number: 0, supertypes: name, extent, body_start: 0 };
+            self.symbols.types.push(class);
             *self.compact_class.insert(self.symbols.types.len() as u32 - 1)
         })
     }

@@ -13,6 +13,7 @@ pub fn expression_end(code: &Outline, start: usize, stops: impl Fn(usize) -> boo
             break;
         }
         let (word, mut next) = (code.text_at(at), code.after(at));
+        let starts_name = word == "@" && code.is_word(at + 1) && code.touches(at + 1);
         has_operand = match kind {
             Kind::Mark(b',') if in_supertypes => false,
             Kind::Mark(b';' | b',' | b')' | b']' | b'}') => break,
@@ -24,23 +25,13 @@ pub fn expression_end(code: &Outline, start: usize, stops: impl Fn(usize) -> boo
             }
             Kind::Mark(b'<') if code.touches(at) => code.after_type_arguments(at).map(|end| next = end).is_some(),
             // The label of `this@Cart` or `return@map`, and then an annotation.
-            Kind::Mark(b'@')
-                if at > start
-                    && code.touches(at)
-                    && code.is_word(at - 1)
-                    && code.is_word(at + 1)
-                    && code.touches(at + 1) =>
-            {
+            Kind::Mark(b'@') if starts_name && at > start && code.touches(at) && code.is_word(at - 1) => {
                 at += 2;
                 continue;
             }
-            Kind::Mark(b'@') if code.is_word(at + 1) && code.touches(at + 1) => {
-                let name_end = code.dotted_name(at + 1).0;
-                next = if code.is_mark(name_end, b'(') && code.touches(name_end) {
-                    code.after(name_end)
-                } else {
-                    name_end
-                };
+            Kind::Mark(b'@') if starts_name => {
+                let end = code.dotted_name(at + 1).0;
+                next = if code.is_mark(end, b'(') && code.touches(end) { code.after(end) } else { end };
                 false
             }
             Kind::Mark(_) => false,
@@ -50,9 +41,7 @@ pub fn expression_end(code: &Outline, start: usize, stops: impl Fn(usize) -> boo
             }
             // No expression holds these, so the one before them was left unfinished.
             Kind::Word if code.starts_line(at) && matches!(word, "val" | "var" | "private" | "override") => break,
-            Kind::Word if word == "fun" && code.starts_line(at) && !code.is_mark(at + 1, b'(') => {
-                break;
-            }
+            Kind::Word if word == "fun" && code.starts_line(at) && !code.is_mark(at + 1, b'(') => break,
             Kind::Word if matches!(word, "else" | "try" | "throw" | "return" | "is" | "in" | "as") => false,
             // After an operand, a word is an infix function.
             Kind::Word => !has_operand,

@@ -4,7 +4,7 @@ mod expressions;
 mod extract;
 mod heads;
 mod lexer;
-mod names;
+pub mod names;
 mod outline;
 mod properties;
 mod references;
@@ -73,15 +73,15 @@ impl Language for Kotlin {
         names::jvm_type(written)
     }
 
-    fn names_behind<'a>(&self, class: &'a str, method: &'a str) -> Option<Vec<&'a str>> {
-        Some(names::names_behind(class, method))
+    fn names_behind<'a>(&self, class: &'a str, method: &'a str) -> Vec<&'a str> {
+        names::names_behind(class, method)
     }
 
     fn has_properties_and_extensions(&self) -> bool {
         true
     }
 
-    fn inlines(&self) -> bool {
+    fn renames(&self) -> bool {
         true
     }
 }

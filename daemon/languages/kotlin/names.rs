@@ -1,6 +1,30 @@
-//! How kotlinc names what it compiles.
+//! How kotlinc names what it compiles. Traces and answers give such names before their file is known.
 
 use crate::languages::facts::capitalised;
+
+/// In the name of a class that was copied out of an inline function, after those of the caller.
+pub const COPIED: &str = "$$inlined$";
+/// It ends the name of a method that only fills in default arguments and passes the call on.
+pub const DEFAULTS: &str = "$default";
+/// A `suspend` function's last parameter, once it is compiled.
+pub const CONTINUATION: &str = "Continuation";
+/// The field through which Java reaches an object.
+pub const INSTANCE: &str = "INSTANCE";
+/// Between a class that several files share and one file's part of it, as in `Prices__DiscountsKt`.
+pub const PART: &str = "__";
+/// Below it, folders may leave out the start of the package.
+pub const MAIN_ROOT: &str = "/main/kotlin/";
+
+/// The stem of the file behind `DiscountsKt`.
+pub fn file_stem(class: &str) -> Option<&str> {
+    class.strip_suffix("Kt")
+}
+
+/// The function behind `total$default` or `total$lambda$0`.
+pub fn function_of(method: &str) -> Option<&str> {
+    let (function, _) = [DEFAULTS, "$lambda"].iter().find_map(|suffix| method.split_once(suffix))?;
+    Some(if function == "_init_" { "<init>" } else { function })
+}
 
 /// `discounts-2.kt` gives `Discounts_2Kt`.
 pub fn file_class(stem: &str) -> String {

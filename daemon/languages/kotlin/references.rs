@@ -146,13 +146,8 @@ impl<'a> Scanner<'a> {
             Some(_) if is_class => self.call(Action::Create, name, Value::Implicit, at, arguments),
             Some(_) => self.call(Action::Call, name, receiver, at, arguments),
             None if self.is_assignment(at + 1) => {
-                self.call(
-                    Action::Call,
-                    &accessor_name("set", name),
-                    receiver,
-                    at,
-                    Some(std::iter::once(at..at).collect()),
-                );
+                let value = Vec::from_iter(std::iter::once(at..at));
+                self.call(Action::Call, &accessor_name("set", name), receiver, at, Some(value));
             }
             None => self.call(Action::Name, name, receiver, at, None),
         }
@@ -284,12 +279,8 @@ impl<'a> Scanner<'a> {
         let is_operand = |&at: &usize| {
             at == tokens.start || is_text(at) || code.follows(at, b'+') || code.text_at(at).starts_with('$')
         };
-        Some(
-            parts
-                .filter(is_operand)
-                .map(|at| if is_text(at) { string_value(code.text_at(at)) } else { "{}".into() })
-                .collect(),
-        )
+        let piece = |at| if is_text(at) { string_value(code.text_at(at)) } else { "{}".into() };
+        Some(parts.filter(is_operand).map(piece).collect())
     }
 }
 

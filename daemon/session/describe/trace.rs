@@ -11,18 +11,13 @@ const MOST_REPEATS: usize = 5;
 const LONGEST_CYCLE: usize = 100;
 const MOST_LINES_EACH: usize = 60;
 const MOST_MESSAGE_CHARS: usize = 2_000;
-/// Enough to tell what kind of dump it is.
-const DUMP_CHARS: usize = 33;
 /// Of the suppressed exceptions, and of the logged ones.
 const MOST_OTHERS: usize = 4;
 
 pub fn folded_trace(snapshot: &Snapshot, failure: &Failure) -> String {
-    let mut lines = Vec::new();
-    let mut enclosing = None;
-    for thrown in &failure.thrown {
-        lines.extend(describe(snapshot, if enclosing.is_some() { "Caused by: " } else { "" }, thrown, enclosing));
-        enclosing = Some(thrown);
-    }
+    let mut lines = describe(snapshot, "", failure.outermost(), None);
+    lines
+        .extend(failure.thrown.windows(2).flat_map(|pair| describe(snapshot, "Caused by: ", &pair[1], Some(&pair[0]))));
     for (label, others) in [("Suppressed: ", &failure.suppressed), ("Printed during the test: ", &failure.logged)] {
         lines.extend(others.iter().take(MOST_OTHERS).flat_map(|thrown| describe(snapshot, label, thrown, None)));
     }
@@ -30,7 +25,7 @@ pub fn folded_trace(snapshot: &Snapshot, failure: &Failure) -> String {
 }
 
 fn describe(snapshot: &Snapshot, label: &str, thrown: &Thrown, enclosing: Option<&Thrown>) -> Vec<String> {
-    let most_chars = if spring::is_dump(&thrown.message) { DUMP_CHARS } else { MOST_MESSAGE_CHARS };
+    let most_chars = if spring::is_dump(&thrown.message) { spring::DUMP_OPENING.len() } else { MOST_MESSAGE_CHARS };
     let message = first_chars(&thrown.message, most_chars);
     let cut = if message.len() < thrown.message.len() { " …" } else { "" };
     let separator = if message.is_empty() || thrown.exception.is_empty() { "" } else { ": " };

@@ -14,6 +14,7 @@ use crate::frameworks::testing::intercepts_for_mock;
 use crate::index::{File, Member, Snapshot, Type};
 use crate::inputs::failures as reported;
 use crate::languages::facts::MemberKind;
+use crate::languages::kotlinc;
 use crate::session::{Frame, Thrown};
 
 /// Of a trace that never enters the repository, only the top is kept.
@@ -94,7 +95,7 @@ impl<'a> FrameLinker<'a> {
         let mut new =
             Frame { line: line.unwrap_or(0), is_inlined: line.is_none(), ..linked(frame, Some(file), member) };
         // `total$default` and a lambda's bridges only pass the call on to the frame above.
-        let passes_on = new.line == 0 && !new.is_inlined || frame.method.ends_with("$default");
+        let passes_on = new.line == 0 && !new.is_inlined || frame.method.ends_with(kotlinc::DEFAULTS);
         if passes_on && new.member.is_some() && frames.last().is_some_and(|above| above.member == new.member) {
             return;
         }
@@ -134,7 +135,8 @@ impl<'a> FrameLinker<'a> {
         if files.len() > 1 {
             files.sort_by_cached_key(|&file| {
                 let names = file.language().names_behind(binary, &frame.method);
-                let member = names.map_or_else(|| member_around(file, frame), |it| file.named_around(&it, frame.line));
+                let renames = file.language().renames();
+                let member = if renames { file.named_around(&names, frame.line) } else { member_around(file, frame) };
                 Reverse((member.is_some(), nearness(file.path(), near)))
             });
         }

@@ -10,11 +10,8 @@ use crate::index::{File, Member, Snapshot};
 use crate::inputs::failures as reported;
 use crate::inputs::line_map::{LineMap, Origin};
 use crate::languages::facts::{MemberKind, simple_name};
-use crate::languages::file_names;
+use crate::languages::{file_names, kotlinc};
 use crate::project;
-
-/// In the name of a class that was copied out of an inline function, after those of the caller.
-const COPIED: &str = "$$inlined$";
 
 /// Where a frame's code was written.
 pub struct Site<'a> {
@@ -42,11 +39,12 @@ impl<'a> RenamedFrames<'a> {
 
     /// Innermost first: a frame in inlined code stands for the function and its caller. `None` for other compilers.
     pub fn sites(&mut self, frame: &reported::Frame, file: Option<File<'a>>, near: &str) -> Option<Vec<Site<'a>>> {
-        let is_copy = frame.class.contains(COPIED);
-        let file = if is_copy { self.caller_of_copy(frame, near) } else { file }?;
-        let names = file.language().names_behind(simple_name(&frame.class), &frame.method)?;
+        let is_copy = frame.class.contains(kotlinc::COPIED);
+        let file =
+            if is_copy { self.caller_of_copy(frame, near) } else { file }.filter(|it| it.language().renames())?;
+        let names = file.language().names_behind(simple_name(&frame.class), &frame.method);
         let last_line = file.source().map_or(u32::MAX, |source| source.last_line());
-        if !is_copy && (frame.line <= last_line || !file.language().inlines()) {
+        if !is_copy && frame.line <= last_line {
             return Some(vec![Site { file, member: member_of(file, frame, &names), line: Some(frame.line) }]);
         }
 
@@ -76,9 +74,9 @@ impl<'a> RenamedFrames<'a> {
     fn caller_of_copy(&self, frame: &reported::Frame, near: &str) -> Option<File<'a>> {
         let class = frame.class.split('$').next()?;
         let part = || {
-            let (whole, part) = class.split_once("__")?;
-            let files = file_names(part.strip_suffix("Kt")?).flat_map(|name| self.snapshot.files_named(&name));
-            files.into_iter().find(|file| file.types().any(|class| class.qualified_name() == whole))
+            let (whole, part) = class.split_once(kotlinc::PART)?;
+            let mut files = file_names(kotlinc::file_stem(part)?).flat_map(|name| self.snapshot.files_named(&name));
+            files.find(|file| file.types().any(|class| class.qualified_name() == whole))
         };
         self.snapshot.type_qualified(class, near).map(|class| class.file).or_else(part)
     }

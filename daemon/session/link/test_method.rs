@@ -87,7 +87,7 @@ fn written_method(test: &TestName) -> Option<&str> {
 
 /// A name with spaces or marks, or one that the compiler added a module's to. A spec's test may follow its groups.
 fn spoken_name<'a>(class: Type<'a>, test: &TestName) -> Option<&'a str> {
-    class.file.language().names_behind("", "")?;
+    class.file.language().renames().then_some(())?;
     let reported = test.method.as_ref().unwrap_or(&test.name);
     let is_it = |member: &Member| {
         let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['(', '[', '{', '$']);
