@@ -6,14 +6,14 @@ use super::Daemon;
 use crate::error::{Error, Result};
 use crate::index::Status;
 
-pub fn of_daemon(daemon: &Daemon) -> api::GetStatusResponse {
-    api::GetStatusResponse {
+pub async fn of_daemon(daemon: &Daemon, _: api::GetStatusRequest) -> Result<api::GetStatusResponse> {
+    Ok(api::GetStatusResponse {
         pid: std::process::id(),
         version: autofl::VERSION.into(),
         uptime_seconds: daemon.started.elapsed().as_secs(),
         sessions: daemon.sessions.count() as u32,
         repositories: daemon.registry.statuses().into_iter().map(of_repository).collect(),
-    }
+    })
 }
 
 pub fn shutdown(daemon: &Daemon, on_unix_socket: bool) -> Result<api::ShutdownResponse> {
@@ -30,16 +30,17 @@ pub async fn index(daemon: &Daemon, request: api::IndexRequest) -> Result<api::I
 }
 
 fn of_repository(status: Status) -> api::RepositoryStatus {
+    let counts = status.counts();
     api::RepositoryStatus {
         repo: status.root.to_string_lossy().into(),
-        ready: status.ready,
+        ready: status.snapshot.is_some(),
         problem: status.problem,
-        files: status.counts.files,
-        classes: status.counts.classes,
-        methods: status.counts.methods,
-        fields: status.counts.fields,
+        files: counts.files,
+        classes: counts.classes,
+        methods: counts.methods,
+        fields: counts.fields,
         parsed_files: status.parsed_files,
-        files_with_syntax_errors: status.counts.files_with_syntax_errors,
+        files_with_syntax_errors: counts.files_with_syntax_errors,
         skipped_count: status.skipped_count,
         skipped: status.skipped.into_iter().map(|(path, reason)| api::SkippedFile { path, reason }).collect(),
         polling: status.polling,

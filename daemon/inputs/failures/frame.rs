@@ -1,5 +1,8 @@
 //! One line of a stack trace.
 
+use crate::languages::facts::{is_identifier, method_around};
+use crate::languages::of_file;
+
 /// For the class, method and file of one frame together.
 const MAX_NAME_BYTES: usize = 1 << 10;
 
@@ -15,15 +18,19 @@ pub struct Frame {
 }
 
 impl Frame {
+    pub fn new([class, method, file]: [&str; 3], line: u32) -> Self {
+        Self { class: class.into(), method: method.into(), file: file.into(), line }
+    }
+
     /// Finds a frame anywhere in a line. It works from the right, because anything may come before a frame and a
     /// Kotlin method's name may hold spaces and parentheses.
     pub(super) fn find(line: &str) -> Option<Self> {
         let (open, (file, number)) =
             line.rmatch_indices('(').take(3).find_map(|(open, _)| Some((open, location(&line[open + 1..])?)))?;
         let (before, method) = line[..open].trim_end().rsplit_once('.')?;
-        // Kotlin names a lambda's class after the function around it, spaces and all.
-        let is_kotlin = file.ends_with(".kt");
-        let outermost = before.find('$').filter(|_| is_kotlin).unwrap_or(before.len());
+        // Such a compiler names a lambda's class after the function around it, spaces and all.
+        let renames = of_file(file).is_some_and(|language| language.renames());
+        let outermost = before.find('$').filter(|_| renames).unwrap_or(before.len());
         let start =
             before[..outermost].rfind(char::is_whitespace).map_or(0, |space| before.ceil_char_boundary(space + 1));
         let (lead, qualified) = before.split_at(start);
@@ -34,17 +41,12 @@ impl Frame {
             Some(rest) => !rest.ends_with(char::is_alphabetic) && !rest.ends_with("-> "),
             None => !lead.contains(char::is_alphabetic),
         };
-        let is_class = match class.split('$').next().filter(|_| is_kotlin) {
+        let is_class = match class.split('$').next().filter(|_| renames) {
             Some(outermost) => is_class_name(&outermost.replace('-', "_")),
             None => is_class_name(class),
         };
-        let valid = introduced && is_class && !method.is_empty();
-        (valid && class.len() + method.len() + file.len() <= MAX_NAME_BYTES).then(|| Self {
-            class: class.into(),
-            method: method.into(),
-            file: file.into(),
-            line: number,
-        })
+        let is_short = class.len() + method.len() + file.len() <= MAX_NAME_BYTES;
+        (introduced && is_class && !method.is_empty() && is_short).then(|| Self::new([class, method, file], number))
     }
 
     /// Whether a compiler or a proxy library made this frame, so that no source stands behind it.
@@ -67,12 +69,7 @@ impl Frame {
 
     /// The method as the source names it: `lambda$total$0` is in `total`.
     pub fn source_method(&self) -> &str {
-        let Some(rest) = self.method.strip_prefix("lambda$") else { return &self.method };
-        match rest.split('$').next() {
-            Some("new") => "<init>",
-            Some("static") => "<clinit>",
-            name => name.unwrap_or(rest),
-        }
+        method_around(&self.method).unwrap_or(&self.method)
     }
 }
 
@@ -96,8 +93,5 @@ fn location(rest: &str) -> Option<(&str, u32)> {
 }
 
 pub(super) fn is_class_name(name: &str) -> bool {
-    name.split('.').all(|part| {
-        part.starts_with(|first: char| !first.is_ascii_digit())
-            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'))
-    })
+    name.split('.').all(|part| part.starts_with(|first: char| !first.is_ascii_digit()) && is_identifier(part))
 }

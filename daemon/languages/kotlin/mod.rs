@@ -4,7 +4,7 @@ mod expressions;
 mod extract;
 mod heads;
 mod lexer;
-mod names;
+pub mod names;
 mod outline;
 mod properties;
 mod references;
@@ -16,9 +16,7 @@ mod tests;
 
 use std::ops::Range;
 
-use super::facts::{
-    Annotation, Highlight, LineRole, MemberKind, Reading, Reference, Shape, Statement, Symbols, Wording,
-};
+use super::facts::{Annotation, Highlight, LineRole, Reading, Reference, Shape, Statement, Symbols, Wording};
 use super::{Language, shared};
 use lexer::{is_keyword, is_modifier, string_value, tokenize};
 use outline::Outline;
@@ -57,10 +55,6 @@ impl Language for Kotlin {
         shared::wording(&tokenize(text), is_syntax, string_value)
     }
 
-    fn members_in(&self, lines: &str) -> Vec<(MemberKind, String)> {
-        shared::members_of_first_class(Some(extract::symbols(&Outline::of(&format!("class X {{{lines}\n}}")))))
-    }
-
     fn line_role(&self, line: &str) -> LineRole {
         shared::line_role(line, |line| ["if (", "when (", "when {", " ?: "].iter().any(|it| line.contains(it)))
     }
@@ -79,15 +73,15 @@ impl Language for Kotlin {
         names::jvm_type(written)
     }
 
-    fn names_behind<'a>(&self, class: &'a str, method: &'a str) -> Option<Vec<&'a str>> {
-        Some(names::names_behind(class, method))
+    fn names_behind<'a>(&self, class: &'a str, method: &'a str) -> Vec<&'a str> {
+        names::names_behind(class, method)
     }
 
     fn has_properties_and_extensions(&self) -> bool {
         true
     }
 
-    fn inlines(&self) -> bool {
+    fn renames(&self) -> bool {
         true
     }
 }
