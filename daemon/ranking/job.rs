@@ -28,7 +28,16 @@ impl Job {
     /// The same. Resources and build files are read then.
     pub fn leads(&self) -> Result<&[Lead]> {
         let gather = || leads::gather(self, &Fitted::get()?.edits.weights, || Ok(&self.assessment()?.suspicion));
-        self.leads.get_or_init(gather).as_deref().map_err(Clone::clone)
+        let beside_assessment = || {
+            std::thread::scope(|scope| {
+                // Reading a change can take as long as the assessment, and needs that only at its end.
+                if !self.change.hunks.is_empty() {
+                    scope.spawn(|| self.assessment());
+                }
+                gather()
+            })
+        };
+        self.leads.get_or_init(beside_assessment).as_deref().map_err(Clone::clone)
     }
 
     /// Roughly the bytes that it has come to hold besides its session.
