@@ -11,9 +11,9 @@ use autofl::v1::{self, FailureKind};
 use regex::Regex;
 
 use super::compiler::{self, compile_errors};
-use super::outages;
 use super::tool::LogRules;
 use super::tools::tools;
+use super::{findings, outages};
 use crate::proof::{CompileError, Nature, Step};
 use crate::terminal::plain;
 
@@ -44,9 +44,10 @@ pub fn telling_parts(log: impl Read) -> io::Result<String> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? "));
     let rules = all_rules();
     let own = rules.iter().flat_map(|it| [Some(it.failed_step), it.compile_error]).flatten().chain(compiler::HEADS);
+    let own = own.chain(findings::LINES);
     let unnamed = |words: &str| pattern(r"\(\?<\w+>").replace_all(words.trim_start_matches('^'), "(").into_owned();
     let signs = pattern(&Vec::from_iter(own.map(unnamed).chain(outages::patterns())).join("|"));
-    let hint = pattern(r"(?i-u)error|fail|e: |wrong|not |killed|space|memory|in use|quota|exit |daemon");
+    let hint = pattern(r"(?i-u)error|warn|fail|e: |wrong|not |killed|space|memory|in use|quota|exit |daemon");
 
     let mut log = BufReader::with_capacity(1 << 16, log);
     let sample = log.fill_buf()?.to_vec();
@@ -101,8 +102,11 @@ pub fn read(log: &str, repo: &Path, folder: &Path) -> Vec<Breakage> {
         if !is_of_tests || outages::find(&message, "").is_some_and(|(outage, _)| outage.what == outages::DOWNLOAD) {
             let nature = if step.nature == Nature::Compile { Nature::Other } else { step.nature };
             let kind = if nature == Nature::Other { FailureKind::Build } else { FailureKind::Check };
-            let mut named =
-                errors.iter().take(MOST_PLACES).cloned().chain(files_in(&message, repo)).collect::<Vec<_>>();
+            let mut named = Vec::from_iter(errors.iter().take(MOST_PLACES).cloned());
+            named.extend(findings::in_log(log).into_iter().filter(|_| nature == Nature::Rule));
+            named.extend(findings::in_message(&message));
+            named.iter_mut().for_each(|error| relocate(error, repo));
+            findings::add_modules(&mut named, repo, &step.targets);
             named.retain(|error| repo.join(&error.path).is_file());
             let lines = named.iter().map(|error| &error.text).filter(|text| !message.contains(*text));
             let message = lines.fold(message.clone(), |all, line| all + "\n" + line);
@@ -154,27 +158,6 @@ fn relocate(error: &mut CompileError, repo: &Path) {
         error.text = error.text.replace(&error.path, own);
         error.path = own.into();
     }
-}
-
-/// The source files that a check's own words name. It may leave out their module.
-fn files_in(message: &str, repo: &Path) -> Vec<CompileError> {
-    let place = |found: regex::Captures| {
-        let line = found.get(2).and_then(|line| line.as_str().parse().ok()).unwrap_or(1);
-        let mut error = CompileError {
-            path: found[1].into(),
-            line,
-            symbols: Vec::new(),
-            complaint: String::new(),
-            text: found[0].into(),
-        };
-        relocate(&mut error, repo);
-        error
-    };
-    pattern(r"([\w.\-/]+/[\w.\-]+\.(?:java|kts?|xml))(?::\[?(\d+))?")
-        .captures_iter(message)
-        .take(MOST_PLACES)
-        .map(place)
-        .collect()
 }
 
 /// The largest first. Errors share a cause if they miss the same name, the same package, or many members of one class.

@@ -7,6 +7,7 @@ mod command;
 mod compiler;
 mod diagnosis;
 mod discovery;
+mod findings;
 mod gradle;
 mod launch;
 pub mod logs;

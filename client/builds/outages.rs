@@ -79,11 +79,13 @@ mod tests {
         for (what, line) in [
             (
                 DOWNLOAD,
-                "Could not transfer artifact a:b:pom:1 from/to central (https://repo.example.com/m2): status: 503",
+                "Could not transfer artifact com.example:tax:pom:2.0 from/to central (http://127.0.0.1:18503/m2): transfer \
+                failed for http://127.0.0.1:18503/m2/com/example/tax/2.0/tax-2.0.pom, status: 503 Service Unavailable",
             ),
             (
                 DOWNLOAD,
-                "> Could not GET 'https://repo.example.com/a/b/1/b-1.pom'. Received status code 502 from server",
+                "> Could not GET 'http://127.0.0.1:18503/m2/com/example/tax/2.0/tax-2.0.pom'. Received status code 503 \
+                from server: Service Unavailable",
             ),
             (
                 DOWNLOAD,
@@ -94,9 +96,10 @@ mod tests {
                 "Could not find a valid Docker environment. Please see logs and check configuration",
             ),
             ("a port is in use", "Web server failed to start. Port 8080 was already in use."),
-            ("a port is in use", "java.net.BindException: Address already in use (Bind failed)"),
+            ("a port is in use", "java.net.BindException: Address already in use"),
             ("the disk is full", "java.io.IOException: No space left on device"),
             ("a JVM was killed", "[ERROR] Process Exit Code: 137"),
+            ("a JVM was killed", "Killed"),
             ("a JVM was killed", "/bin/sh: line 1:  4242 Killed                  java -jar booter.jar"),
             (
                 "the machine ran out of memory",

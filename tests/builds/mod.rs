@@ -13,6 +13,7 @@ mod proofs;
 mod proving;
 mod runners;
 mod running;
+mod samples;
 mod soundness;
 mod troubles;
 mod values;

@@ -83,5 +83,8 @@ fn an_old_surefire_runs_several_methods_of_a_class_at_the_first_try() {
     assert_undoes(&report["proofs"][0], &[("Sum.java", 4)]);
     let trials = log(&sandbox, "trials.log");
     assert!(trials.lines().next().unwrap().contains("2 of 2 tests failed"), "{trials}");
-    assert!(trials.contains("\nWarm"), "neither `assert`, a sample nor a package's name may rule out the warm JVM: {trials}");
+    assert!(
+        trials.contains("\nWarm"),
+        "neither `assert`, a sample nor a package's name may rule out the warm JVM: {trials}"
+    );
 }

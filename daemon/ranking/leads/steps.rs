@@ -9,6 +9,7 @@ use super::Lead;
 use super::edits::{Edit, Nature};
 use super::place::{Place, Subject};
 use super::terms::folded;
+use crate::index::is_test_path;
 use crate::ranking::rules::odds::step as odds;
 use crate::session::{Hunk, HunkKind, Session, Step};
 use crate::words::identifiers;
@@ -18,6 +19,7 @@ const ACCESSORS: [&str; 7] = ["get", "set", "is", "has", "add", "clear", "with"]
 const BEFORE_A_USE: [&str; 9] = ["new", "return", "throw", "else", "case", "extends", "implements", "throws", "import"];
 const IN_MOST_NAMES: [&str; 10] =
     ["org", "com", "java", "javax", "apache", "maven", "plugin", "plugins", "core", "api"];
+const OF_COVERAGE: [&str; 3] = ["Coverage", "coverage", "covered"];
 const MOST_ERROR_LINES: usize = 5;
 
 type Words<'a> = HashSet<&'a str>;
@@ -72,6 +74,16 @@ fn declared<'a>(text: &'a str, declaration: &Regex) -> Words<'a> {
     found.filter_map(|it| Some(it.get(2).or(it.get(3))?.as_str())).collect()
 }
 
+/// Coverage falls as main code grows and as tests shrink.
+fn of_coverage(edit: &Edit, hunk: &Hunk) -> Option<(f64, String)> {
+    let (now, before) = (edit.part.lines.len(), hunk.removed.lines().count());
+    let (lines, reason) = match is_test_path(&hunk.path) {
+        true => (before.saturating_sub(now), "it takes away code of a test"),
+        false => (now.saturating_sub(before), "it adds code, which no test may run"),
+    };
+    (lines > 0 && edit.nature != Nature::Cosmetic).then(|| (odds::SAME_FILE * lines as f64, reason.into()))
+}
+
 impl Mentions<'_> {
     /// The strongest, with its odds.
     fn tie(&self, session: &Session, edit: &Edit, declaration: &Regex) -> Option<(f64, String)> {
@@ -91,6 +103,9 @@ impl Mentions<'_> {
         ties.extend(is_named.then(|| (odds::SAME_FILE, "the error is in this file".into())));
         match edit.place.subject {
             Subject::Build | Subject::Resource => ties.extend(self.of_file(edit, hunk)),
+            _ if self.step.is_check && OF_COVERAGE.iter().any(|word| self.said.contains(word)) => {
+                ties.extend(of_coverage(edit, hunk));
+            }
             _ => ties.extend(self.of_source(session, edit, hunk, declaration)),
         }
         ties.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
