@@ -105,11 +105,12 @@ async fn measure(options: &Options, table: &mut Table) -> Result<()> {
         load::thousand_sessions(&mut rig, table).await?;
     }
     table.mebibytes("Peak memory", rig.peak_mebibytes().await?, (600.0, 300.0));
-    if options.wants(Part::Scale) {
-        scale::ten_times(&mut rig, indexing_memory, table).await?;
-    }
     if options.wants(Part::Locate) {
         locate::with_a_large_change(&mut rig, table).await?;
+    }
+    // Last, since the system goes on writing and freeing its gigabytes for a while.
+    if options.wants(Part::Scale) {
+        scale::ten_times(&mut rig, indexing_memory, table).await?;
     }
     rig.sandbox.stop().await;
     Ok(())
