@@ -9,7 +9,7 @@ use super::edit::Edit;
 use super::experiment::{Experiment, Fidelity};
 use super::finding::Note;
 use super::run::Run;
-use super::study::Study;
+use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject, Why};
 
 /// What a revision says of one subject.
@@ -36,14 +36,32 @@ pub struct OldBuilds {
 impl OldBuilds {
     /// Runs this on the snapshot, and meanwhile on the base if that costs no time.
     pub async fn run_beside_base(&mut self, case: &Case, oracle: &mut impl Oracle, today: &Experiment) -> Result<Run> {
-        let base = case.change.as_ref().map(|span| &span.base).or(case.older.first());
-        let edits = base.and_then(|it| oracle.changes_since(it).ok()).map(|it| it.edits(|_| true)).unwrap_or_default();
+        let edits = edits_to_base(case, oracle);
         if edits.is_empty() {
             return oracle.run(today).await;
         }
         let (run, beside) = oracle.run_beside(today, &Experiment { edits: edits.clone(), ..today.clone() }).await?;
         self.beside = beside.map(|run| (HashSet::from_iter(edits), run));
         Ok(run)
+    }
+
+    /// An old failure may use up the budget, and a new one is more likely the user's. One run tells them apart.
+    pub async fn put_old_failures_last(
+        &self,
+        case: &Case,
+        oracle: &mut impl Oracle,
+        open: &mut [Subject],
+    ) -> Result<()> {
+        let failing = open.partition_point(|it| it.failure.is_some());
+        let (open, mut edits) = (&mut open[..failing], edits_to_base(case, oracle));
+        edits.retain(|edit| oracle.lowest_fidelity(std::slice::from_ref(edit)) == Fidelity::Warm);
+        let run = match &self.beside {
+            Some((_, run)) => run,
+            None if open.len() < 2 || edits.is_empty() || open.iter().any(Subject::ends_its_jvm) => return Ok(()),
+            None => &oracle.run(&Experiment::new(&edits, &tests_of(&*open), Fidelity::NewJvm)).await?,
+        };
+        open.sort_by_cached_key(|it| it.judge(run).is_failure());
+        Ok(())
     }
 
     pub fn has_only_failed(&self, subject: &Subject) -> bool {
@@ -91,6 +109,12 @@ impl OldBuilds {
         }
         Ok(subject.judge(&self.runs[at].1))
     }
+}
+
+/// With no change known, the last commit stands for one.
+fn edits_to_base(case: &Case, oracle: &mut impl Oracle) -> Vec<Edit> {
+    let base = case.change.as_ref().map(|span| &span.base).or(case.older.first());
+    base.and_then(|it| oracle.changes_since(it).ok()).map(|it| it.edits(|_| true)).unwrap_or_default()
 }
 
 /// That the base compiles needs no more than the compiler.

@@ -87,6 +87,7 @@ async fn prove_batch(
         let place = first.ran.iter().position(|ran| it.test.covers(&ran.test));
         (it.failure.is_none(), first.jvm_of(&it.test).map(|jvm| first.time_of_jvm(jvm)), place)
     });
+    old_builds.put_old_failures_last(case, oracle, &mut open).await?;
     let mut old_failures = Vec::new();
     while !open.is_empty() {
         let mut study = Study::new(oracle, case, &first, open.remove(0), &mut open);

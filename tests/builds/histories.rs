@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use super::proving::{assert_notes, assert_undoes, assert_verdict, expecting, main_file, project, prove};
+use super::proving::{
+    ASSERTION, assert_notes, assert_undoes, assert_verdict, expecting, main_file, project, proof_of, prove, proving,
+};
+use crate::support::Outcome;
 
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
@@ -45,4 +48,24 @@ fn two_branches_that_are_red_only_together_are_both_named() {
     let blamed = usize::from(proof["undo"][0]["path"] == main_file("Right"));
     assert_eq!(proof["commit"]["id"], json!(commits[blamed]));
     assert_notes(proof, &format!("{}.java:3, from commit {}", ["Right", "Left"][blamed], &commits[1 - blamed][..7]));
+}
+
+#[test]
+#[ignore = "runs many builds; run with --ignored"]
+fn a_new_failure_is_proven_before_an_old_one_can_use_up_the_budget() {
+    let old = "class OldTest { @Test void fails() { assertEquals(1, 2); } }";
+    let sum = "class Sum {\nstatic int of() { return 42; }\n}";
+    let sandbox = project(&[("Sum", sum), ("OldTest", old), ("SumTest", &expecting("42", "Sum.of()"))]);
+    sandbox.edit(
+        "pom.xml",
+        ">3.5.4</version>",
+        ">3.5.4</version><configuration><runOrder>alphabetical</runOrder></configuration>",
+    );
+    sandbox.commit("One is red");
+    sandbox.edit(&main_file("Sum"), "42", "24");
+    let outcome = Outcome::of(&mut proving(&sandbox, &["p.OldTest#fails", "p.SumTest#adds"], ASSERTION));
+    assert_undoes(proof_of(&outcome.json(), "p.SumTest#adds"), &[("Sum.java", 3)]);
+    assert_verdict(proof_of(&outcome.json(), "p.OldTest#fails"), "already_failing", Some(false));
+    let [new, old] = ["SumTest#adds alone", "OldTest#fails alone"].map(|step| outcome.stderr.find(step).unwrap());
+    assert!(new < old, "{}", outcome.stderr);
 }
