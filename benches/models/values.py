@@ -85,7 +85,7 @@ def score(work: Path) -> None:
     played = {arm: sorted(work.glob(f"played/{arm}-*.json")) for arm in ARMS}
     results = {arm: {it.stem.split("-")[1]: result_of(work, it) for it in files} for arm, files in played.items()}
     print("| Run | Cases | First | Calls | Used `inspect` | Tokens | Against plain |\n" + "|---" * 7 + "|")
-    for arm, own in results.items():
+    for arm, own in ((arm, own) for arm, own in results.items() if own):
         tokens = sum(it["tokens"] for it in own.values())
         ratio = tokens / sum(results["plain"][number]["tokens"] for number in own)
         first, inspects = (sum(it[key] for it in own.values()) for key in ("is_first", "inspects"))

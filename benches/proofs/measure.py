@@ -23,6 +23,8 @@ class Result:
     is_wrong: bool
     """Some verdict other than `unknown` leaves the fault out."""
     trials: int
+    parts_at_fault: bool
+    """The passing and the failing run first differ in the member that is proven."""
     cold_seconds: float | None = None
     builds: float | None = None
     bisect_builds: float | None = None
@@ -72,6 +74,7 @@ def judged(case: Json, report: Json) -> Result:
         proof["verdict"] == "change" and any(overlap(undo, place) for undo in proof["undo"] for place in case["places"])
         for proof in proofs
     ]
+    first, parting = report["suspects"][0], proofs[0]["divergence"] or {"path": None}
     return Result(
         id=case["id"],
         kind=case["kind"],
@@ -80,6 +83,7 @@ def judged(case: Json, report: Json) -> Result:
         is_proven=all(right),
         is_wrong=any(proof["verdict"] != "unknown" and not hit for proof, hit in zip(proofs, right, strict=True)),
         trials=sum(proof["trials"] for proof in proofs),
+        parts_at_fault=parting["path"] == first["path"] and first["start_line"] <= parting["line"] <= first["end_line"],
     )
 
 

@@ -66,6 +66,7 @@ def row(title: str, results: list[Result]) -> list[str]:
         spread([result.hunks for result in results], 0),
         str(sum(result.is_proven for result in results)),
         str(sum(result.is_wrong for result in results)),
+        str(sum(result.parts_at_fault for result in results)),
         spread([result.trials for result in results], 0),
         spread(builds, 1),
         f"{sum(each <= MOST_BUILDS for each in builds)} of {len(builds)}",
@@ -83,7 +84,7 @@ def main() -> None:
         finally:
             subprocess.run([arguments.client, "stop"], capture_output=True, check=False)
     groups["all"] = [result for results in groups.values() for result in results]
-    titles = ["Project", "Cases", "Hunks", "Proven", "Wrong", "Trials", "Time", f"Within {MOST_BUILDS}"]
+    titles = ["Project", "Cases", "Hunks", "Proven", "Wrong", "Part there", "Trials", "Time", f"Within {MOST_BUILDS}"]
     titles += ["Bisect's time", "Bisect right"]
     print("Pairs are the median / the worst. Times are in cold builds of the failing test.\n")
     rows = [row(title, results) for title, results in groups.items()]
