@@ -28,6 +28,16 @@ const STAGGER: Duration = Duration::from_millis(3);
 /// If so many agree, and the user has not asked for a number of runs, no more are made.
 const FIRST_RUNS: usize = 2;
 const CALLS_AFTER_A_PROOF: usize = 4;
+/// Every tool costs tokens in every request, and these only help to find a cause.
+const FOR_THE_SEARCH: [&str; 7] = [
+    "get_covered_classes",
+    "get_covered_methods",
+    "get_comments",
+    "search_code",
+    "get_callees",
+    "get_class_outline",
+    "get_failure",
+];
 /// It is not offered when nothing has changed.
 const DIFF_TOOL: &str = "get_diff";
 /// Under a token cap, a run is worth starting if it can afford its first prompt this many times.
@@ -61,6 +71,8 @@ pub struct Investigation<'a> {
     plan: Plan,
     tools: Vec<Tool>,
     aids: Aids<'a>,
+    /// Whether experiments have left only the explanation to give.
+    is_proven: bool,
     /// One for each run.
     briefings: Vec<Briefing>,
 }
@@ -88,12 +100,14 @@ impl<'a> Investigation<'a> {
         aids: Aids<'a>,
         verdicts: &Verdicts,
     ) -> Result<Self> {
+        let mut tools = session.workspace.tools().await?;
         // With a proof there is nothing left to vote on.
-        if verdicts.is_settled() && plan.style == PromptStyle::Guided {
+        let is_proven = verdicts.is_settled() && plan.style == PromptStyle::Guided;
+        if is_proven {
+            tools.retain(|tool| !FOR_THE_SEARCH.contains(&&*tool.name));
             plan.runs = if plan.stops_early { 1 } else { plan.runs };
             plan.max_calls = plan.max_calls.min(if aids.patcher.is_some() { usize::MAX } else { CALLS_AFTER_A_PROOF });
         }
-        let mut tools = session.workspace.tools().await?;
         tools.retain(|tool| tool.name != DIFF_TOOL || !session.inputs.change.hunks.is_empty());
         tools.extend(aids.patcher.as_ref().map(|_| Patcher::tool()));
         tools.extend(aids.inspector.map(|_| Inspector::tool()));
@@ -104,7 +118,7 @@ impl<'a> Investigation<'a> {
             let first_prompt = model.fit(&mut briefings[0].conversation(), &tools).max(1);
             briefings.truncate((cap / (first_prompt * PROMPTS_PER_USEFUL_RUN)).clamp(1, plan.runs as u64) as usize);
         }
-        Ok(Self { session, model, plan, tools, aids, briefings })
+        Ok(Self { session, model, plan, tools, aids, is_proven, briefings })
     }
 
     pub fn first_request(&self) -> Value {

@@ -20,10 +20,14 @@ pub const OUT_OF_CALLS: &str = include_str!("prompts/out_of_calls.txt");
 pub const NOT_RUN: &str = include_str!("prompts/not_run.txt");
 pub const CALL_TOO_LONG: &str = include_str!("prompts/call_too_long.txt");
 
+/// After a proof, the explanation ends with this and a name.
+pub const CULPRIT: &str = "Culprit:";
+
 const SUSPECTS: RankOptions = RankOptions { ranker: Ranker::Fused, top: 200, with_source: 0, with_signals: false };
 const SHORTLISTED: usize = 10;
 const OTHER_FAILURES_SHOWN: usize = 15;
 const PROOFS_SHOWN: usize = 3;
+const LINES_AROUND_A_CAUSE: u32 = 15;
 const LONGEST_DIFF: usize = 12_000;
 
 struct Prompts {
@@ -96,7 +100,10 @@ pub async fn brief_runs(session: &Session, plan: &Plan, aids: &Aids<'_>, verdict
     let proofs = Vec::from_iter(verdicts.all.iter().take(PROOFS_SHOWN).map(proof_context));
     let (may_patch, may_inspect) = (aids.patcher.is_some(), aids.inspector.is_some());
     let shortlist: Vec<_> = suspects.iter().take(SHORTLISTED).filter(|_| is_guided).map(suspect_context).collect();
-    let shared = context! { max_calls => plan.max_calls, may_patch, may_inspect, shortlist, diff, proofs, is_proven };
+    let causes = if is_proven { code_of_causes(session, verdicts).await? } else { Vec::new() };
+    let shared = context! {
+        max_calls => plan.max_calls, may_patch, may_inspect, shortlist, diff, proofs, is_proven, causes, culprit => CULPRIT,
+    };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;
     let brief = |run: usize| {
@@ -110,6 +117,24 @@ pub async fn brief_runs(session: &Session, plan: &Plan, aids: &Aids<'_>, verdict
         Ok(Briefing { failures, system: system.clone(), task, has_shortlist: is_guided, shown: shown.clone() })
     };
     (0..plan.runs).map(brief).collect()
+}
+
+/// What a model would ask for first.
+async fn code_of_causes(session: &Session, verdicts: &Verdicts) -> Result<Vec<String>> {
+    let proofs = verdicts.all.iter().map(|it| &it.proof);
+    let places = proofs.flat_map(|it| it.undo.iter().chain(it.conditions.iter().filter_map(|it| it.place.as_ref())));
+    let mut places = Vec::from_iter(places);
+    places.dedup_by(|next, shown| {
+        next.path == shown.path && next.end_line.abs_diff(shown.end_line) < LINES_AROUND_A_CAUSE
+    });
+    let mut texts = Vec::new();
+    for Place { path, start_line, end_line } in places.into_iter().take(PROOFS_SHOWN) {
+        let (first, last) = (start_line.saturating_sub(LINES_AROUND_A_CAUSE).max(1), end_line + LINES_AROUND_A_CAUSE);
+        let arguments = serde_json::json!({"path": format!("{path}:{first}-{last}")}).to_string();
+        let read = session.call_tool("read_file", &arguments, false).await?;
+        texts.extend((!read.is_error).then_some(read.text));
+    }
+    Ok(texts)
 }
 
 fn proof_context(Proven { summary, diff, notes, values, .. }: &Proven) -> Value {

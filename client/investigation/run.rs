@@ -62,6 +62,13 @@ impl Inquiry<'_> {
     /// Stage 2.
     async fn name_culprits(&mut self) -> Result<()> {
         self.has_explained = true;
+        let text = &self.record.explanation;
+        if let Some((explanation, name)) = text.rsplit_once(prompt::CULPRIT).filter(|_| self.job.is_proven) {
+            let (explanation, name) =
+                (explanation.trim_end_matches(['`', '*', ' ', '\n']), name.trim_matches(['`', '*', ' ']));
+            (self.record.explanation, self.record.answer) = (explanation.into(), Some(name.into()));
+            return Ok(());
+        }
         let question = prompt::final_question(self.job.plan.style);
         self.conversation.tell(question);
         self.record.note_question(question);

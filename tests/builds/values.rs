@@ -26,8 +26,7 @@ fn red_price() -> Sandbox {
 fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
     let server = ModelServer::start(|_, request| match request.turn() {
         0 => Answer::calls(&[("inspect", r#"{"place": "Price.java:6"}"#)]),
-        1 => Answer::text("`free(14)` returns 7, so too few days are paid."),
-        _ => Answer::text("Days.free"),
+        _ => Answer::text("`free(14)` returns 7, so too few days are paid.\n\nCulprit: Days.java:4"),
     });
     let arguments =
         ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
@@ -37,7 +36,13 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
     assert_eq!(outcome.json()["proofs"][0]["divergence"], first, "{outcome:#?}");
 
     let requests = server.requests();
-    assert_eq!(requests.len(), 3, "one run is enough after a proof");
+    assert_eq!(requests.len(), 2, "one run is enough after a proof, and its explanation names the culprit");
+    assert!(requests[0].task().contains("static long free(long days)"), "{}", requests[0].task());
+    let run = &outcome.json()["runs"][0];
+    assert_eq!(
+        (&run["explanation"], &run["unresolved"]),
+        (&json!("`free(14)` returns 7, so too few days are paid."), &json!([]))
+    );
     assert!(requests[0].task().contains("free(14) returned 14, and 2 in the passing run"), "{}", requests[0].task());
     assert!(
         requests[1].last_content().contains("days = 14, password = ***, paid = 0"),
