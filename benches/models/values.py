@@ -48,7 +48,9 @@ def of_application(made: Path, fault: Json, case: Path) -> Json:
 
 def laid_out(cases: Path, arm: str, applications: Path) -> Iterator[tuple[Path, Json]]:
     """The fixtures' faults, and then those of an application that lie in Java source."""
-    small = [(it.parent, fault) for it in sorted(FIXTURES.glob("*/faults.json")) for fault in json.loads(it.read_text())]
+    small = [
+        (it.parent, fault) for it in sorted(FIXTURES.glob("*/faults.json")) for fault in json.loads(it.read_text())
+    ]
     large = [(it.parent, json.loads(it.read_text())) for it in sorted(applications.glob("*/case.json"))]
     large = [(folder, fault) for folder, fault in large if fault["places"][0]["path"].endswith(".java")]
     for number, (folder, fault) in enumerate((small + large)[:FAULTS]):
