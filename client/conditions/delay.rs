@@ -19,7 +19,7 @@ pub const RULES: Rules = Rules {
     shown: |name, millis| (name.into(), format!("{} ms", if millis.is_empty() { "0" } else { millis })),
     phrase: |name, time| match name {
         _ if time == "0 ms" => "nothing is held up".into(),
-        SHARED => format!("its threads pause for {time} or more between reading and writing"),
+        SHARED => format!("its threads pause for about {time} between reading and writing"),
         TEST => format!("the test's own thread is held up for {time}"),
         _ => format!("another thread is held up for {time}"),
     },

@@ -135,6 +135,21 @@ fn each_kind_of_condition_is_narrowed_to_its_line() {
 
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
+fn a_delay_makes_two_loops_lose_an_update_every_time() {
+    let counting = "new Object() { int[] counts = new int[3];\n\
+        void add(int at) { set(at, Integer.sum(counts[at], 1)); }\n\
+        void set(int at, int count) { counts[at] = count; }\n\
+        int total() { java.util.stream.IntStream.range(0, 3000).parallel().forEach(n -> add(n % 3));\n\
+        return counts[0] + counts[1] + counts[2]; } }.total()";
+    let sandbox = giving("3000", counting);
+    let command = json!({"reproduce": format!("autofl-client reproduce {TEST} --under delay:shared=3")});
+    for _ in 0..5 {
+        assert_eq!(exit_of_reproduce(&sandbox, &command), Some(1));
+    }
+}
+
+#[test]
+#[ignore = "runs many builds; run with --ignored"]
 fn what_is_left_behind_is_named_for_a_second_run_and_for_a_test_that_needs_another() {
     let count = "class Count {\nstatic int calls, other;\nstatic int next() {\nother++;\nreturn ++calls;\n}\n}";
     let sandbox = giving("1", "Count.next()");

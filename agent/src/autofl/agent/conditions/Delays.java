@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Random;
 
 /**
  * Holds threads up, as a busy machine might. The condition's name says which: those in the {@code background}, the
@@ -12,12 +13,15 @@ import java.util.Map;
  */
 public final class Delays {
     private static final int MOST_LONG_PAUSES = 40;
-    private static final int MOST_SHORT_PAUSES = 400;
-    private static final int SHORT_PAUSES_A_LINE = 24;
+    private static final int MOST_SHORT_PAUSES = 2000;
+    /** A thread pauses at a shared place so many times, and on all but the first few for an uneven time. */
+    private static final int SHORT_PAUSES_A_LINE = 128;
+    private static final int EVEN_PAUSES_A_LINE = 6;
     /** Frameworks run a test that has a time limit on a thread of such a name. */
     private static final String[] TEST_THREADS = {"Time-limited test", "junit-timeout-thread", "TestNG-method"};
 
     private static final Map<Thread, Map<Integer, Integer>> VISITS = new LinkedHashMap<>();
+    private static final Random UNEVENNESS = new Random(1);
     private static volatile Condition condition;
     private static volatile Thread testThread;
     private static volatile boolean hasOtherThreads;
@@ -69,9 +73,10 @@ public final class Delays {
             return;
         }
         Probes.Line line = Probes.line(probe);
-        if (given.holdsAt(line.path, line.number) && isDue(given, probe, isOwn, isLineStart)) {
+        long millis = given.holdsAt(line.path, line.number) ? pause(given, probe, isOwn, isLineStart) : 0;
+        if (millis > 0) {
             try {
-                Thread.sleep(Long.parseLong(given.value) * (given.name.equals("shared") ? slowness() : 1));
+                Thread.sleep(millis);
             } catch (InterruptedException forTheCode) {
                 Thread.currentThread().interrupt();
             }
@@ -85,15 +90,21 @@ public final class Delays {
         }
     }
 
-    private static synchronized boolean isDue(Condition given, int probe, boolean isOwn, boolean isLineStart) {
+    /** In milliseconds; 0 for none. */
+    private static synchronized long pause(Condition given, int probe, boolean isOwn, boolean isLineStart) {
+        long millis = Long.parseLong(given.value);
         if (given.name.equals("shared")) {
             int visits = visit(hasOtherThreads ? probe : -probe - 2);
             // Until another thread shows up, a loop gives way once, so that it does not do all the work alone.
             boolean isDue = hasOtherThreads ? !isLineStart && visits <= SHORT_PAUSES_A_LINE || visits <= 2 : visits == 2;
-            return isDue && ++pauses <= MOST_SHORT_PAUSES;
+            if (!isDue || ++pauses > MOST_SHORT_PAUSES) {
+                return 0;
+            }
+            // Two loops at fixed paces may fall into a rhythm in which they never meet.
+            return visits <= EVEN_PAUSES_A_LINE ? millis * slowness() : Math.round(millis * UNEVENNESS.nextDouble());
         }
         boolean isMeant = isLineStart && isOwn == given.name.equals("test");
-        return isMeant && visit(given.isEverywhere() ? -1 : probe) == 1 && ++pauses <= MOST_LONG_PAUSES;
+        return isMeant && visit(given.isEverywhere() ? -1 : probe) == 1 && ++pauses <= MOST_LONG_PAUSES ? millis : 0;
     }
 
     /** Threads that paused alike would keep in step, and never overtake one another. */
