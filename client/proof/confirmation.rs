@@ -60,7 +60,6 @@ pub async fn find_cause<O: Oracle>(
             Confirmation::Objection(more) if objections < MOST_OBJECTIONS => {
                 study.oracle.announce(&format!("That undo breaks {}; searching again", more[0].test));
                 guards.extend(more);
-                study.tried.clear();
                 objections += 1;
             }
             Confirmation::Refuted if fidelity < Fidelity::Build => {

@@ -9,7 +9,7 @@ use super::finding::Note;
 use super::minimal::{Question, minimal};
 use super::pool::{Grain, Pool, union, without};
 use super::repair::Repair;
-use super::run::Trouble;
+use super::run::{Run, Trouble};
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject, Why};
 
@@ -48,23 +48,24 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
         if edits.is_empty() {
             return Ok(Seen::SameFailure);
         }
-        let experiment = self.experiment(&edits, self.fidelity);
-        if let Some(seen) = self.study.tried.get(&experiment) {
+        let (alone, guarded) = (self.experiment(&edits, &[]), self.experiment(&edits, &self.guards));
+        // What does not pass the subject will not with more guards either, so a second search is spared that.
+        let in_vain = self.study.tried.get(&alone).filter(|seen| **seen != Seen::Passed);
+        if let Some(seen) = in_vain.or(self.study.tried.get(&guarded)) {
             return Ok(seen.clone());
         }
-        let seen = self.try_again(&edits, self.fidelity).await?;
-        self.study.tried.insert(experiment, seen.clone());
-        Ok(seen)
+        let run = self.study.run(&guarded).await?;
+        self.study.tried.extend([(alone, self.study.subject.judge(&run)), (guarded, self.judge(&run))]);
+        Ok(self.judge(&run))
     }
 
-    fn experiment(&self, edits: &[Edit], fidelity: Fidelity) -> Experiment {
-        Experiment::new(edits, &tests_of([&self.study.subject].into_iter().chain(&self.guards)), fidelity)
+    fn experiment(&self, edits: &[Edit], guards: &[Subject]) -> Experiment {
+        Experiment::new(edits, &tests_of([&self.study.subject].into_iter().chain(guards)), self.fidelity)
     }
 
-    async fn try_again(&mut self, edits: &[Edit], fidelity: Fidelity) -> Result<Seen> {
-        let run = self.study.run(&self.experiment(edits, fidelity)).await?;
-        let mut all = [&self.study.subject].into_iter().chain(&self.guards).map(|it| it.judge(&run));
-        Ok(all.find(|seen| *seen != Seen::Passed).unwrap_or(Seen::Passed))
+    fn judge(&self, run: &Run) -> Seen {
+        let mut all = [&self.study.subject].into_iter().chain(&self.guards).map(|it| it.judge(run));
+        all.find(|seen| *seen != Seen::Passed).unwrap_or(Seen::Passed)
     }
 
     /// Undoes the set, and whichever of the groups it takes to compile. Gives the set that was tried last.
@@ -155,7 +156,10 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
                 continue;
             }
             for _ in 0..REPEATS_WITHOUT_A_HUNK {
-                if self.try_again(&edits, self.study.paired_fidelity(&edits)).await? == Seen::Passed {
+                // Luck may hang on both the JVM and the code, as a `Set.of`'s order does, so a warm one will not do.
+                let fidelity = self.study.paired_fidelity(&edits);
+                let run = self.study.run(&Experiment { fidelity, ..self.experiment(&edits, &self.guards) }).await?;
+                if self.judge(&run) == Seen::Passed {
                     self.study.tried.clear();
                     let smaller = self.cut_down(pool, &fewer, Grain::Hunk).await?;
                     set = Box::pin(self.without_lucky_failures(pool, smaller)).await?;
