@@ -13,16 +13,19 @@ use crate::support::{Outcome, Sandbox, fixture};
 
 pub const ASSERTION: &str = "org.opentest4j.AssertionFailedError";
 
-/// A Maven project in the package `p`. A file's text goes after its `package` line.
+/// A Maven project in the package `p`.
 pub fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with_files(&[(".gitignore", "target/\n")]);
     sandbox.write("pom.xml", fs::read(fixture("../../examples/rentals/pom.xml")).unwrap());
-    for (name, text) in files {
-        let imports = "import org.junit.jupiter.api.*; import static org.junit.jupiter.api.Assertions.*;";
-        let (set, imports) = if name.ends_with("Test") { ("test", imports) } else { ("main", "") };
-        sandbox.write(&format!("src/{set}/java/p/{name}.java"), format!("package p; {imports}\n{text}\n"));
-    }
+    files.iter().for_each(|(name, text)| write_class(&sandbox, name, text));
     sandbox
+}
+
+/// The text goes after the `package` line.
+pub fn write_class(sandbox: &Sandbox, name: &str, text: &str) {
+    let imports = "import org.junit.jupiter.api.*; import static org.junit.jupiter.api.Assertions.*;";
+    let (set, imports) = if name.ends_with("Test") { ("test", imports) } else { ("main", "") };
+    sandbox.write(&format!("src/{set}/java/p/{name}.java"), format!("package p; {imports}\n{text}\n"));
 }
 
 pub fn main_file(class: &str) -> String {

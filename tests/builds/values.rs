@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::agent::Agent;
-use super::proving::{ASSERTION, expecting, main_file, project};
+use super::proving::{ASSERTION, assert_verdict, expecting, main_file, project, write_class};
 use super::{assert_warns, client};
 use crate::support::model::{Answer, ModelServer};
 use crate::support::{Outcome, Sandbox};
@@ -51,6 +51,36 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
     );
     assert!(!outcome.json()["proofs"].to_string().contains("hunter22"));
     assert_warns(&outcome, "the model says that free(14) returns 7, but in a run it returned 14");
+}
+
+#[test]
+#[ignore = "runs many builds; run with --ignored"]
+fn the_model_s_suspect_is_tried_next_when_the_search_finds_nothing() {
+    // The new test needs all these edits, which outrank the wrong one, so no undo of many hunks passes.
+    let parts = |value| String::from_iter((0..9).map(|n| format!("static int adds{n}() {{\nreturn {value};\n}}\n\n")));
+    let sum = format!("class Sum {{\n{}}}", parts(0));
+    let sandbox = project(&[("Sum", &sum), ("Far", "class Far {\nstatic int rest = 0;\n}")]);
+    sandbox.commit("Green");
+    sandbox.edit(&main_file("Sum"), &parts(0), &(parts(100) + "static int none() {\nreturn 0;\n}\n"));
+    sandbox.edit(&main_file("Far"), "= 0", "= 5");
+    let calls = String::from_iter((0..9).map(|n| format!("Sum.adds{n}() + ")));
+    let far = r#"Class.forName("p.F" + "ar").getDeclaredFields()[0].getInt(null)"#;
+    let test = expecting("900", &format!("{calls}Sum.none() + {far}"));
+    write_class(&sandbox, "SumTest", &test);
+
+    let server = ModelServer::start(|_, request| match request.turn() {
+        0 => Answer::calls(&[("read_file", r#"{"path": "src/main/java/p/Far.java"}"#)]),
+        1 => Answer::text("`Far.rest` is 5 at line 3, and is added to the sum."),
+        _ => Answer::text("Far.java:3"),
+    });
+    sandbox.write("../red.txt", format!("--- p.SumTest::adds\n{ASSERTION}\n"));
+    let arguments =
+        ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
+    let outcome = Outcome::of(client(&sandbox).args(arguments).env("AUTOFL_API_KEY", "a-key"));
+    assert!(outcome.stderr.contains("Trying the model's suspects next"), "{outcome:#?}");
+    let proof = &outcome.json()["proofs"][0];
+    assert_verdict(proof, "change", Some(true));
+    assert_eq!(proof["undo"], json!([{"path": main_file("Far"), "start_line": 3, "end_line": 3}]));
 }
 
 #[test]
