@@ -1,6 +1,7 @@
 //! What a proof starts from, and what it may ask.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -111,8 +112,8 @@ pub trait Oracle: Releases {
     /// The last commit of the branch that holds this one, if that branch was merged with another since.
     fn tip_before_merge(&self, commit: &Revision) -> Option<Revision>;
 
-    /// The test classes that would most likely notice these edits, the test's own among them.
-    async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>>;
+    /// The test classes that would most likely notice these edits, as far as they fit in the time, and the test's own.
+    async fn neighbours(&mut self, test: &Test, edits: &[Edit], time: Duration) -> Result<Vec<Test>>;
 
     /// Edits that write those files of the user's build output which the tests have been seen to write.
     fn leftovers(&self) -> Vec<Edit>;

@@ -22,8 +22,9 @@ pub struct Experiment {
 pub enum Check {
     /// In this order, where the fidelity allows to choose.
     Tests(Vec<Test>),
-    /// These tests, and all that uses these source files must compile.
-    TestsAndUsers { tests: Vec<Test>, files: Vec<String> },
+    /// These tests, and all that uses these source files must compile. A test gets this `time`, or more if a
+    /// slower one has passed.
+    TestsAndUsers { tests: Vec<Test>, files: Vec<String>, time: Duration },
     /// As many of these as fit in the time. It may go on from the output of the last build with the same edits.
     TestsWithin { tests: Vec<Test>, time: Duration },
     /// These classes, and those of the last build's failed targets that name none of them.

@@ -1,6 +1,7 @@
 //! What an undo does to the rest of the build. One that passes by breaking something else is not the cause.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -10,7 +11,7 @@ use super::experiment::{Check, Experiment, Fidelity, Test, top_level};
 use super::finding::Note;
 use super::pool::union;
 use super::repair::Repair;
-use super::run::{Run, Trouble};
+use super::run::{Failure, Run, Trouble};
 use super::strategy::Found;
 use super::study::{Study, tests_of};
 use super::subject::{Seen, Subject};
@@ -18,6 +19,9 @@ use super::subject::{Seen, Subject};
 const MOST_REPAIRS: u32 = 4;
 const MOST_EXAMINED: usize = 50;
 const MOST_GUARDS: usize = 5;
+const LEAST_TIME: Duration = Duration::from_secs(10);
+/// One that ran out of time may only be slow. It was broken if today it passes so many times sooner.
+const SLOWDOWN_OF_A_HANG: u32 = 4;
 
 pub struct Neighbours {
     /// The real build with the undo.
@@ -26,12 +30,17 @@ pub struct Neighbours {
     pub broken: Vec<Subject>,
 }
 
+/// Nearby tests get as long as the first build took.
+pub fn time_for<O: Oracle>(study: &Study<'_, O>) -> Duration {
+    study.build_time().max(LEAST_TIME)
+}
+
 /// Builds the undo with the failing tests and those near it. Hunks that other modules need to compile are added to it.
 pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Result<Neighbours> {
-    let test = study.subject.test.clone();
+    let (test, time) = (study.subject.test.clone(), time_for(study));
     let mut tests = study.failing_tests();
     if study.subject.step.is_none() {
-        tests.extend(study.oracle.neighbours(&test, &found.pool.edits(&found.set)).await?);
+        tests.extend(study.oracle.neighbours(&test, &found.pool.edits(&found.set), time).await?);
         // Older runners run nothing for a list that mixes classes and methods.
         tests = BTreeSet::from_iter(tests.iter().map(|it| Test::class(top_level(&it.class)))).into_iter().collect();
     } else if let Some(run) = study.passed_build(&found.pool.edits(&found.set)) {
@@ -42,7 +51,7 @@ pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Re
     let run = loop {
         let edits = found.pool.edits(&set);
         let files = BTreeSet::from_iter(edits.iter().map(|edit| edit.path.clone())).into_iter().collect();
-        let check = Check::TestsAndUsers { tests: tests.clone(), files };
+        let check = Check::TestsAndUsers { tests: tests.clone(), files, time };
         let run = study.run(&Experiment { edits, ..Experiment::of(check, Fidelity::Build) }).await?;
         let Some(Trouble::DoesNotCompile(errors)) = &run.trouble else {
             found.set = set;
@@ -59,18 +68,30 @@ pub async fn build<O: Oracle>(study: &mut Study<'_, O>, found: &mut Found) -> Re
         study.finding.note(Note::NeighboursNotRun(trouble.clone()));
     }
 
+    Ok(Neighbours { broken: broken_in(study, &run, time).await?, run })
+}
+
+/// Each test of the run had so much `time`.
+async fn broken_in<O: Oracle>(study: &mut Study<'_, O>, run: &Run, time: Duration) -> Result<Vec<Subject>> {
     // Another row of a failing test is a neighbour too.
     let failed = run.ran.iter().filter(|ran| ran.failure().is_some()).map(|ran| &ran.test);
     let mut suspected: Vec<_> = BTreeSet::from_iter(failed).into_iter().take(MOST_EXAMINED).cloned().collect();
     let fails_today = |test: &Test| study.first.ran.iter().any(|ran| ran.test == *test && ran.failure().is_some());
     suspected.retain(|test| Subject::passing_rows(test, study.first).is_some() || !fails_today(test));
-    if suspected.is_empty() {
-        return Ok(Neighbours { run, broken: Vec::new() });
+    let has_hung = |test: &Test| run.ran.iter().any(|ran| ran.test == *test && ran.failure() == Some(&Failure::Hung));
+    let (hung, failed): (Vec<_>, Vec<_>) = suspected.into_iter().partition(has_hung);
+
+    let to_start = if study.faithful == Fidelity::Build { study.build_time() } else { Duration::ZERO };
+    let quickly = Check::TestsWithin { tests: hung.clone(), time: to_start + time / SLOWDOWN_OF_A_HANG };
+    let mut broken = Vec::new();
+    for (tests, check) in [(failed.clone(), Check::Tests(failed)), (hung, quickly)] {
+        if !tests.is_empty() {
+            let today = study.run(&Experiment::of(check, study.faithful)).await?;
+            let passing = tests.iter().filter_map(|test| Subject::passing_rows(test, &today));
+            broken.extend(passing.filter(|subject| subject.judge(run) != Seen::Passed));
+        }
     }
-    let today = study.run(&Experiment::new(&[], &suspected, study.faithful)).await?;
-    let passing = suspected.iter().filter_map(|test| Subject::passing_rows(test, &today));
-    let broken = passing.filter(|subject| subject.judge(&run) != Seen::Passed).collect();
-    Ok(Neighbours { run, broken })
+    Ok(broken)
 }
 
 /// Those of the broken tests that count against the undo: they pass at the base, and did not change with the code.

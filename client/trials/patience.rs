@@ -20,7 +20,12 @@ impl Patience {
     /// `None` if it is not known how long these take to pass.
     pub fn limit_for(&self, tests: &[Test]) -> Option<Duration> {
         let is_known = !tests.is_empty() && tests.iter().all(|test| self.passed.contains(test));
-        is_known.then(|| (self.slowest * FACTOR).max(LEAST))
+        is_known.then(|| self.limit())
+    }
+
+    /// Enough for any that has passed.
+    pub fn limit(&self) -> Duration {
+        (self.slowest * FACTOR).max(LEAST)
     }
 
     pub fn learn(&mut self, run: &Run) {

@@ -87,6 +87,9 @@ impl Trials {
         let (mut limits, mut earlier) = (self.limits, None);
         match check {
             Check::TestsWithin { time, .. } => (limits.whole, earlier) = (*time, self.outputs_of(experiment).next()),
+            Check::TestsAndUsers { time, .. } => {
+                limits.one_test = limits.one_test.min(self.patience.limit().max(*time))
+            }
             Check::Tests(tests) if conditions.is_empty() => {
                 limits.one_test = self.patience.limit_for(tests).unwrap_or(limits.one_test)
             }

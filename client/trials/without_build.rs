@@ -37,7 +37,7 @@ impl Trials {
         let can_compile = self.lowest_fidelity(edits) == Fidelity::Warm;
         let tests = match check {
             _ if *fidelity == Fidelity::Build => return Ok(None),
-            Check::Tests(tests) => &tests[..],
+            Check::Tests(tests) | Check::TestsWithin { tests, .. } => &tests[..],
             Check::Step(step) if step.nature == Nature::Compile && can_compile => &[],
             _ => return Ok(None),
         };
@@ -74,7 +74,10 @@ impl Trials {
                 class_path.into_iter().partition(|it| is_warm && classes.is_some_and(|all| all.is_own(it)));
             let unknown = (self.limits.one_test * (tests.len() + effect.earlier.len()) as u32).min(self.limits.whole);
             let is_as_quick = effect.earlier.is_empty() && conditions.iter().all(|it| it.kind != Kind::Delay);
-            let limit = self.patience.limit_for(&tests).filter(|_| is_as_quick).unwrap_or(unknown);
+            let limit = match check {
+                Check::TestsWithin { time, .. } => *time,
+                _ => self.patience.limit_for(&tests).filter(|_| is_as_quick).unwrap_or(unknown),
+            };
             let (reloaded, sources) = (is_warm.then_some((place, own)), &self.real.sources);
             let batch = Batch { jvm, libraries, reloaded, tests: &tests, effect: &effect, sources, limit };
             let mut tested = self.testers.run(batch).await?;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::locate;
 use super::proving::{
     assert_notes, assert_undoes, assert_verdict, expecting, main_file, maven_test, project, proof_of, prove, proving,
-    wrap,
+    wrap, write_class,
 };
 use crate::support::{Outcome, Sandbox};
 
@@ -44,6 +44,29 @@ fn half_a_refactoring_is_not_the_cause() {
     let report = prove(&sandbox, &["p.LateTest#spares", "p.LateTest#wasRed"], &[]);
     assert_undoes(proof_of(&report, "p.LateTest#spares"), &[("Grace.java", 3)]);
     assert_verdict(proof_of(&report, "p.LateTest#wasRed"), "already_failing", Some(false));
+}
+
+#[test]
+#[ignore = "runs many builds; run with --ignored"]
+fn a_nearby_test_that_runs_out_of_time_is_broken_only_if_it_is_quick_today() {
+    for (body, is_broken) in
+        [("Sum.of(); Thread.sleep(40_000);", false), ("while (Sum.of() == 1) Thread.sleep(50);", true)]
+    {
+        let sum = "class Sum {\nstatic int of() {\nreturn 1;\n}\n}";
+        let sandbox = project(&[("Sum", sum), ("SumTest", &expecting("1", "Sum.of()"))]);
+        sandbox.commit("Green");
+        sandbox.edit(&main_file("Sum"), "1", "2");
+        write_class(
+            &sandbox,
+            "WaitTest",
+            &format!("class WaitTest {{ @Test void waits() throws Exception {{ {body} }} }}"),
+        );
+
+        let proof = &prove(&sandbox, &["p.SumTest#adds"], &[])["proofs"][0];
+        assert_undoes(proof, &[("Sum.java", 4)]);
+        assert_notes(proof, "did not all build and run");
+        assert_eq!(proof["notes"].to_string().contains("breaks 1 nearby test"), is_broken, "{proof:#}");
+    }
 }
 
 #[test]

@@ -26,8 +26,6 @@ use crate::trials::{Trials, read_file};
 pub const ALL_SUSPECTS: RankOptions =
     RankOptions { ranker: Ranker::Fused, top: 5000, with_source: 0, with_signals: false };
 const MOST_LEFTOVERS: usize = 50;
-/// Nearby tests get as long as the first build took, and at least this.
-const LEAST_FOR_NEIGHBOURS: Duration = Duration::from_secs(10);
 
 pub struct RealOracle<'a> {
     pub trials: Trials,
@@ -39,7 +37,6 @@ pub struct RealOracle<'a> {
     options: &'a Options,
     pub budget: Budget<'a>,
     changes: HashMap<Revision, Rc<Changes>>,
-    first_build: Option<Duration>,
     runs: u32,
     /// As the JVM of the first build had it.
     here: Machine,
@@ -53,8 +50,8 @@ impl<'a> RealOracle<'a> {
         options: &'a Options,
         budget: Budget<'a>,
     ) -> Self {
-        let ((ran, changes, first_build, runs), here) = (Default::default(), Machine::of_this_process());
-        Self { trials, session, evidence, ran, options, budget, changes, first_build, runs, here }
+        let ((ran, changes, runs), here) = (Default::default(), Machine::of_this_process());
+        Self { trials, session, evidence, ran, options, budget, changes, runs, here }
     }
 
     async fn run_within_budget(
@@ -78,7 +75,6 @@ impl<'a> RealOracle<'a> {
             self.here.properties.clone_from(&jvm.properties);
             self.here.variables.extend(jvm.environment.clone());
         }
-        self.first_build.get_or_insert(seen.run.time);
         Ok((seen.run, beside))
     }
 
@@ -157,14 +153,14 @@ impl Oracle for RealOracle<'_> {
         self.trials.snapshot.history.as_ref()?.tip_before_merge(&commit.0).map(Revision)
     }
 
-    async fn neighbours(&mut self, test: &Test, edits: &[Edit]) -> Result<Vec<Test>> {
+    async fn neighbours(&mut self, test: &Test, edits: &[Edit], time: Duration) -> Result<Vec<Test>> {
         let is_source = |path: &&String| self.trials.real.sources.has(path);
         let mut files = BTreeSet::from_iter(edits.iter().map(|edit| &edit.path).filter(is_source));
         if files.is_empty() {
             files.extend(self.ran.keys());
         }
         let own = vec![Test::class(top_level(&test.class))];
-        let time = self.first_build.unwrap_or_default().max(LEAST_FOR_NEIGHBOURS).min(self.options.test_budget);
+        let time = time.min(self.options.test_budget);
         let others = nearby::choose(&self.trials, files.into_iter().cloned().collect(), &own, time).await?;
         Ok([own, others].concat())
     }

@@ -9,6 +9,7 @@ use crate::proof::condition::{Condition, Kind, Read, Stage};
 use crate::proof::experiment::{Fidelity, Test};
 use crate::proof::finding::{Setting, Shown, Verdict};
 use crate::proof::minimal::{Question, minimal};
+use crate::proof::neighbours;
 use crate::proof::pairs::{self, Pair};
 use crate::proof::run::Run;
 use crate::proof::study::Study;
@@ -56,7 +57,7 @@ pub async fn depends_on_another<O: Oracle>(study: &mut Study<'_, O>) -> Result<b
     }
     study.oracle.announce("Running it after the tests near it");
     let test = study.subject.test.clone();
-    let classes = study.oracle.neighbours(&test, &[]).await?;
+    let classes = study.oracle.neighbours(&test, &[], neighbours::time_for(study)).await?;
     let run = run_under(study, &after(&classes)).await?;
     let mut others: Vec<_> = run.earlier.iter().filter(|other| !test.covers(other)).cloned().collect();
     others.dedup();

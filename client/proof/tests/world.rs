@@ -237,7 +237,7 @@ impl Oracle for World {
         None
     }
 
-    async fn neighbours(&mut self, _: &Test, _: &[Edit]) -> Result<Vec<Test>> {
+    async fn neighbours(&mut self, _: &Test, _: &[Edit], _: Duration) -> Result<Vec<Test>> {
         Ok(Vec::from_iter(self.has_neighbour.then(neighbour)))
     }
 
