@@ -34,7 +34,20 @@ fn hidden(name: &str, value: &str) -> String {
     if is_named_as_a_secret(simple(name)) && value.starts_with(['"', '[']) {
         return "***".into();
     }
-    one_line(&masked(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))))
+    one_line(&masked_but_for_keys(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))))
+}
+
+/// The rule for a resource's `key=` would hide an entry of a map, and all the fields after it.
+fn masked_but_for_keys(value: &str) -> String {
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:\{|, )\w*keys?="));
+    let is_harmless = || !value.split(|it: char| !it.is_alphanumeric() && it != '_').any(is_named_as_a_secret);
+    let ends = FIELD.find_iter(value).take_while(|_| is_harmless()).map(|field| field.end() - 1);
+    let (mut text, mut start) = (String::new(), 0);
+    for end in ends.chain([value.len()]) {
+        text += masked(&value[start..end]).trim_end_matches('\n');
+        start = end;
+    }
+    text
 }
 
 /// In code, a key is most often a map's.
@@ -121,5 +134,14 @@ mod tests {
         assert_eq!(shown("Db.getPassword", "\"hunter22\""), "***");
         assert!(!shown("db", "Db{user=\"ann\", password=\"hunter22\"}").contains("hunter22"));
         assert_eq!([shown("days", "14"), shown("key", "\"a\""), shown("apiKey", "\"a\"")], ["14", "\"a\"", "***"]);
+    }
+
+    #[test]
+    fn the_key_of_an_entry_is_shown_unless_something_speaks_of_a_secret() {
+        let link = "Link{key=\"a\", next=Link{value=2, cacheKey=\"b\"}}";
+        assert_eq!(shown("link", link), link);
+        for value in ["Link{key=\"password\", value=\"hunter22\"}", "Db{key=1, apiKey=\"hunter22\"}"] {
+            assert!(!shown("it", value).contains("hunter22"), "{value}");
+        }
     }
 }

@@ -38,6 +38,7 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
     let requests = server.requests();
     assert_eq!(requests.len(), 2, "one run is enough after a proof, and its explanation names the culprit");
     assert!(requests[0].task().contains("static long free(long days)"), "{}", requests[0].task());
+    assert!(!requests[0].task().contains("get_failure"), "that tool is not offered after a proof");
     let run = &outcome.json()["runs"][0];
     assert_eq!(
         (&run["explanation"], &run["unresolved"]),
