@@ -30,7 +30,7 @@ impl Trials {
         }
         seen.run.time = start.elapsed();
         if experiment.conditions.is_empty() {
-            self.patience.learn(&seen.run);
+            self.patience.learn(&seen.run, !experiment.edits.is_empty());
         }
         self.write_down(experiment, fidelity, &seen);
         Ok(seen)
