@@ -1,4 +1,4 @@
-//! Hides the values of keys such as `password`, `secret` and `token` in resources and build files.
+//! Hides the values of keys such as `password`, `secret` and `token` in resources, build files and a run's values.
 
 use std::sync::LazyLock;
 
@@ -84,6 +84,33 @@ pub fn masked(text: &str) -> String {
         has_secret_column &= in_insert;
     }
     shown
+}
+
+pub fn has_secret(text: &str) -> bool {
+    masked(text).trim_end() != text.trim_end()
+}
+
+/// For a name in code, where a key is most often a map's.
+pub fn is_named_as_a_secret(name: &str) -> bool {
+    static OF_A_MAP: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)keys?$"));
+    static OF_A_LOCK: LazyLock<Regex> =
+        LazyLock::new(|| pattern("(?i)api|secret|private|access|sign|crypt|account|auth|master"));
+    has_secret(&format!("{name}=x1y2z3w4")) && (!OF_A_MAP.is_match(name) || OF_A_LOCK.is_match(name))
+}
+
+/// For an object with its fields. A resource's rule for `key=` would hide a map's entry, and all the fields after it.
+pub fn masked_value(value: &str) -> String {
+    static KEY_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:\{|, )\w*keys?="));
+    let mut ends = Vec::from_iter(KEY_FIELD.find_iter(value).map(|field| field.end() - 1));
+    if !ends.is_empty() && value.split(|it: char| !it.is_alphanumeric() && it != '_').any(is_named_as_a_secret) {
+        ends.clear();
+    }
+    let (mut text, mut start) = (String::new(), 0);
+    for end in ends.into_iter().chain([value.len()]) {
+        text += masked(&value[start..end]).trim_end_matches('\n');
+        start = end;
+    }
+    text
 }
 
 /// A switch such as `primaryKey="true"` is no secret, but the rest of its line may hold one.

@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use autofl::secrets::masked;
-
 use crate::proof::{Condition, Kind, Test};
 
 #[derive(Clone, Default)]
@@ -99,10 +97,6 @@ impl Effect {
             .splice(first_jar..first_jar, self.swaps.iter().filter(|(own, _)| own.is_empty()).map(|it| (&it.1).into()));
         entries
     }
-}
-
-pub fn has_secret(text: &str) -> bool {
-    masked(text).trim_end() != text.trim_end()
 }
 
 pub fn name_of(kind: Kind) -> String {

@@ -16,9 +16,10 @@ mod variable;
 mod zone;
 
 use anyhow::{Context, Result};
+use autofl::secrets::has_secret;
 
 use crate::proof::{Condition, Kind, Run, Site, Stage};
-pub use effect::{Effect, has_secret, name_of};
+pub use effect::{Effect, name_of};
 pub use jdk::missing as missing_jdk;
 use rules::Rules;
 pub use surroundings::{Facts, Machine, Surroundings};

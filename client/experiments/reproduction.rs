@@ -1,11 +1,12 @@
 //! The commands that make a test fail every time, and what the last of them does.
 
 use anyhow::{Result, bail};
+use autofl::secrets::has_secret;
 
 use super::bench::Bench;
 use super::options::Options;
 use crate::builds::{Purpose, reports};
-use crate::conditions::{effect_of, has_secret, written};
+use crate::conditions::{effect_of, written};
 use crate::daemon::Workspace;
 use crate::proof::{Check, Condition, Experiment, Failure, Fidelity, Kind, Outcome, Test};
 use crate::terminal::shell_words;

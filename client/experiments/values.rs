@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use autofl::secrets::masked;
+use autofl::secrets::{has_secret, is_named_as_a_secret, masked_value};
 use autofl::text::pattern;
-use regex::Regex;
 
-use crate::conditions::{Machine, has_secret};
+use crate::conditions::Machine;
 use crate::proof::{Difference, Event, EventKind};
 use crate::terminal::{excerpt, one_line};
 
@@ -34,28 +33,7 @@ fn hidden(name: &str, value: &str) -> String {
     if is_named_as_a_secret(simple(name)) && value.starts_with(['"', '[']) {
         return "***".into();
     }
-    one_line(&masked_but_for_keys(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))))
-}
-
-/// The rule for a resource's `key=` would hide an entry of a map, and all the fields after it.
-fn masked_but_for_keys(value: &str) -> String {
-    static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:\{|, )\w*keys?="));
-    let is_harmless = || !value.split(|it: char| !it.is_alphanumeric() && it != '_').any(is_named_as_a_secret);
-    let ends = FIELD.find_iter(value).take_while(|_| is_harmless()).map(|field| field.end() - 1);
-    let (mut text, mut start) = (String::new(), 0);
-    for end in ends.chain([value.len()]) {
-        text += masked(&value[start..end]).trim_end_matches('\n');
-        start = end;
-    }
-    text
-}
-
-/// In code, a key is most often a map's.
-fn is_named_as_a_secret(name: &str) -> bool {
-    static OF_A_MAP: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)keys?$"));
-    static OF_A_LOCK: LazyLock<Regex> =
-        LazyLock::new(|| pattern("(?i)api|secret|private|access|sign|crypt|account|auth|master"));
-    has_secret(&format!("{name}=x1y2z3w4")) && (!OF_A_MAP.is_match(name) || OF_A_LOCK.is_match(name))
+    one_line(&masked_value(&SECRETS.iter().fold(value.to_owned(), |text, secret| text.replace(secret, "***"))))
 }
 
 fn simple(member: &str) -> &str {

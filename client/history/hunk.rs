@@ -7,6 +7,8 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 
 /// Git too takes a file for binary if a NUL is among so many bytes.
 const BINARY_PROBE: usize = 8000;
+/// A hunk among lines that repeat is moved by up to so many, to where it reads best.
+const ROOM_TO_SLIDE: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hunk {
@@ -64,13 +66,20 @@ pub fn differences(old: &[&[u8]], new: &[&[u8]]) -> Vec<imara_diff::Hunk> {
 }
 
 pub fn exact_differences(old: &[&[u8]], new: &[&[u8]]) -> Vec<imara_diff::Hunk> {
+    // Hashing the lines that both share at their ends would take most of the time.
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let start = old.iter().zip(new).take(old.len().min(new.len()) - end).take_while(|(a, b)| a == b).count();
+    let [start, end] = [start, end].map(|shared| shared.saturating_sub(ROOM_TO_SLIDE));
+    let [old, new] = [old, new].map(|lines| &lines[start..lines.len() - end]);
+
     let mut input = InternedInput::default();
     input.reserve(old.len() as u32, new.len() as u32);
     input.update_before(old.iter().copied());
     input.update_after(new.iter().copied());
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_lines(&input);
-    diff.hunks().collect()
+    let placed = |lines: Range<u32>| lines.start + start as u32..lines.end + start as u32;
+    diff.hunks().map(|it| imara_diff::Hunk { before: placed(it.before), after: placed(it.after) }).collect()
 }
 
 /// The edits from `old` to `new`. If the file has changed again, `today` is its text now.
@@ -105,6 +114,23 @@ fn follow(lines: &Range<u32>, later: &[imara_diff::Hunk]) -> (Range<u32>, bool) 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_differences_turn_a_long_text_into_the_other() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..300 {
+            let kinds: [&[u8]; 3] = [b"a", b"", b"}"];
+            let old = Vec::from_iter((0..random.usize(..300)).map(|_| kinds[random.usize(..3)]));
+            let (mut new, at) = (old.clone(), random.usize(..=old.len()));
+            new.splice(at..old.len().min(at + random.usize(..4)), kinds[..random.usize(..3)].iter().copied());
+            let mut patched = old.clone();
+            for imara_diff::Hunk { before, after } in exact_differences(&old, &new).into_iter().rev() {
+                let lines = &new[after.start as usize..after.end as usize];
+                patched.splice(before.start as usize..before.end as usize, lines.iter().copied());
+            }
+            assert_eq!(patched, new);
+        }
+    }
 
     #[test]
     fn an_edit_is_found_again_after_later_ones() {

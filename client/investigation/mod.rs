@@ -112,7 +112,7 @@ impl<'a> Investigation<'a> {
         tools.extend(aids.patcher.as_ref().map(|_| Patcher::tool()));
         tools.extend(aids.inspector.map(|_| Inspector::tool()));
         tools.retain(|tool| plan.max_calls > 0 && (tool.in_paper || plan.style == PromptStyle::Guided));
-        let mut briefings = prompt::brief_runs(session, &plan, &aids, verdicts).await?;
+        let mut briefings = prompt::brief_runs(session, &plan, &tools, verdicts, is_proven).await?;
         if let Some(cap) = plan.max_tokens {
             // A few runs that finish are worth more than many that are cut off.
             let first_prompt = model.fit(&mut briefings[0].conversation(), &tools).max(1);

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use autofl::text::first_chars;
-use autofl::v1::{Cause, CauseKind, DescribeFailureResponse, Failure, FailureKind, Place, Ranker};
+use autofl::v1::{Cause, CauseKind, DescribeFailureResponse, Failure, FailureKind, Place, Ranker, Tool};
 use futures_util::future::try_join_all;
 use minijinja::{Value, context};
 
-use super::{Aids, Plan, PromptStyle};
+use super::{Plan, PromptStyle};
 use crate::daemon::one_of_each_first;
 use crate::daemon::{RankOptions, Session};
 use crate::experiments::{Proven, Verdicts};
@@ -74,7 +74,13 @@ pub fn final_question(style: PromptStyle) -> &'static str {
 }
 
 /// Deals the failures out to the runs, round-robin. A guided run gets one of each cause before a second of any.
-pub async fn brief_runs(session: &Session, plan: &Plan, aids: &Aids<'_>, verdicts: &Verdicts) -> Result<Vec<Briefing>> {
+pub async fn brief_runs(
+    session: &Session,
+    plan: &Plan,
+    tools: &[Tool],
+    verdicts: &Verdicts,
+    is_proven: bool,
+) -> Result<Vec<Briefing>> {
     let total = session.opened.failure_count as usize;
     let per_run = plan.tests_per_run.min(total);
     let is_guided = plan.style == PromptStyle::Guided;
@@ -86,23 +92,21 @@ pub async fn brief_runs(session: &Session, plan: &Plan, aids: &Aids<'_>, verdict
     let shown = order.iter().take(plan.runs * per_run);
     let described = try_join_all(shown.map(|&index| session.describe(index, !is_guided))).await?;
     let all = if is_guided && total > per_run { session.failures().await? } else { Vec::new() };
-    let suspects = match (is_guided, session.inputs.change.hunks.is_empty()) {
-        (false, true) => Vec::new(),
-        (_, is_unchanged) => {
-            let options = RankOptions { top: if is_unchanged { SHORTLISTED } else { SUSPECTS.top }, ..SUSPECTS };
-            session.suspects(&[], &[], options).await?.suspects
-        }
-    };
+    let is_unchanged = session.inputs.change.hunks.is_empty();
     // What is proven takes the place of the guesses.
-    let is_proven = is_guided && verdicts.is_settled();
-    let suspects = if is_proven { &[] } else { &suspects[..] };
-    let (diff, shown) = diff_excerpt(suspects);
+    let suspects = if is_proven || !is_guided && is_unchanged {
+        Vec::new()
+    } else {
+        let options = RankOptions { top: if is_unchanged { SHORTLISTED } else { SUSPECTS.top }, ..SUSPECTS };
+        session.suspects(&[], &[], options).await?.suspects
+    };
+    let (diff, shown) = diff_excerpt(&suspects);
     let proofs = Vec::from_iter(verdicts.all.iter().take(PROOFS_SHOWN).map(proof_context));
-    let (may_patch, may_inspect) = (aids.patcher.is_some(), aids.inspector.is_some());
+    let tools = Vec::from_iter(tools.iter().map(|tool| tool.name.clone()));
     let shortlist: Vec<_> = suspects.iter().take(SHORTLISTED).filter(|_| is_guided).map(suspect_context).collect();
     let causes = if is_proven { code_of_causes(session, verdicts).await? } else { Vec::new() };
     let shared = context! {
-        max_calls => plan.max_calls, may_patch, may_inspect, shortlist, diff, proofs, is_proven, causes, culprit => CULPRIT,
+        max_calls => plan.max_calls, tools, shortlist, diff, proofs, is_proven, causes, culprit => CULPRIT,
     };
     let (engine, prompts) = (templates::engine(), Prompts::of(plan.style));
     let system = engine.render_str(prompts.system, shared.clone())?;

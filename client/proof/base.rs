@@ -53,12 +53,18 @@ impl OldBuilds {
         open: &mut [Subject],
     ) -> Result<()> {
         let failing = open.partition_point(|it| it.failure.is_some());
-        let (open, mut edits) = (&mut open[..failing], edits_to_base(case, oracle));
-        edits.retain(|edit| oracle.lowest_fidelity(std::slice::from_ref(edit)) == Fidelity::Warm);
+        let open = &mut open[..failing];
         let run = match &self.beside {
             Some((_, run)) => run,
-            None if open.len() < 2 || edits.is_empty() || open.iter().any(Subject::ends_its_jvm) => return Ok(()),
-            None => &oracle.run(&Experiment::new(&edits, &tests_of(&*open), Fidelity::NewJvm)).await?,
+            None if open.len() < 2 || open.iter().any(Subject::ends_its_jvm) => return Ok(()),
+            None => {
+                let mut edits = edits_to_base(case, oracle);
+                edits.retain(|edit| oracle.lowest_fidelity(std::slice::from_ref(edit)) == Fidelity::Warm);
+                if edits.is_empty() {
+                    return Ok(());
+                }
+                &oracle.run(&Experiment::new(&edits, &tests_of(&*open), Fidelity::NewJvm)).await?
+            }
         };
         open.sort_by_cached_key(|it| it.judge(run).is_failure());
         Ok(())

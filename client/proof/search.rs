@@ -55,8 +55,9 @@ impl<'s, 'a, O: Oracle> Search<'s, 'a, O> {
             return Ok(seen.clone());
         }
         let run = self.study.run(&guarded).await?;
-        self.study.tried.extend([(alone, self.study.subject.judge(&run)), (guarded, self.judge(&run))]);
-        Ok(self.judge(&run))
+        let seen = self.judge(&run);
+        self.study.tried.extend([(alone, self.study.subject.judge(&run)), (guarded, seen.clone())]);
+        Ok(seen)
     }
 
     fn experiment(&self, edits: &[Edit], guards: &[Subject]) -> Experiment {

@@ -21,6 +21,12 @@ fn red_price() -> Sandbox {
     sandbox
 }
 
+fn prove_with(model: &ModelServer, sandbox: &Sandbox) -> Outcome {
+    let arguments =
+        ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &model.url];
+    Outcome::of(client(sandbox).args(arguments).env("AUTOFL_API_KEY", "a-key"))
+}
+
 #[test]
 #[ignore = "runs many builds; run with --ignored"]
 fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
@@ -28,9 +34,7 @@ fn the_model_hears_the_proof_inspects_a_line_and_is_contradicted() {
         0 => Answer::calls(&[("inspect", r#"{"place": "Price.java:6"}"#)]),
         _ => Answer::text("`free(14)` returns 7, so too few days are paid.\n\nCulprit: Days.java:4"),
     });
-    let arguments =
-        ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
-    let outcome = Outcome::of(client(&red_price()).args(arguments).env("AUTOFL_API_KEY", "a-key"));
+    let outcome = prove_with(&server, &red_price());
     let first =
         json!({"path": main_file("Days"), "line": 4, "name": "free(14) returned", "passing": "2", "failing": "14"});
     assert_eq!(outcome.json()["proofs"][0]["divergence"], first, "{outcome:#?}");
@@ -75,9 +79,7 @@ fn the_model_s_suspect_is_tried_next_when_the_search_finds_nothing() {
         _ => Answer::text("Far.java:3"),
     });
     sandbox.write("../red.txt", format!("--- p.SumTest::adds\n{ASSERTION}\n"));
-    let arguments =
-        ["locate", "--prove", "--failures=../red.txt", "--format=json", "--model=any", "--base-url", &server.url];
-    let outcome = Outcome::of(client(&sandbox).args(arguments).env("AUTOFL_API_KEY", "a-key"));
+    let outcome = prove_with(&server, &sandbox);
     assert!(outcome.stderr.contains("Trying the model's suspects next"), "{outcome:#?}");
     let proof = &outcome.json()["proofs"][0];
     assert_verdict(proof, "change", Some(true));
