@@ -91,9 +91,9 @@ impl<'a> File<'a> {
     /// The text as it was when the snapshot was made.
     pub fn source(self) -> Result<Arc<SourceText>> {
         RECENT_TEXTS.get_or_make(self.hash(), || {
-            let text = self.snapshot.text.source(self.entry.content, self.hash())?;
-            let bytes = text.len();
-            Ok((SourceText::new(text), bytes))
+            let source = SourceText::new(self.snapshot.text.source(self.entry.content, self.hash())?);
+            let bytes = source.weight();
+            Ok((source, bytes))
         })
     }
 

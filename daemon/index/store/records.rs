@@ -14,7 +14,8 @@ use super::RepoKey;
 use crate::error::{Error, Result};
 use crate::languages::facts::Symbols;
 
-const CACHE_BYTES: u64 = 8 << 20;
+/// sled takes about twice as much.
+const CACHE_BYTES: u64 = 2 << 20;
 
 /// Only writers use it: readers have their symbols in memory.
 pub struct Records {
@@ -73,7 +74,8 @@ impl Records {
     }
 
     fn open(&self) -> Result<sled::Db> {
-        let open = || sled::Config::new().path(&self.path).cache_capacity(CACHE_BYTES).open();
+        // The writers flush. sled's own thread for that would also rewrite pages, just as a restart reads them.
+        let open = || sled::Config::new().path(&self.path).cache_capacity(CACHE_BYTES).flush_every_ms(None).open();
         if let Ok(db) = guarded(open) {
             return Ok(db);
         }

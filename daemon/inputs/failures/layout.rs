@@ -34,9 +34,11 @@ pub fn unprefixed(line: &str) -> &str {
 
 /// The tag with which a parallel Maven build begins a module's lines, what follows it, and whether that has a level.
 pub fn tagged(line: &str) -> Option<(&str, &str, bool)> {
+    // With the limit in the pattern, Unicode's letters would take megabytes in each thread that uses it.
+    const LONGEST_TAG: usize = 100;
     static TAG: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"^\[([\w.\- ]{1,100})\](?: |$)(\[(?:ERROR|INFO|WARN|WARNING|DEBUG)\])?"));
-    let found = TAG.captures(line)?;
+        LazyLock::new(|| pattern(r"^\[([\w.\- ]+)\](?: |$)(\[(?:ERROR|INFO|WARN|WARNING|DEBUG)\])?"));
+    let found = TAG.captures(line).filter(|found| found[1].len() <= LONGEST_TAG)?;
     let rest = &line[found.get(2).map_or(found[0].len(), |level| level.start())..];
     Some((found.get(1)?.as_str(), rest, found.get(2).is_some()))
 }

@@ -8,8 +8,14 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn new(text: String) -> Self {
+    pub fn new(mut text: String) -> Self {
+        text.shrink_to_fit();
         Self { lines: LineStarts::of(&text), text }
+    }
+
+    /// The bytes that it holds.
+    pub fn weight(&self) -> usize {
+        self.text.capacity() + size_of::<u32>() * self.lines.0.capacity()
     }
 
     /// The text of a 1-based line, without its ending. Empty past the end.
