@@ -16,8 +16,8 @@ from softmax import Weights
 # As in daemon/ranking/rules.rs.
 NONE_OF_THESE = 0.08
 PENALTY = 2.0
-# Against a regression. An application's few faults are the only ones that lie outside Java's methods and fields.
-APPLICATION = 2.0
+# Against a regression. An application's faults are planted, but only they lie outside Java's methods and fields.
+APPLICATION = 0.5
 # A fault whose lines nothing could find, such as a wrong label, must not decide the fit.
 LEAST_CHANCE = 0.002
 # Below these, suspects hold next to none of the odds, and take long to list.
@@ -26,7 +26,9 @@ MOST_SUSPECTS = 200
 
 def neutral(name: str) -> float:
     """Each tie as the rules give it, and odds of 9 to 1 for the change. The fit is pulled towards these."""
-    return {"changed": float(np.log(9)), "method": 0.0, "method.swap": 0.0, "method.size": 0.0}.get(name, 1.0)
+    if name in ("method", "method.size", "method.logic", "method.slip"):
+        return 0.0
+    return float(np.log(9)) if name == "changed" else 1.0
 
 
 def directions(names: Sequence[str]) -> Floats:

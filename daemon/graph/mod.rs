@@ -8,7 +8,8 @@ mod resolver;
 mod routes;
 
 pub use nearby::nearest_tests;
-pub use resolver::{Edge, Graph, generated_field, references_of};
+pub use resolver::{Edge, Graph, KnownEdges, generated_field, references_of};
+pub use routes::is_handler;
 
 use crate::error::Result;
 use crate::index::Member;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::extensions::{extending, top_level};
@@ -76,12 +77,16 @@ impl<'a> Typing<'a, '_> {
 
 type TypesByName<'a> = FxHashMap<Box<str>, Option<Type<'a>>>;
 
+/// Its clones share their content, so that searches on two threads resolve each member once.
+#[derive(Clone, Default)]
+pub struct KnownEdges<'a>(Arc<Mutex<FxHashMap<MemberId, Arc<[Edge<'a>]>>>>);
+
 /// Remembers what it has worked out, so use one for a whole job.
 #[derive(Default)]
 pub struct Graph<'a> {
     /// If the methods that ran are known, calls go only to those. By name.
     ran: Option<FxHashMap<&'a str, Vec<Member<'a>>>>,
-    edges: FxHashMap<MemberId, Rc<[Edge<'a>]>>,
+    edges: KnownEdges<'a>,
     types: FxHashMap<(FileId, Option<TypeId>), TypesByName<'a>>,
     visible: FxHashMap<TypeId, Rc<FxHashMap<&'a str, Vec<Member<'a>>>>>,
     descendants: FxHashMap<TypeId, Vec<Type<'a>>>,
@@ -101,12 +106,16 @@ impl<'a: 'r, 'r> Graph<'a> {
         Self { ran: Some(ran), ..Self::default() }
     }
 
-    pub fn edges(&mut self, member: Member<'a>) -> Result<Rc<[Edge<'a>]>> {
-        if let Some(edges) = self.edges.get(&member.id) {
+    pub fn knowing(edges: KnownEdges<'a>) -> Self {
+        Self { edges, ..Self::default() }
+    }
+
+    pub fn edges(&mut self, member: Member<'a>) -> Result<Arc<[Edge<'a>]>> {
+        if let Some(edges) = self.edges.0.lock().get(&member.id) {
             return Ok(edges.clone());
         }
-        let edges: Rc<[Edge]> = if member.has_body() { self.resolve(member)?.into() } else { Rc::new([]) };
-        self.edges.insert(member.id, edges.clone());
+        let edges: Arc<[Edge]> = if member.has_body() { self.resolve(member)?.into() } else { Arc::new([]) };
+        self.edges.0.lock().insert(member.id, edges.clone());
         Ok(edges)
     }
 
@@ -265,7 +274,10 @@ impl<'a: 'r, 'r> Graph<'a> {
             (None, Typing::Unknown) => scope.has_extensions() && !is_imported(scope.file, &reference.name),
             (None, _) => false,
         };
-        let guesses = if may_guess { self.guesses(scope, &reference.name) } else { Vec::new() };
+        let mut guesses = if may_guess { self.guesses(scope, &reference.name) } else { Vec::new() };
+        if let Typing::Library(name) = receiver {
+            guesses.retain(|guess| guess.may_be_called_on(simple_name(name)));
+        }
         best_fitting(guesses, arguments.as_deref(), scope.has_extensions())
     }
 

@@ -59,6 +59,10 @@ impl<'a> Routes<'a> {
     }
 }
 
+pub fn is_handler(member: Member) -> bool {
+    member.file.imports().any(is_web_import) && member.annotations().iter().any(|it| MAPPINGS.contains(&&*it.name))
+}
+
 /// Never empty.
 fn paths(annotations: &[Annotation]) -> Vec<String> {
     let arguments = annotations.iter().filter(|it| MAPPINGS.contains(&&*it.name)).flat_map(|it| &it.arguments);

@@ -1,12 +1,12 @@
 //! Which module a file belongs to, and which modules another depends on, as far as build files say it plainly.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::LazyLock;
 
 use autofl::pom;
 use autofl::text::pattern;
+use parking_lot::Mutex;
 use regex::Regex;
 
 use super::{joined, read};
@@ -17,12 +17,12 @@ const MOST_MODULES: usize = 5000;
 /// A module is known by its folder in the repository.
 pub struct Modules<'a> {
     repo: &'a Path,
-    is_module: RefCell<HashMap<String, bool>>,
+    is_module: Mutex<HashMap<String, bool>>,
 }
 
 impl<'a> Modules<'a> {
     pub fn of(repo: &'a Path) -> Self {
-        Self { repo, is_module: RefCell::default() }
+        Self { repo, is_module: Mutex::default() }
     }
 
     /// The nearest folder with a build file. Failing that, the root.
@@ -31,7 +31,7 @@ impl<'a> Modules<'a> {
         let has_build = |folder: &&str| {
             let check =
                 || GRADLE_FILES.iter().chain(&["pom.xml"]).any(|name| self.repo.join(folder).join(name).is_file());
-            *self.is_module.borrow_mut().entry((*folder).into()).or_insert_with(check)
+            *self.is_module.lock().entry((*folder).into()).or_insert_with(check)
         };
         if path.starts_with("src/") { "" } else { folders_of(outside_sources).find(has_build).unwrap_or_default() }
     }

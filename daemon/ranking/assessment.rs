@@ -14,6 +14,7 @@ use super::scorer::Scorer;
 use super::shares::{Suspicion, best_first, shares};
 use super::{candidates, rules, signals};
 use crate::error::Result;
+use crate::graph::KnownEdges;
 use crate::index::{Member, MemberId};
 use crate::session::Session;
 
@@ -36,12 +37,13 @@ struct Scored<'a> {
     selection: Selection,
     matrices: Vec<Matrix>,
     scores: Vec<Column>,
+    passing_on: Vec<(usize, Vec<usize>)>,
     fitted: &'static Fitted,
 }
 
 impl Assessment {
-    pub fn of(session: &Session) -> Result<Self> {
-        let (scored, scorer) = (Scored::of(session)?, &Fitted::get()?.of_mode(session.mode()).weights);
+    pub fn of<'a>(session: &'a Session, edges: KnownEdges<'a>) -> Result<Self> {
+        let (scored, scorer) = (Scored::of(session, edges)?, &Fitted::get()?.of_mode(session.mode()).weights);
         let Scored { pool, clues, selection, .. } = &scored;
         let all = Vec::from_iter(0..clues.len());
         let causes = groups::by_cause(pool, clues, selection, scored.fitted.least_kinship, |it| scored.shares(it));
@@ -68,7 +70,7 @@ impl Assessment {
 
     /// The matrices that `of` scores, one for each studied failure.
     pub fn matrices(session: &Session) -> Result<Vec<Matrix>> {
-        Ok(Scored::of(session)?.matrices)
+        Ok(Scored::of(session, KnownEdges::default())?.matrices)
     }
 
     /// Roughly the bytes that it holds.
@@ -84,13 +86,13 @@ impl Assessment {
 }
 
 impl<'a> Scored<'a> {
-    fn of(session: &'a Session) -> Result<Self> {
+    fn of(session: &'a Session, edges: KnownEdges<'a>) -> Result<Self> {
         let (selection, fitted) = (Selection::of(session), Fitted::get()?);
-        let (pool, clues) = candidates::gather(session, &selection)?;
+        let (pool, clues) = candidates::gather(session, &selection, edges)?;
         let matrices = signals::measure(&pool, &clues);
         let scorer: &Scorer = &fitted.of_mode(session.mode()).weights;
         let scores = matrices.iter().map(|matrix| scorer.scores(matrix)).collect();
-        Ok(Self { pool, clues, selection, matrices, scores, fitted })
+        Ok(Self { passing_on: pool.handlers_that_pass_on(), pool, clues, selection, matrices, scores, fitted })
     }
 
     /// How many failures a studied one stands for.
@@ -102,6 +104,7 @@ impl<'a> Scored<'a> {
     fn shares(&self, studied: &[usize]) -> Vec<f64> {
         let scores = studied.iter().map(|&one| (self.count(one), &self.scores[one]));
         let mut shares = shares(&mean(scores, self.pool.candidates.len()));
+        self.passing_on.iter().for_each(|(handler, workers)| rules::pass_on(&mut shares, *handler, workers));
         if let Some((_, places)) = self.shared_site(studied) {
             rules::favour_site(&mut shares, &places);
         }

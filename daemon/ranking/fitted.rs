@@ -13,12 +13,12 @@ use crate::session::CoverageMode;
 /// Names a file to use in place of the built-in weights, which is how they are cross-validated.
 const OVERRIDE: &str = "AUTOFL_WEIGHTS";
 
-/// Of a changed place. `changed`, `method` and `method.swap` are 1 or 0. Each other is the logarithm of a rule's factor.
+/// Of a changed place. `changed` and `method` are 1 or 0. Each other is the logarithm of a rule's factor.
 #[rustfmt::skip]
-const EDIT_SIGNALS: [&str; 19] = [
+const EDIT_SIGNALS: [&str; 20] = [
     "changed", "seen", "nearness", "module", "dangling", "age", "pointer", "concern", "name", "values", "words",
-    "expectation", "method", "method.nearness", "method.values", "method.words", "method.swap", "method.share",
-    "method.size",
+    "expectation", "method", "method.nearness", "method.values", "method.words", "method.share", "method.size",
+    "method.logic", "method.slip",
 ];
 /// Of a line, among its member's.
 pub const LINE_SIGNALS: [&str; 7] =

@@ -7,6 +7,7 @@ use super::assessment::Assessment;
 use super::fitted::Fitted;
 use super::leads::{self, Lead};
 use crate::error::Result;
+use crate::graph::{Graph, KnownEdges};
 use crate::session::Session;
 
 pub struct Job {
@@ -22,19 +23,24 @@ impl Job {
 
     /// Worked out on first use, which can take a tenth of a second.
     pub fn assessment(&self) -> Result<&Assessment> {
-        self.assessment.get_or_init(|| Assessment::of(self)).as_ref().map_err(Clone::clone)
+        self.assessment_knowing(KnownEdges::default())
     }
 
-    /// The same. Resources and build files are read then.
+    fn assessment_knowing<'a>(&'a self, edges: KnownEdges<'a>) -> Result<&'a Assessment> {
+        self.assessment.get_or_init(|| Assessment::of(self, edges)).as_ref().map_err(Clone::clone)
+    }
+
+    /// Worked out on first use too. Resources and build files are read then.
     pub fn leads(&self) -> Result<&[Lead]> {
-        let gather = || leads::gather(self, &Fitted::get()?.edits.weights, || Ok(&self.assessment()?.suspicion));
         let beside_assessment = || {
+            let edges = KnownEdges::default();
+            let suspicion = || Ok(&self.assessment_knowing(edges.clone())?.suspicion);
             std::thread::scope(|scope| {
                 // Reading a change can take as long as the assessment, and needs that only at its end.
                 if !self.change.hunks.is_empty() {
-                    scope.spawn(|| self.assessment());
+                    scope.spawn(suspicion);
                 }
-                gather()
+                leads::gather(self, &Fitted::get()?.edits.weights, Graph::knowing(edges.clone()), suspicion)
             })
         };
         self.leads.get_or_init(beside_assessment).as_deref().map_err(Clone::clone)

@@ -28,7 +28,16 @@ pub fn favour_site(shares: &mut [f64], site: &[usize]) {
     site.iter().zip(gains).for_each(|(&place, gain)| shares[place] += SHARE_OF_A_SITE * gain);
 }
 
-/// The same for a method that every run names alone.
+/// A test's request leads to its handler first, which says little if that has no logic and only passes the work on.
+pub fn pass_on(shares: &mut [f64], handler: usize, workers: &[usize]) {
+    let (passed, whole) = (shares[handler] / 2.0, workers.iter().map(|&place| shares[place]).sum::<f64>());
+    if whole > 0.0 {
+        shares[handler] -= passed;
+        workers.iter().for_each(|&place| shares[place] *= 1.0 + passed / whole);
+    }
+}
+
+/// A method that every run names alone is favoured as a site is.
 pub fn put_first_if_unanimous(shares: &mut [f64], mut choices: impl Iterator<Item = Option<usize>>) {
     let place = choices.next().flatten().filter(|&first| choices.all(|other| other == Some(first)));
     favour_site(shares, place.as_slice());
@@ -228,6 +237,15 @@ pub mod odds {
 
     pub fn of_size(lines: usize) -> f64 {
         1.0 + lines as f64 / 2.0
+    }
+
+    /// One line came, went or was replaced, and nothing else. That is seldom done for tidiness.
+    pub fn of_slip(lines: usize) -> f64 {
+        if (1..=2).contains(&lines) { std::f64::consts::E } else { 1.0 }
+    }
+
+    pub fn of_turns(turns: usize, usual: f64) -> f64 {
+        (1.0 + turns as f64) / (1.0 + usual)
     }
 
     /// How much each tie counts. The first is whether the test gets there. Of the others, those that lift often repeat

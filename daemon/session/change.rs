@@ -42,6 +42,8 @@ pub enum HunkKind {
 pub struct Difference {
     pub old: Vec<Box<str>>,
     pub new: Vec<Box<str>>,
+    /// How many branches, loops and exits it brought or took out.
+    pub turns: usize,
 }
 
 impl Hunk {

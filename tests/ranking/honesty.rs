@@ -82,3 +82,26 @@ async fn a_shared_word_is_told_only_if_it_says_something_and_as_the_message_spel
         assert!(told.map_or(!reasons.contains("is in the message"), |it| reasons.contains(it)), "{reasons}");
     }
 }
+
+#[tokio::test]
+async fn a_call_on_a_library_s_type_leads_only_to_a_class_that_may_be_one() {
+    let coverage = "path,line,failing,passing\nsrc/main/java/app/Texts.java,4,1,\nsrc/main/java/app/Ring.java,2,1,\n";
+    for (head, may_lead) in [("class Ring", false), ("class Ring extends AbstractList<String>", true)] {
+        let sandbox = app();
+        let adds = "List<String> all = make(); all.add(text); return text;";
+        sandbox.edit("src/main/java/app/Texts.java", "return trim(text).toUpperCase();", adds);
+        let ring = format!("package app; {head} {{\npublic boolean add(String text) {{ return true; }}\n}}");
+        sandbox.write("src/main/java/app/Ring.java", ring);
+        let mut job = Job::open(sandbox, BLANK, Some(&format!("{coverage}src/main/java/app/Sums.java,4,1,\n"))).await;
+        let reasons = reasons_of(&job.by_evidence().await, "Ring.add");
+        assert_eq!(reasons.contains("may lead to it through Texts.shout"), may_lead, "{head}: {reasons}");
+    }
+}
+
+#[tokio::test]
+async fn a_frame_that_only_some_failures_have_comes_with_its_test() {
+    let ranked = Job::open(app(), &[ADDS, AVERAGES].concat(), None).await.by_evidence().await;
+    let has = |name, reason| reasons_of(&ranked, name).lines().any(|it| it == reason);
+    assert!(has("Sums.total", "at the top of the stack trace (line 6)"), "{ranked:#?}");
+    assert!(has("Sums.mean", "on the stack trace (line 11) when averages fails"), "{ranked:#?}");
+}

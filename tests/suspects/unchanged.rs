@@ -83,3 +83,28 @@ fn the_ranking_is_the_suspects_in_main_code_and_is_not_sure_of_a_method_behind_a
         assert_eq!(report["confidence"]["value"], report["ranking"][0]["score"]);
     }
 }
+
+#[test]
+fn a_handler_that_only_passes_the_work_on_yields_to_what_does_it() {
+    let (sandbox, handler, worker) = (store(), "store.OrderPages.show(long, Model)", "store.FlatShipping.cost(Order)");
+    let first = |trace| report(&sandbox, trace, &["--since=none"])["ranking"][0]["signature"].clone();
+    assert_eq!(first(WRONG_COST), worker);
+    assert_eq!(first("java.lang.IllegalStateException\n\tat store.OrderPages.show(OrderPages.java:15)"), handler);
+}
+
+#[test]
+fn resources_that_hold_the_same_key_share_its_odds() {
+    let sandbox = store();
+    let odds = || {
+        let trace = "x.PlaceholderException: Could not resolve placeholder 'store.surcharge'";
+        let mut command = locate(&sandbox, trace);
+        let report =
+            Outcome::of(command.args(["--no-llm", "--format=json", "--since=none"]).env("AUTOFL_SIGNALS", "1"));
+        let suspects = report.json()["suspects"].as_array().unwrap().clone();
+        let resources = suspects.iter().filter(|it| it["kind"] == "resource");
+        Vec::from_iter(resources.map(|it| it["signals"]["odds.besides"].as_f64().unwrap()))
+    };
+    assert_eq!(odds(), [1.0]);
+    sandbox.write("core/src/main/resources/store.properties", "store.surcharge=5\n");
+    assert_eq!(odds(), [0.5, 0.5]);
+}

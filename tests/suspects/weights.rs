@@ -53,3 +53,20 @@ fn the_weights_choose_the_line_to_read_unless_a_short_change_is_known() {
     assert_eq!(lines("none", -towards_the_last), json!([13]));
     assert_eq!(lines("HEAD", towards_the_last), json!([13]));
 }
+
+#[test]
+fn a_change_of_logic_counts_against_the_other_methods_of_its_commit() {
+    let sandbox = store();
+    sandbox.edit(SHIPPING, "return HANDLING", "if (order == null || closed) return 0;\n        return HANDLING");
+    let logic = |name: &str| {
+        let mut command = locate(&sandbox, WRONG_COST);
+        let report = Outcome::of(command.args(["--no-llm", "--format=json"]).env("AUTOFL_SIGNALS", "1")).json();
+        let suspect = report["suspects"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+        (suspect["signals"]["method.logic"].as_f64().unwrap().exp() * 10.0).round() / 10.0
+    };
+    assert_eq!(logic("store.FlatShipping.cost(Order)"), 1.0);
+
+    let tidied = "Map<?, ?> seen = cache.when(\"if\"); // or else\n        Order order";
+    sandbox.edit("web/src/main/java/store/OrderPages.java", "Order order", tidied);
+    assert_eq!(["store.FlatShipping.cost(Order)", "store.OrderPages.show(long, Model)"].map(logic), [1.6, 0.4]);
+}

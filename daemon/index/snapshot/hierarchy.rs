@@ -109,6 +109,18 @@ impl<'a> Member<'a> {
         self.kind() == MemberKind::Method && !self.decl.modifiers.is_static && !self.decl.modifiers.is_private
     }
 
+    /// Whether it overrides a method of `Object`.
+    pub fn is_of_every_object(self) -> bool {
+        matches!(self.name(), "equals" | "hashCode" | "toString")
+    }
+
+    /// For a type that could not be resolved, and whose own supertypes are therefore unknown.
+    pub fn may_be_called_on(self, library_type: &str) -> bool {
+        let leaves_repository = |class: Type| class.supertype_names().count() > class.supertypes().count();
+        let fits = |class: Type| class.name() == library_type || self.is_virtual() && leaves_repository(class);
+        self.receiver().is_some() || self.is_of_every_object() || self.owner().is_some_and(|it| it.lineage().any(fits))
+    }
+
     /// Whether one would override the other, if their classes were related.
     pub fn is_same_method(self, other: Member) -> bool {
         // A name of one or two characters is taken for a type variable, which any class can stand in for.

@@ -139,6 +139,8 @@ pub struct Wording<'a> {
     /// The values of its strings and characters.
     pub texts: Vec<String>,
     pub numbers: Vec<&'a str>,
+    /// The keywords and operators that branch, loop or leave.
+    pub turns: Vec<&'a str>,
 }
 
 impl Wording<'_> {

@@ -32,6 +32,7 @@ pub fn wording<'a>(tokens: &Tokens<'a>, is_syntax: fn(&str) -> bool, string_valu
     for (at, token) in tokens.list.iter().enumerate() {
         let text = tokens.text_at(at);
         wording.digest = xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), wording.digest);
+        wording.turns.extend(is_turn(tokens, at).then_some(text));
         match token.kind {
             Kind::Text => wording.texts.push(string_value(text)),
             Kind::Number => wording.numbers.push(text),
@@ -41,6 +42,19 @@ pub fn wording<'a>(tokens: &Tokens<'a>, is_syntax: fn(&str) -> bool, string_valu
         }
     }
     wording
+}
+
+fn is_turn(tokens: &Tokens, at: usize) -> bool {
+    match tokens.text_at(at) {
+        "if" | "else" | "switch" | "when" | "case" | "for" | "while" | "instanceof" => !tokens.follows(at, b'.'),
+        "try" | "catch" | "throw" | "return" | "break" | "continue" => true,
+        "&" | "|" => tokens.text_at(at + 1) == tokens.text_at(at),
+        // It may be a wildcard, or end a type that allows null.
+        "?" => {
+            tokens.text[..tokens.list[at].start as usize].ends_with(char::is_whitespace) && !tokens.follows(at, b',')
+        }
+        _ => false,
+    }
 }
 
 /// `decides` tells a branch that the line does not start with.

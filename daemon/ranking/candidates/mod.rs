@@ -22,16 +22,21 @@ pub use steps::Step;
 pub use studied::{Selection, gathered};
 
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::graph::{Graph, KnownEdges};
 use crate::session::Session;
 
 /// How many methods the searches along calls may visit, shared among the failures.
 const REACH_BUDGET: usize = 1200;
 const LEAST_REACH_BUDGET: usize = 150;
 
-pub fn gather<'a>(session: &'a Session, selection: &Selection) -> Result<(Pool<'a>, Vec<Clues<'a>>)> {
+pub fn gather<'a>(
+    session: &'a Session,
+    selection: &Selection,
+    edges: KnownEdges<'a>,
+) -> Result<(Pool<'a>, Vec<Clues<'a>>)> {
     let covered = pool::covered(session);
-    let mut graph = covered.as_ref().map_or_else(Graph::default, |members| Graph::among(members.iter().copied()));
+    let mut graph =
+        covered.as_ref().map_or_else(|| Graph::knowing(edges), |members| Graph::among(members.iter().copied()));
     let studied = Vec::from_iter(selection.studied.iter().map(|alike| alike[0]));
     let budget = match &covered {
         Some(members) => members.len() + REACH_BUDGET,

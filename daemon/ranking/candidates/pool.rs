@@ -1,6 +1,5 @@
 //! The methods to rank, and what is known of them apart from any one failure.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +8,7 @@ use super::bag::{Bag, Corpus};
 use super::clues::Clues;
 use super::profile::Profile;
 use crate::error::Result;
-use crate::graph::{Edge, Graph};
+use crate::graph::{Edge, Graph, is_handler};
 use crate::index::{File, FileId, Member, MemberId, Snapshot, Type};
 use crate::session::{CoverageMode, Session};
 use crate::words;
@@ -28,13 +27,27 @@ pub struct Candidate<'a> {
     pub member: Member<'a>,
     pub profile: Arc<Profile>,
     pub class_words: Bag,
-    pub edges: Rc<[Edge<'a>]>,
+    pub edges: Arc<[Edge<'a>]>,
     /// Places in the pool.
     pub callees: Vec<usize>,
     pub callers: Vec<usize>,
 }
 
 impl Candidate<'_> {
+    pub fn has_logic(&self) -> bool {
+        let shape = &self.profile.shape;
+        shape.branches + shape.loops + shape.arithmetic > 0
+    }
+
+    /// No longer than a getter or a setter.
+    pub fn is_trivial(&self) -> bool {
+        self.profile.shape.tokens <= 8
+    }
+
+    pub fn is_one_step(&self) -> bool {
+        self.profile.shape.statements <= 1 && !self.has_logic()
+    }
+
     /// From 0 to 1: how much of its work it does itself, and does not pass on.
     pub fn own_part(&self) -> f32 {
         let shape = &self.profile.shape;
@@ -84,6 +97,19 @@ impl<'a> Pool<'a> {
             candidates,
             places,
         })
+    }
+
+    /// The handlers of requests that have no logic and did not throw, each with its callees that do some work.
+    pub fn handlers_that_pass_on(&self) -> Vec<(usize, Vec<usize>)> {
+        let has_thrown =
+            |id| self.session.failures.iter().any(|it| self.session.crash_site(it).is_some_and(|it| it.0 == id));
+        let does_work = |&&place: &&usize| {
+            let callee = &self.candidates[place];
+            !callee.is_trivial() || callee.edges.iter().any(Edge::is_call)
+        };
+        let plain = self.candidates.iter().enumerate().filter(|(_, it)| !it.has_logic() && !it.callees.is_empty());
+        let handlers = plain.filter(|(_, it)| is_handler(it.member) && !has_thrown(it.member.id));
+        handlers.map(|(place, it)| (place, it.callees.iter().filter(does_work).copied().collect())).collect()
     }
 }
 

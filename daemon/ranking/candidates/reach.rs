@@ -130,7 +130,6 @@ fn implied_steps(member: Member<'_>) -> Result<Vec<(u32, Member<'_>)>> {
 }
 
 fn is_callback(method: Member) -> Result<bool> {
-    let of_object =
-        matches!(method.name(), "equals" | "hashCode" | "toString" | "compareTo" | "readObject" | "writeObject");
+    let of_object = method.is_of_every_object() || matches!(method.name(), "compareTo" | "readObject" | "writeObject");
     Ok(of_object || (method.is_virtual() && Profile::of(method)?.shape.overrides))
 }

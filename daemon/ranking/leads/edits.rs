@@ -33,6 +33,8 @@ pub struct Edit {
     pub is_in_method: bool,
     /// How many lines it brought and took out. None count if they are new or cosmetic.
     pub size: usize,
+    /// The same for branches, loops and exits.
+    pub turns: usize,
     /// What the old text had and the new one lacks.
     pub gone: Terms,
     /// The other way round.
@@ -52,21 +54,38 @@ pub struct Edit {
 
 impl Edit {
     pub fn new(place: Place, part: Part) -> Self {
-        let (nature, is_new, is_in_method, size, gone, came, holds, text, keys, lost, bumps, notes) =
+        let (nature, is_new, is_in_method, (size, turns), gone, came, holds, text, keys, lost, bumps, notes) =
             Default::default();
-        Self { place, part, nature, is_new, is_in_method, size, gone, came, holds, text, keys, lost, bumps, notes }
+        Self {
+            place,
+            part,
+            nature,
+            is_new,
+            is_in_method,
+            size,
+            turns,
+            gone,
+            came,
+            holds,
+            text,
+            keys,
+            lost,
+            bumps,
+            notes,
+        }
     }
 
     pub fn cosmetic(self, what: &str) -> Self {
         Self { nature: Nature::Cosmetic, notes: vec![format!("only {what} changed")], ..self }
     }
 
-    pub fn sized(self, hunk: &Hunk) -> Self {
+    pub fn sized(self, hunk: &Hunk, turns: usize) -> Self {
         let is_small = hunk.lines.len() <= 1 && hunk.removed.lines().count() <= 1 && self.came.len() <= 3;
         let is_swap = self.nature == Nature::Change && is_small && hunk.overwritten.is_none();
         let removed = if self.part.lines == hunk.lines { hunk.removed.lines().count() } else { 0 };
-        let size = if self.nature == Nature::Change { self.part.lines.len() + removed } else { 0 };
-        Self { nature: if is_swap { Nature::Swap } else { self.nature }, size, ..self }
+        let (size, turns) =
+            if self.nature == Nature::Change { (self.part.lines.len() + removed, turns) } else { (0, 0) };
+        Self { nature: if is_swap { Nature::Swap } else { self.nature }, size, turns, ..self }
     }
 
     pub fn noting(mut self, note: impl Into<String>) -> Self {

@@ -108,7 +108,7 @@ pub fn of(session: &Session, hunks: &[(usize, &Hunk)], symptoms: &[Symptoms], mo
         edit.text += &edit.keys.join(" ");
         edit.nature =
             if hunk.kind == HunkKind::Lines && removed.is_empty() { Nature::Addition } else { Nature::Change };
-        edit.sized(hunk)
+        edit.sized(hunk, 0)
     };
     hunks.iter().map(read).collect()
 }

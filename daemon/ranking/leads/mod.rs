@@ -16,6 +16,7 @@ mod ties;
 mod trail;
 mod vocabulary;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use file_edits::FileText;
@@ -53,19 +54,21 @@ pub struct Lead {
     pub is_new: bool,
     /// Whether only its comments or layout changed.
     pub is_cosmetic: bool,
-    /// That of all its edits.
+    /// These two are of all its edits.
     size: usize,
+    turns: usize,
     /// What the weights read of its likeliest edit; values of one name add up. Empty if they had no part in its odds.
     pub signals: Vec<(&'static str, f64)>,
 }
 
 /// `suspicion` gives the evidence's view of the methods. It is asked late, since another thread may be working it out.
 pub fn gather<'a>(
-    session: &Session,
+    session: &'a Session,
     scorer: &Scorer,
+    mut graph: Graph<'a>,
     suspicion: impl FnOnce() -> Result<&'a Suspicion>,
 ) -> Result<Vec<Lead>> {
-    let (modules, mut graph) = (Modules::of(&session.repo), Graph::default());
+    let modules = Modules::of(&session.repo);
     let symptoms = telling(session).map(|failure| Symptoms::of(session, failure, &mut graph));
     let symptoms = symptoms.collect::<Result<Vec<_>>>()?;
     let homes: Vec<_> = symptoms.iter().map(|it| modules.holding(it.path)).collect();
@@ -87,13 +90,17 @@ pub fn gather<'a>(
         ties.push(comparison.ties(symptoms, trail, &resources, &modules, needed[home].as_ref())?);
     }
     let priors = edits::priors(session, &edits);
-    let changed =
-        edits.iter().enumerate().map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer));
+    let tied = edits.par_iter().enumerate().filter(|_| !symptoms.is_empty());
+    let mut changed: Vec<_> =
+        tied.map(|(at, edit)| lead(edit, priors[at], ties.iter().map(|ties| &ties[at]), scorer)).collect();
     let (of_steps, error_lines) = steps::leads(session, &edits, &priors);
     pointed.extend(error_lines);
-    let mut leads = by_place(changed.take(if symptoms.is_empty() { 0 } else { edits.len() }).chain(of_steps).collect());
-    leads.iter_mut().for_each(|lead| lead.weigh_method(suspicion, scorer));
+    changed.extend(of_steps);
+    let mut leads = by_place(changed);
+    weigh_methods(session, &mut leads, suspicion, scorer);
     pointed.extend(trails.first().map_or(Ok(Vec::new()), |trail| settings::readers(session, trail, &leads))?);
+    // Freeing a large change's edits takes long enough to notice.
+    rayon::spawn(move || drop(edits));
     Ok(with_pointed(leads, pointed))
 }
 
@@ -145,33 +152,49 @@ fn lead<'a>(edit: &Edit, prior: f64, ties: impl ExactSizeIterator<Item = &'a Tie
         Nature::NewFailingTest => (odds::NEW_FAILING_TEST, Vec::new()),
         Nature::BesideNewTest => (odds::beside_new_test(strength), Vec::new()),
         _ => {
-            let of_method = [(METHOD, 1.0), ("method.swap", f64::from(edit.nature == Nature::Swap))];
-            let own = std::iter::once(("changed", 1.0)).chain(of_method.into_iter().filter(|_| edit.is_in_method));
+            let own = std::iter::once(("changed", 1.0)).chain(edit.is_in_method.then_some((METHOD, 1.0)));
             let means = ties.flat_map(signals_of).map(|(signal, value)| (signal, value / failures));
             (own.clone().map(weighed).sum::<f64>().exp() * prior * strength, own.chain(means).collect())
         }
     };
     let lead = Lead::new(edit.place.clone(), odds, reasons.collect(), vec![edit.part.clone()]);
-    Lead { is_new: edit.is_new, is_cosmetic: edit.nature == Nature::Cosmetic, size: edit.size, signals, ..lead }
+    Lead {
+        is_new: edit.is_new,
+        is_cosmetic: edit.nature == Nature::Cosmetic,
+        size: edit.size,
+        turns: edit.turns,
+        signals,
+        ..lead
+    }
 }
 
 impl Lead {
     fn new(place: Place, odds: f64, reasons: Vec<String>, parts: Vec<Part>) -> Self {
-        Self { place, odds, reasons, parts, is_new: false, is_cosmetic: false, size: 0, signals: Vec::new() }
+        Self { place, odds, reasons, parts, is_new: false, is_cosmetic: false, size: 0, turns: 0, signals: Vec::new() }
     }
 
     /// One that needs no change.
     fn pointed(place: Place, odds: f64, reason: String) -> Self {
         Self::new(place, odds, vec![reason], Vec::new())
     }
+}
 
-    /// A changed method counts by what the evidence thinks of it, and by how much of it changed.
-    fn weigh_method(&mut self, suspicion: &Suspicion, scorer: &Scorer) {
-        let Some(id) = self.place.member().filter(|_| self.signals.iter().any(|it| it.0 == METHOD)) else { return };
-        let own = [("method.share", odds::of_share(suspicion.of(id))), ("method.size", odds::of_size(self.size))];
-        for (signal, factor) in own {
-            self.odds *= factor.powf(scorer.weight(signal).into());
-            self.signals.push((signal, factor.ln()));
+/// A changed method counts by what the evidence thinks of it, by how much of it changed, and by how much of its logic
+/// did, against the other methods of its commit. So a commit of one line loses nothing to a rewrite.
+fn weigh_methods(session: &Session, leads: &mut [Lead], suspicion: &Suspicion, scorer: &Scorer) {
+    let methods = leads.iter_mut().filter(|lead| lead.signals.iter().any(|it| it.0 == METHOD));
+    for commit in gathered(methods.collect(), |lead| session.change.hunks[lead.parts[0].hunk].commit) {
+        let usual = commit.iter().map(|lead| lead.turns).sum::<usize>() as f64 / commit.len() as f64;
+        for (id, lead) in commit.into_iter().filter_map(|lead| Some((lead.place.member()?, lead))) {
+            for (signal, factor) in [
+                ("method.share", odds::of_share(suspicion.of(id))),
+                ("method.size", odds::of_size(lead.size)),
+                ("method.logic", odds::of_turns(lead.turns, usual)),
+                ("method.slip", odds::of_slip(lead.size)),
+            ] {
+                lead.odds *= factor.powf(scorer.weight(signal).into());
+                lead.signals.push((signal, factor.ln()));
+            }
         }
     }
 }
@@ -183,6 +206,7 @@ fn by_place(mut changed: Vec<Lead>) -> Vec<Lead> {
         first.odds += lead.odds * odds::FURTHER_EDIT;
         first.is_new |= lead.is_new;
         first.size += lead.size;
+        first.turns += lead.turns;
         let is_known = |part: &Part| first.parts.iter().any(|own| own.hunk == part.hunk);
         first.parts.extend(Vec::from_iter(lead.parts.into_iter().filter(|part| !is_known(part))));
         first

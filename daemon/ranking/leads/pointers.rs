@@ -210,8 +210,9 @@ impl Finder<'_> {
         self.keyed_lines(std::slice::from_ref(symptoms), is_named, pointed::KEY, &format!("{} names", symptoms.source));
     }
 
-    /// In each resource, the line that the failures speak of most, among those with a wanted key.
+    /// The odds are shared by each resource's line that the failures speak of most, among those with a wanted key.
     fn keyed_lines(&mut self, symptoms: &[Symptoms], is_wanted: impl Fn(&str, Format) -> bool, odds: f64, who: &str) {
+        let mut found = Vec::new();
         for (at, resource) in self.resources.iter().enumerate() {
             let format = Format::of(&resource.path);
             let keyed = self.keys[at].iter().zip(1..).filter_map(|(key, line)| Some((key.as_deref()?, line)));
@@ -221,9 +222,11 @@ impl Finder<'_> {
             if let Some((key, line)) = wanted.max_by_key(|&(_, line)| (interest(line), std::cmp::Reverse(line))) {
                 let is_variant = spring::variant_of(&resource.path).is_some();
                 let reason = format!("{who} the {} {key}", format.key_noun());
-                self.add_line(resource, line, if is_variant { odds / 4.0 } else { odds }, reason);
+                found.push((resource, line, if is_variant { 0.25 } else { 1.0 }, reason));
             }
         }
+        let whole = found.iter().map(|&(_, _, part, _)| part).sum::<f64>().max(1.0);
+        found.into_iter().for_each(|(it, line, part, reason)| self.add_line(it, line, odds * part / whole, reason));
     }
 
     /// The few lines of resources that hold what the test got in place of what it expected.

@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         }
 
         let added = hunk.overwritten.as_deref().unwrap_or(self.source.text_of(&lines));
-        let Some(Difference { old, new }) = &self.session.differences[number] else {
+        let Some(Difference { old, new, turns }) = &self.session.differences[number] else {
             let documented =
                 |member: &Member| member.decl.extent.doc.contains(&self.source.start_of(lines.end).saturating_sub(2));
             let member = self.member_over(&lines).or_else(|| self.file.members().find(documented));
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
                 edit.gone = gone.clone();
                 edit.text += &hunk.removed;
             }
-            self.judged(edit, hunk).sized(hunk)
+            self.judged(edit, hunk).sized(hunk, turns.div_ceil(count))
         };
         places.into_iter().map(edit).collect()
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use autofl::text::{first_chars, some_of};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Lead;
@@ -62,7 +63,7 @@ impl<'a> Comparison<'a> {
         for edit in edits.iter().filter(|edit| matches!(edit.nature, Nature::Change | Nature::Swap)) {
             edit.gone.iter().chain(edit.came.iter()).for_each(|term| *spread.entry(term).or_default() += 1.0);
         }
-        let bags: Vec<_> = edits.iter().map(|edit| Bag::of_distinct(&edit.text)).collect();
+        let bags: Vec<_> = edits.par_iter().map(|edit| Bag::of_distinct(&edit.text)).collect();
         Self { session, edits, pointed, words: Corpus::of(bags.iter()), spread }
     }
 
@@ -92,7 +93,7 @@ impl<'a> Comparison<'a> {
         let of_main = self.edits.iter().zip(&likeness).filter(|(edit, _)| is_main(edit));
         let most = of_main.fold(f32::MIN_POSITIVE, |most, (_, &it)| most.max(it));
         let gist = words::stems(&symptoms.gist.each_ref().map(|(text, _)| text.as_str()).join(" "));
-        let ties = self.edits.iter().zip(likeness).map(|(edit, likeness)| {
+        let ties = self.edits.par_iter().zip(likeness).map(|(edit, likeness)| {
             // A method's share of the evidence already holds much of what these say, so they are weighed apart.
             let [nearness, values, words] = match edit.is_in_method {
                 true => ["method.nearness", "method.values", "method.words"],

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::symptoms::Symptoms;
 use crate::error::Result;
-use crate::graph::{Edge, Graph};
+use crate::graph::{Edge, Graph, is_handler};
 use crate::index::{File, Member, MemberId, Snapshot, Type, TypeId};
 use crate::languages::facts::MemberKind;
 use crate::ranking::candidates::frames_of;
@@ -160,10 +160,8 @@ impl<'a> Search<'a, '_> {
     fn expand_class(&mut self, class: Type<'a>, from: u32) -> Type<'a> {
         for member in class.members().filter(|member| !member.decl.modifiers.is_test) {
             let is_called_back = || {
-                let annotations = member.annotations();
-                let is_handler = annotations.iter().any(|it| crate::frameworks::web::MAPPINGS.contains(&&*it.name));
-                !is_handler
-                    && (!annotations.is_empty() && member.has_body()
+                !is_handler(member)
+                    && (!member.annotations().is_empty() && member.has_body()
                         || member.decl.modifiers.is_public && member.params().next().is_none())
             };
             let step = match member.kind() {

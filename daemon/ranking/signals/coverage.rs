@@ -71,6 +71,7 @@ pub fn who_ran(session: &Session, member: Member) -> Option<String> {
     let failing = match hits.failing {
         count if count < total => format!("{count} of the {total} failing tests"),
         1 => "the failing test".to_owned(),
+        2 => "both failing tests".to_owned(),
         _ => format!("all {total} failing tests"),
     };
     let telling_line = hits.lines.iter().find(|line| line.failing == hits.failing && line.passing == 0);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Column, Signal};
 use crate::languages::facts::{MemberKind, Shape};
-use crate::ranking::candidates::{Candidate, Pool};
+use crate::ranking::candidates::Pool;
 
 pub const SIGNALS: &[Signal] = &[
     Signal::once("shape.length", |pool| logarithm(pool, |shape| shape.tokens)),
@@ -13,7 +13,7 @@ pub const SIGNALS: &[Signal] = &[
     Signal::once("shape.arithmetic", |pool| logarithm(pool, |shape| shape.arithmetic)),
     Signal::once("shape.callers", |pool| pool.each(|candidate| (candidate.callers.len() as f32).ln_1p())),
     Signal::once("shape.callees", |pool| pool.each(|candidate| (candidate.callees.len() as f32).ln_1p())),
-    Signal::once("shape.trivial", |pool| pool.which(|candidate| candidate.profile.shape.tokens <= 8)),
+    Signal::once("shape.trivial", |pool| pool.which(|it| it.is_trivial())),
     Signal::once("shape.constructor", |pool| pool.which(|candidate| candidate.member.kind() != MemberKind::Method)),
     Signal::once("shape.public", |pool| pool.which(|candidate| candidate.member.decl.modifiers.is_public)),
     Signal::once("shape.private", |pool| pool.which(|candidate| candidate.member.decl.modifiers.is_private)),
@@ -22,17 +22,12 @@ pub const SIGNALS: &[Signal] = &[
     Signal::once("shape.void", |pool| pool.which(|candidate| candidate.member.value_type() == "void")),
     Signal::once("shape.parameters", |pool| pool.each(|candidate| (candidate.member.params().count() as f32).ln_1p())),
     Signal::once("shape.own_part", |pool| pool.each(|it| it.own_part())),
-    Signal::once("shape.delegate", |pool| pool.which(|it| is_one_step(it) && !it.callees.is_empty())),
-    Signal::once("shape.accessor", |pool| pool.which(|it| is_one_step(it) && it.callees.is_empty())),
+    Signal::once("shape.delegate", |pool| pool.which(|it| it.is_one_step() && !it.callees.is_empty())),
+    Signal::once("shape.accessor", |pool| pool.which(|it| it.is_one_step() && it.callees.is_empty())),
     Signal::once("shape.throws", |pool| pool.which(|it| !it.profile.shape.throws.is_empty())),
     Signal::once("shape.overrides", |pool| pool.which(|it| it.profile.shape.overrides)),
     Signal::once("shape.class_size", class_size),
 ];
-
-fn is_one_step(candidate: &Candidate) -> bool {
-    let shape = &candidate.profile.shape;
-    shape.statements <= 1 && shape.branches + shape.loops + shape.arithmetic == 0
-}
 
 /// Among the candidates.
 fn class_size(pool: &Pool) -> Column {

@@ -100,7 +100,11 @@ pub fn place_on_trace<'s>(session: &'s Session, member: Member) -> Option<String
             .or(thrown.map(on))
             .or_else(|| among(&failure.suppressed, "on a suppressed exception's trace"))
             .or_else(|| among(&failure.logged, "on a trace that the test printed"))
+            .map(|place| (place, failure))
     });
-    let (_, place, frame) = places.min_by_key(|&(depth, ..)| depth)?;
-    Some(if frame.line == 0 { place.to_owned() } else { format!("{place} (line {})", frame.line) })
+    let ((_, place, frame), failure) = places.clone().min_by_key(|&((depth, ..), _)| depth)?;
+    let line = if frame.line == 0 { String::new() } else { format!(" (line {})", frame.line) };
+    // The reader may be looking at another failure's trace.
+    let test = failure.method.as_ref().filter(|_| places.count() < session.failures.len());
+    Some(format!("{place}{line}{}", test.map(|test| format!(" when {test} fails")).unwrap_or_default()))
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::error::Result;
 use crate::index::File;
 use crate::languages::facts::{SourceText, Wording};
@@ -9,6 +11,8 @@ use crate::session::{Difference, Hunk};
 
 /// A hunk is read with the code around it, up to so many bytes, to tell comments from code.
 const MOST_CONTEXT: u32 = 32 << 10;
+/// They open the comments and strings that may span lines. With none, a hunk reads the same alone.
+const SPANNING_LINES: [&str; 2] = ["/*", "\"\"\""];
 
 /// One for each hunk. `None` where the code is as it was.
 pub fn differences(file: File, hunks: &[Hunk]) -> Result<Vec<Option<Difference>>> {
@@ -20,18 +24,22 @@ pub fn differences(file: File, hunks: &[Hunk]) -> Result<Vec<Option<Difference>>
     let difference = |hunk: &Hunk| {
         let (before, after) = context(&source, &edges, &hunk.lines);
         let added = hunk.overwritten.as_deref().unwrap_or(source.text_of(&hunk.lines));
+        let spans_lines = |text: &&str| SPANNING_LINES.iter().any(|mark| text.contains(mark));
+        let [before, after] =
+            if [before, &hunk.removed, added].iter().any(spans_lines) { [before, after] } else { [""; 2] };
         let [old, new] = [&hunk.removed, added].map(|text| [before, text, after].concat());
         let [mut old, mut new] = [&old, &new].map(|text| file.language().wording(text));
         trim_common(&mut old.names, &mut new.names);
         trim_common(&mut old.texts, &mut new.texts);
         trim_common(&mut old.numbers, &mut new.numbers);
+        let turns = unmatched(&old.turns, &new.turns);
         let is_changed = old.digest != new.digest;
         // In a larger edit, a name in lower case is mostly a variable's, which no message knows.
         if hunk.lines.len() > 1 || hunk.removed.lines().count() > 1 {
             [&mut old, &mut new].into_iter().for_each(Wording::drop_plain_names);
         }
         let [old, new] = [old, new].map(|wording| wording.words().map(Box::from).collect());
-        is_changed.then_some(Difference { old, new })
+        is_changed.then_some(Difference { old, new, turns })
     };
     Ok(hunks.iter().map(difference).collect())
 }
@@ -45,6 +53,14 @@ fn context<'a>(source: &'a SourceText, edges: &[u32], lines: &Range<u32>) -> (&'
         return ("", "");
     }
     (source.slice(&(start..bytes.start)), source.slice(&(bytes.end..end)))
+}
+
+/// How many items of either list have no partner in the other.
+fn unmatched(old: &[&str], new: &[&str]) -> usize {
+    let mut surplus = FxHashMap::<_, isize>::default();
+    old.iter().for_each(|it| *surplus.entry(it).or_default() -= 1);
+    new.iter().for_each(|it| *surplus.entry(it).or_default() += 1);
+    surplus.into_values().map(isize::unsigned_abs).sum()
 }
 
 /// Leaves what lies between the first difference and the last.
