@@ -88,6 +88,8 @@ fn the_ranking_is_the_suspects_in_main_code_and_is_not_sure_of_a_method_behind_a
 fn a_handler_that_only_passes_the_work_on_yields_to_what_does_it() {
     let (sandbox, handler, worker) = (store(), "store.OrderPages.show(long, Model)", "store.FlatShipping.cost(Order)");
     let first = |trace| report(&sandbox, trace, &["--since=none"])["ranking"][0]["signature"].clone();
+    assert_eq!(first(WRONG_COST), handler, "one statement with no branch and no call is taken for an accessor");
+    sandbox.edit(SHIPPING, "return HANDLING", "return surcharge < 0 ? 0 : HANDLING");
     assert_eq!(first(WRONG_COST), worker);
     assert_eq!(first("java.lang.IllegalStateException\n\tat store.OrderPages.show(OrderPages.java:15)"), handler);
 }

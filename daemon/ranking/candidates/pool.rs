@@ -39,11 +39,6 @@ impl Candidate<'_> {
         shape.branches + shape.loops + shape.arithmetic > 0
     }
 
-    /// No longer than a getter or a setter.
-    pub fn is_trivial(&self) -> bool {
-        self.profile.shape.tokens <= 8
-    }
-
     pub fn is_one_step(&self) -> bool {
         self.profile.shape.statements <= 1 && !self.has_logic()
     }
@@ -105,7 +100,7 @@ impl<'a> Pool<'a> {
             |id| self.session.failures.iter().any(|it| self.session.crash_site(it).is_some_and(|it| it.0 == id));
         let does_work = |&&place: &&usize| {
             let callee = &self.candidates[place];
-            !callee.is_trivial() || callee.edges.iter().any(Edge::is_call)
+            !callee.is_one_step() || callee.edges.iter().any(Edge::is_call)
         };
         let plain = self.candidates.iter().enumerate().filter(|(_, it)| !it.has_logic() && !it.callees.is_empty());
         let handlers = plain.filter(|(_, it)| is_handler(it.member) && !has_thrown(it.member.id));

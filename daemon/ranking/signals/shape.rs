@@ -13,7 +13,7 @@ pub const SIGNALS: &[Signal] = &[
     Signal::once("shape.arithmetic", |pool| logarithm(pool, |shape| shape.arithmetic)),
     Signal::once("shape.callers", |pool| pool.each(|candidate| (candidate.callers.len() as f32).ln_1p())),
     Signal::once("shape.callees", |pool| pool.each(|candidate| (candidate.callees.len() as f32).ln_1p())),
-    Signal::once("shape.trivial", |pool| pool.which(|it| it.is_trivial())),
+    Signal::once("shape.trivial", |pool| pool.which(|candidate| candidate.profile.shape.tokens <= 8)),
     Signal::once("shape.constructor", |pool| pool.which(|candidate| candidate.member.kind() != MemberKind::Method)),
     Signal::once("shape.public", |pool| pool.which(|candidate| candidate.member.decl.modifiers.is_public)),
     Signal::once("shape.private", |pool| pool.which(|candidate| candidate.member.decl.modifiers.is_private)),
